@@ -1,0 +1,3 @@
+from toolcat.cli.main import main
+
+main()

@@ -1,0 +1,29 @@
+"""Failures that the user can mend. The command line prints each as one line and exits 2."""
+
+from collections.abc import Iterable
+
+
+class ToolcatError(Exception):
+    """The job could not be done."""
+
+
+class InputError(ToolcatError):
+    """A file that cannot be used, with the place and the cause."""
+
+    def __init__(self, path: str, cause: str, position: tuple[int, int] | None = None) -> None:
+        place = f"{path}:{position[0]}:{position[1]}" if position else path
+        super().__init__(f"{place}: {cause}")
+        self.path = path
+        self.cause = cause
+        self.position = position
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> str:
+    """Say that a name is unknown, and offer the nearest valid one."""
+    from rapidfuzz import fuzz, process
+
+    choices = sorted(known)
+    nearest = process.extractOne(word, choices, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=60)
+    if nearest:
+        return f"unknown {kind} `{word}`; did you mean `{nearest[0]}`?"
+    return f"unknown {kind} `{word}`" + (f"; choose from {', '.join(choices)}" if 0 < len(choices) <= 15 else "")

@@ -1,0 +1,1 @@
+"""Documents to tools: one module per format."""

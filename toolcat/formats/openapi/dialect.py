@@ -1,0 +1,61 @@
+"""Rewrites one schema object's OpenAPI keywords as JSON Schema 2020-12."""
+
+from toolcat.model import Json
+
+# References are resolved by now, so identifiers could only mislead a validator.
+DROPPED = frozenset(
+    {
+        "$anchor",
+        "$defs",
+        "$dynamicAnchor",
+        "$dynamicRef",
+        "$id",
+        "$recursiveAnchor",
+        "$recursiveRef",
+        "$ref",
+        "$schema",
+        "definitions",
+        "discriminator",
+        "externalDocs",
+        "xml",
+    }
+)
+NULL_IS_A_VALUE = frozenset({"const", "default"})
+_OLD_KEYWORDS = frozenset({"example", "examples", "exclusiveMaximum", "exclusiveMinimum", "nullable", "x-nullable"})
+
+
+def is_dropped(keyword: str, value: Json) -> bool:
+    if value is None:
+        return keyword not in NULL_IS_A_VALUE
+    return keyword in DROPPED or (keyword.startswith("x-") and keyword != "x-nullable")
+
+
+def modernize(schema: dict[str, Json]) -> None:
+    if schema.get("type") == "file":
+        schema.update(type="string", format="binary")
+    if isinstance(required := schema.get("required"), bool):
+        del schema["required"]
+    elif isinstance(required, list):
+        schema["required"] = list(dict.fromkeys(map(str, required)))
+    if _OLD_KEYWORDS.isdisjoint(schema):
+        return
+    for exclusive, inclusive in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if schema.get(exclusive) is True and inclusive in schema:
+            schema[exclusive] = schema.pop(inclusive)
+        elif isinstance(schema.get(exclusive), bool):
+            del schema[exclusive]
+    if not isinstance(examples := schema.get("examples", []), list):
+        named = examples.values() if isinstance(examples, dict) else [examples]
+        schema["examples"] = [item.get("value", item) if isinstance(item, dict) else item for item in named]
+    if "example" in schema:
+        schema.setdefault("examples", [schema["example"]])
+        del schema["example"]
+    if True in (schema.pop("nullable", None), schema.pop("x-nullable", None)):
+        _allow_null(schema)
+
+
+def _allow_null(schema: dict[str, Json]) -> None:
+    if isinstance(kind := schema.get("type"), str) and kind != "null":
+        schema["type"] = [kind, "null"]
+    if isinstance(values := schema.get("enum"), list) and None not in values:
+        schema["enum"] = [*values, None]

@@ -1,0 +1,23 @@
+"""What a format's reader is given, and what it hands back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from toolcat.model import Defect, SourceText, Tool
+from toolcat.source.documents import SourceFile
+
+
+@dataclass(slots=True)
+class Reading:
+    """The contents of one file, filled in by the readers."""
+
+    file: SourceFile
+    boundary: Path
+    """The folder that references may not leave."""
+    tools: list[Tool] = field(default_factory=list)
+    defects: list[Defect] = field(default_factory=list)
+    referenced: dict[str, SourceText] = field(default_factory=dict)
+    certain: bool = False
+    """Whether the file is plainly about tools, rather than merely shaped like a list of them."""
+    is_single_tool: bool = False
+    why_empty: str = ""

@@ -1,0 +1,234 @@
+"""The plain values that every other layer exchanges."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Json: TypeAlias = Any
+Key: TypeAlias = str | int
+Keys: TypeAlias = tuple[Key, ...]
+
+_compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+
+
+def compact_json(value: Json) -> str:
+    """JSON as it is sent to a model: no spaces, keys in the order written, non-ASCII unescaped."""
+    return _compact(value)
+
+
+def json_pointer(keys: Iterable[Key]) -> str:
+    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in keys)
+
+
+class Severity(StrEnum):
+    NOTE = "note"
+    WARNING = "warning"
+    ERROR = "error"
+
+    @property
+    def rank(self) -> int:
+        return ("note", "warning", "error").index(self.value)
+
+
+class Location(NamedTuple):
+    """A value in a file. In a file of several documents, the first key is the document's number."""
+
+    path: str
+    keys: Keys = ()
+
+    @property
+    def pointer(self) -> str:
+        return json_pointer(self.keys)
+
+    def child(self, *keys: Key) -> Location:
+        return Location(self.path, self.keys + keys)
+
+
+class Origin(NamedTuple):
+    """Where a value was written. `moved` lists only the members that were written somewhere else."""
+
+    location: Location
+    moved: Mapping[Key, Origin] | None = None
+
+    def at(self, *keys: Key) -> Origin:
+        origin = self
+        for depth, key in enumerate(keys):
+            if not origin.moved or key not in origin.moved:
+                return Origin(origin.location.child(*keys[depth:]))
+            origin = origin.moved[key]
+        return origin
+
+
+class SourceText(NamedTuple):
+    """A file's text, kept so that lines and columns can be worked out later."""
+
+    text: str
+    syntax: Literal["json", "yaml"]
+    several_documents: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    name: str
+    declared: bool = False
+    """False where the name was guessed from a path."""
+    instructions: str = ""
+    tag_descriptions: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tool:
+    """One tool, whatever format it came from. Tools compare by identity, since names can repeat."""
+
+    name: str
+    definition: Mapping[str, Json] = field(repr=False)
+    """The tool in MCP's shape, with every field that its author wrote."""
+    origin: Origin = field(repr=False)
+    server: Server
+    format: str = "mcp"
+    stated_summary: str = ""
+    """OpenAPI's `summary`. Other formats have none, and the summary is cut from the description."""
+    tags: tuple[str, ...] = ()
+    deprecated: bool = False
+    route: str = ""
+    """An operation's method and path."""
+    qualified: bool = False
+    """Whether another server of the catalog uses the same name."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.server.name}/{self.name}" if self.qualified else self.name
+
+    @property
+    def stable_id(self) -> str:
+        """An identity that outlives moving the file or adding a server."""
+        return f"{self.server.name}/{self.name}" if self.server.declared else self.name
+
+    @property
+    def description(self) -> str:
+        description = self.definition.get("description")
+        return description if isinstance(description, str) else ""
+
+    @property
+    def input_schema(self) -> Mapping[str, Json]:
+        schema = self.definition.get("inputSchema")
+        return schema if isinstance(schema, dict) else {}
+
+    @property
+    def parameters(self) -> Mapping[str, Json]:
+        properties = self.input_schema.get("properties")
+        return properties if isinstance(properties, dict) else {}
+
+    @property
+    def annotations(self) -> Mapping[str, Json]:
+        annotations = self.definition.get("annotations")
+        return annotations if isinstance(annotations, dict) else {}
+
+    @property
+    def visible(self) -> dict[str, Json]:
+        """The fields that a model sees."""
+        keys = ("name", "description", "inputSchema")
+        return {key: self.definition[key] for key in keys if self.definition.get(key) is not None}
+
+    @property
+    def summary_keys(self) -> Keys:
+        return ("summary",) if self.stated_summary else ("description",)
+
+    def locate(self, *keys: Key) -> Location:
+        """The place where a field of `definition` was written, through any `$ref`."""
+        return self.origin.at(*keys).location
+
+
+class Defect(NamedTuple):
+    """Something that a reader met and read past. The rule of the same id reports it."""
+
+    rule: Literal["malformed-tool", "partial-catalog", "unresolved-ref"]
+    cause: str
+    location: Location
+    tool_name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    """All the tools that one model sees together."""
+
+    tools: tuple[Tool, ...]
+    name: str = ""
+    defects: tuple[Defect, ...] = ()
+    sources: Mapping[str, SourceText] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        tools: Iterable[Tool],
+        name: str = "",
+        defects: Iterable[Defect] = (),
+        sources: Mapping[str, SourceText] | None = None,
+    ) -> Catalog:
+        """Gather tools, and qualify the names that several servers use."""
+        tools = tuple(tools)
+        users = Counter(tool_name for tool_name, _ in {(tool.name, tool.server.name) for tool in tools})
+        named = (
+            tool if tool.qualified == (users[tool.name] > 1) else replace(tool, qualified=not tool.qualified)
+            for tool in tools
+        )
+        return cls(tuple(named), name, tuple(defects), sources or {})
+
+    @property
+    def servers(self) -> list[Server]:
+        return list({tool.server.name: tool.server for tool in self.tools}.values())
+
+    @property
+    def distinct_tools(self) -> list[Tool]:
+        """The first tool of each id."""
+        first: dict[str, Tool] = {}
+        for tool in self.tools:
+            first.setdefault(tool.id, tool)
+        return list(first.values())
+
+    @property
+    def partial(self) -> bool:
+        return any(defect.rule == "partial-catalog" for defect in self.defects)
+
+
+class Member(NamedTuple):
+    """One tool's part in a finding."""
+
+    tool: str
+    """The tool's id; empty where the fault lies in no one tool."""
+    location: Location
+    fingerprint: str
+    excerpt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    help: str
+    fingerprint: str
+    members: tuple[Member, ...]
+    kind: str = ""
+    pairs: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(member.tool for member in self.members if member.tool))
+
+    @property
+    def locations(self) -> list[Location]:
+        return list(dict.fromkeys(member.location for member in self.members))
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    name: str
+    description: str
+    tools: tuple[Tool, ...]
+    parent: str = ""

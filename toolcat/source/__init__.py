@@ -1,0 +1,1 @@
+"""Bytes to documents: decoding, JSON, YAML, references and positions."""
