@@ -204,6 +204,8 @@ class Member(NamedTuple):
     location: Location
     fingerprint: str
     excerpt: str = ""
+    detail: str = ""
+    """What is wrong with this member, where the finding speaks of them all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,6 +218,8 @@ class Finding:
     members: tuple[Member, ...]
     kind: str = ""
     pairs: tuple[tuple[str, str], ...] = ()
+    is_cluster: bool = False
+    """Whether the fault lies between the members, rather than in each of them."""
 
     @property
     def tools(self) -> list[str]:

@@ -1,0 +1,9 @@
+# No file names are passed: pre-commit would hand over only the staged ones, split across processes, and a catalog
+# must be analysed whole. `always_run` covers commits that only delete.
+- id: toolcat
+  name: toolcat
+  description: Lint the repository's MCP and OpenAPI tool catalogs.
+  entry: toolcat check
+  language: python
+  pass_filenames: false
+  always_run: true

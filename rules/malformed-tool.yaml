@@ -1,0 +1,14 @@
+id: malformed-tool
+severity: error
+check: reading-defect
+title: An entry is not a well-formed tool or operation.
+why: Typed clients reject the whole page for one such entry. toolcat reports it and reads the rest.
+fix: Correct the entry, or remove it.
+message: "{cause}"
+options:
+  defect: malformed-tool
+examples:
+  bad:
+    - {name: ring_bell, description: [Signal, closing, time]}
+  good:
+    - {name: ring_bell, description: Signal closing time.}

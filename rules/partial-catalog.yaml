@@ -1,0 +1,14 @@
+id: partial-catalog
+severity: warning
+check: reading-defect
+title: A saved list is one page of several.
+why: Tools on the other pages go unchecked and uncounted. An empty cursor also means that there is more.
+fix: Save every page, by sending the cursor back until none is returned.
+message: "{cause}"
+options:
+  defect: partial-catalog
+examples:
+  bad:
+    - document: {tools: [{name: count_hives, inputSchema: {type: object}}], nextCursor: page-2}
+  good:
+    - document: {tools: [{name: count_hives, inputSchema: {type: object}}], nextCursor: null}

@@ -1,0 +1,13 @@
+id: summary-describes-parameters
+severity: warning
+title: A summary explains how to fill in the call instead of when to use the tool.
+why: The summary is all that a model sees when it chooses a tool. Parameter text there is paid for on every turn.
+fix: Move the text into the input schema, and let the summary say when to use the tool.
+message: the summary spends {tokens} tokens on parameters
+examples:
+  bad:
+    - name: edit_file
+      description: Takes file_path (string, required), old_string (string, required) and new_string (string, required).
+  good:
+    - name: edit_file
+      description: Make targeted replacements in existing files. Use when modifying specific sections of code.

@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from toolcat.formats.recognition import read_tools
+from toolcat.model import Catalog
+from toolcat.source.documents import parse_text
+
+ROOT = Path(__file__).parent.parent
+HELPDESK = ROOT / "examples/helpdesk.json"
+BIKESHARE = ROOT / "examples/bikeshare.yaml"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def tool(name, description="", **properties):
+    schemas = {key: {"type": "string", "description": v} if isinstance(v, str) else v for key, v in properties.items()}
+    return {"name": name, "description": description, "inputSchema": {"type": "object", "properties": schemas}}
+
+
+def write(path, document):
+    """Saves a document, or a list of tools, as JSON."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"tools": document} if isinstance(document, list) else document, indent=2), "utf-8")
+    return path
+
+
+def catalog_of(document):
+    document = {"tools": document} if isinstance(document, list) else document
+    reading = read_tools(parse_text(json.dumps(document), "tools.json"), ROOT)
+    return Catalog.of(reading.tools, defects=reading.defects, sources={"tools.json": reading.file.source})
+
+
+def git(*arguments, cwd=None, check=True):
+    identity = ["-c", "user.name=toolcat tests", "-c", "user.email=tests@example.com", "-c", "commit.gpgsign=false"]
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    command = ["git", *identity, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, check=check, capture_output=True, text=True, env=environment)
+
+
+def assert_golden(name, text):
+    """Compares with tests/golden/NAME. UPDATE_GOLDEN=1 rewrites the file, for review in the diff."""
+    path = ROOT / "tests/golden" / name
+    if os.environ.get("UPDATE_GOLDEN"):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, "utf-8")
+    assert text == path.read_text("utf-8")

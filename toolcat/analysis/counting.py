@@ -1,0 +1,59 @@
+"""What each tool costs, as a summary and in full."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from toolcat.model import Tool, compact_json
+from toolcat.text.summary import summary_line
+from toolcat.text.tokens import Tokenizer
+
+
+class ToolCost(NamedTuple):
+    tool: Tool
+    summary: int
+    full: int
+
+
+class Totals(NamedTuple):
+    tools: int
+    summary: int
+    full: int
+
+
+@dataclass(frozen=True)
+class TokenCounts:
+    encoding: str
+    costs: list[ToolCost]
+    """Costliest first."""
+
+    @property
+    def totals(self) -> Totals:
+        return _total(self.costs)
+
+    @property
+    def by_server(self) -> dict[str, Totals]:
+        """Costliest first."""
+        costs = defaultdict(list)
+        for cost in self.costs:
+            costs[cost.tool.server.name].append(cost)
+        return dict(sorted(((name, _total(each)) for name, each in costs.items()), key=lambda item: -item[1].full))
+
+
+def full_text(tool: Tool) -> str:
+    return compact_json(tool.visible)
+
+
+def full_tokens(tools: Iterable[Tool], tokenizer: Tokenizer) -> list[int]:
+    return tokenizer.count_each(map(full_text, tools))
+
+
+def count_tokens(tools: Sequence[Tool], tokenizer: Tokenizer) -> TokenCounts:
+    counts = tokenizer.count_each([*map(summary_line, tools), *map(full_text, tools)])
+    costs = map(ToolCost, tools, counts[: len(tools)], counts[len(tools) :])
+    return TokenCounts(tokenizer.encoding, sorted(costs, key=lambda cost: (-cost.full, cost.tool.id)))
+
+
+def _total(costs: Sequence[ToolCost]) -> Totals:
+    return Totals(len(costs), sum(cost.summary for cost in costs), sum(cost.full for cost in costs))

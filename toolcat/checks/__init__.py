@@ -1,0 +1,1 @@
+"""The kinds of check that the files in `rules/` configure."""

@@ -1,0 +1,71 @@
+"""What a check is given, and what it reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from toolcat.analysis.counting import full_tokens
+from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
+from toolcat.text.summary import summary_of
+from toolcat.text.tokens import Tokenizer
+
+Options = Mapping[str, Json]
+
+
+@dataclass
+class Context:
+    """A catalog, and the facts about it that several checks need."""
+
+    catalog: Catalog
+    tokenizer: Tokenizer
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return self.catalog.tools
+
+    @cached_property
+    def full_tokens(self) -> dict[Tool, int]:
+        return dict(zip(self.tools, full_tokens(self.tools, self.tokenizer), strict=True))
+
+
+class Place(NamedTuple):
+    tool: Tool | None
+    keys: Keys = ()
+    """Within the tool's definition."""
+    excerpt: str = ""
+    identity: str = ""
+    """Stands for `keys` in the fingerprint, where those hold a list index or do not tell two faults apart."""
+    location: Location | None = None
+    """For a fault that lies in no tool."""
+
+
+def at_summary(tool: Tool, excerpt: str | None = None) -> Place:
+    return Place(tool, tool.summary_keys, summary_of(tool) if excerpt is None else excerpt)
+
+
+def at_name(tool: Tool) -> Place:
+    return Place(tool, ("name",), summary_of(tool))
+
+
+class Hit(NamedTuple):
+    """One fault. The rule's file has the words for each `kind`, and `values` fills them in."""
+
+    places: list[Place]
+    kind: str = "default"
+    values: Mapping[str, object] = {}
+    severity: Severity | None = None
+    pairs: tuple[tuple[Tool, Tool], ...] = ()
+
+
+@dataclass(frozen=True)
+class Check:
+    run: Callable[[Context, Options], Iterable[Hit]]
+    options: Options = field(default_factory=dict)
+    """Each option that it takes, with its default. A rule's value must be of the same type."""
+
+
+def check(**options: Json) -> Callable[[Callable[[Context, Options], Iterable[Hit]]], Check]:
+    return lambda run: Check(run, options)

@@ -1,0 +1,88 @@
+"""The entry point: finds the command, and turns every failure into one line and an exit status."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from toolcat import __version__
+from toolcat.errors import ToolcatError, unknown
+
+COMMANDS = {
+    "check": "Lint a catalog.",
+    "tokens": "Count each tool's summary and full tokens.",
+    "groups": "Propose named groups of tools.",
+    "index": "Write a compact index for loading tools on demand.",
+    "rules": "List the rules, or explain one.",
+}
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run, so that `--help` starts at once."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            raise click.UsageError(unknown("command", cmd_name, COMMANDS), ctx)
+        command: click.Command = getattr(import_module(f"toolcat.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, "-V", "--version", message="toolcat %(version)s")
+def cli() -> None:
+    """Lint and optimize LLM tool catalogs, offline.
+
+    Exit status: 0 clean, 1 findings or a stale file, 2 the job could not be done.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        with cli.make_context("toolcat", arguments) as context:
+            cli.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        return _fail(f"{error.format_message()} (see `{error.ctx.command_path if error.ctx else 'toolcat'} --help`)")
+    except ToolcatError as error:
+        return _fail(str(error))
+    except (KeyboardInterrupt, click.Abort):
+        return _fail("interrupted", 130)
+    except MemoryError:
+        return _fail("out of memory")
+    except Exception as error:
+        if os.environ.get("TOOLCAT_DEBUG"):
+            raise
+        return _fail(f"internal error, {type(error).__name__}: {error} (TOOLCAT_DEBUG=1 shows where)")
+    return 0
+
+
+def _fail(message: str, status: int = 2) -> int:
+    from toolcat.cli.output import report_error
+
+    report_error(message)
+    return status
+
+
+def main() -> None:
+    # A run builds large acyclic values and then ends; collecting would only slow it.
+    gc.disable()
+    # Schemas may nest 200 deep, and walking one takes a few frames a level.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,57 @@
+"""Results go to standard output or a file; diagnostics go to standard error."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from toolcat.errors import ToolcatError
+from toolcat.model import Json
+from toolcat.source.files import write_atomically
+from toolcat.text.safety import json_document, printable, without_log_commands
+
+
+def print_text(text: str) -> None:
+    print_verbatim(without_log_commands(text))
+
+
+def print_json(document: Json) -> None:
+    print_verbatim(json_document(document))
+
+
+def print_verbatim(text: str) -> None:
+    """For text that is already safe in its own format."""
+    try:
+        click.echo(text, nl=False, color=_colour())
+    except OSError as error:
+        # Python flushes again on exit, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise ToolcatError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def deliver(text: str, destination: str) -> None:
+    """Write to a file, or to standard output for `-`."""
+    if destination == "-":
+        print_text(text)
+    else:
+        write_atomically(Path(destination), click.unstyle(text))
+
+
+def tell(message: str, label: str = "") -> None:
+    with suppress(OSError):
+        click.echo(without_log_commands(label + printable(message)), err=True, color=_colour())
+
+
+def report_error(message: str) -> None:
+    tell(message, click.style("error: ", fg="red", bold=True))
+
+
+def report_warning(message: str) -> None:
+    tell(message, click.style("warning: ", fg="yellow", bold=True))
+
+
+def _colour() -> bool | None:
+    return False if os.environ.get("NO_COLOR") else None

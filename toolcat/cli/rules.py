@@ -1,0 +1,24 @@
+"""`toolcat rules`"""
+
+import click
+
+from toolcat.cli.common import format_option, isolated_option
+from toolcat.cli.output import print_json, print_text
+from toolcat.config.rules import find_rule, load_rules
+from toolcat.report.rules import rule_text, rules_json, rules_markdown, rules_text
+
+
+@click.command()
+@click.argument("rule_id", metavar="[ID]", required=False)
+@format_option("text", "json", "markdown")
+@isolated_option
+def rules(rule_id: str | None, output_format: str, isolated: bool) -> None:
+    """List the rules, or explain one."""
+    known = load_rules()
+    chosen = [find_rule(known, rule_id)] if rule_id else list(known.values())
+    if output_format == "json":
+        print_json(rules_json(chosen))
+    elif output_format == "markdown":
+        print_text(rules_markdown(chosen))
+    else:
+        print_text(rule_text(chosen[0]) if rule_id else rules_text(chosen))

@@ -1,0 +1,1 @@
+"""Settings and rules in, findings out."""

@@ -1,0 +1,1 @@
+"""Words, sentences, summaries, the parts of names, and tokens."""

@@ -1,0 +1,37 @@
+"""Keeps untrusted text as text: in a terminal, a CI log, a JSON document or a spreadsheet."""
+
+import json
+import re
+
+from toolcat.model import Json
+
+# Controls, direction overrides, zero-width characters, line separators, surrogates and tag characters.
+_UNPRINTABLE = (
+    "\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f"
+)
+
+
+def printable(text: str) -> str:
+    """One line, with whatever could hide text or move the cursor spelled out."""
+    if text.isprintable():
+        return text
+    return re.sub(f"[\x00-\x1f{_UNPRINTABLE}]", lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def without_log_commands(text: str) -> str:
+    """Break what a CI runner would obey: `::` at the start of a line, and `##[` or `##vso[` anywhere."""
+    if "::" in text:
+        text = re.sub(r"(?m)^([^\S\n]*+)::", r"\1\\::", text)
+    return re.sub(r"##(vso)?\[", r"##\1\\[", text) if "##" in text else text
+
+
+def json_document(value: Json) -> str:
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    if not text.isascii() or "\x7f" in text:
+        text = re.sub(f"[{_UNPRINTABLE}]", lambda match: json.dumps(match[0])[1:-1].replace("\x7f", r"\u007f"), text)
+    return (re.sub(r"#(#(?:vso)?\[)", r"\\u0023\1", text) if "##" in text else text) + "\n"
+
+
+def spreadsheet_cell(text: str) -> str:
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

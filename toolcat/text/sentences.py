@@ -1,0 +1,45 @@
+"""Sentence boundaries in tool descriptions, which are full of code, abbreviations and brackets."""
+
+import re
+
+_MARK = re.compile(r"""[.!?]++["'”’*_]*+(?=\s|$)|[。！？]++|[()\[\]]|`[^`]{1,200}`""")
+_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|resp|a\.k\.a|u\.s|mr|mrs|dr))$", re.I)
+_WEAK_ABBREVIATION = re.compile(r"(?:\b(?:etc|max|min|no|inc|ltd|ex)|\.\.)$", re.I)
+_LONGEST_ASIDE = 400
+
+
+def sentence_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
+    """Where each sentence of whitespace-collapsed text starts and ends."""
+    spans: list[tuple[int, int]] = []
+    start = aside_end = 0
+    for mark in _MARK.finditer(text):
+        if len(spans) == most:
+            return spans
+        found, end = mark[0], mark.end()
+        if mark.start() < aside_end or found[0] == "`":
+            continue
+        if found in "([":
+            # A bracket that never closes must not swallow the rest.
+            aside_end = text.find(")" if found == "(" else "]", end, end + _LONGEST_ASIDE)
+        elif _ends_sentence(text, start, mark):
+            spans.append((start, end))
+            start = end + text.startswith(" ", end)
+    if start < len(text) and len(spans) != most:
+        spans.append((start, len(text)))
+    return spans
+
+
+def sentences(text: str, most: int | None = None) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text, most)]
+
+
+def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
+    found, following = mark[0], text[mark.end() : mark.end() + 2]
+    before = text[max(start, mark.start() - 8) : mark.start()]
+    if found in ")]":
+        return before.endswith((".", "!", "?")) and following[:1] == " " and following[1:].isupper()
+    if found[0] != ".":
+        return not before.endswith(" ")
+    if _ABBREVIATION.search(before) or (mark.start() - start <= 2 and before.isdigit()):
+        return False
+    return following[1:].isupper() or not (found.startswith("..") or _WEAK_ABBREVIATION.search(before))
