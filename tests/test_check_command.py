@@ -107,3 +107,9 @@ def test_standard_input_in_a_real_process():
     command = [sys.executable, "-m", "toolcat", "check", "-"]
     done = subprocess.run(command, input=json.dumps([tool("bare")]), capture_output=True, text=True, cwd=ROOT)
     assert done.returncode == 1 and done.stdout.startswith("<stdin>:1:34: warning[summary-missing]")
+
+
+def test_number_beyond_a_float_stays_json(toolcat, tmp_path):
+    (tmp_path / "t.json").write_text('{"name": "Infinity", "inputSchema": {"type": "object", "maximum": 1e999}}')
+    out = toolcat("index", "--format", "json", "-o", "-", "t.json").out
+    assert '"maximum": 1e999' in out and '"name": "Infinity"' in out

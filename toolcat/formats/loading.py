@@ -53,8 +53,15 @@ def discover(start: Path) -> Loaded:
     files = [Path(os.path.relpath(file)) for file in _repository_files(root)]
     readings = [found for found in _read_candidates(files, root, loaded, careful=False) if found.certain]
     _name_servers(readings)
+    neighbours = {_home(reading): reading.tools[0].server.name for reading in readings if reading.tools}
     by_server: dict[str, list[Reading]] = defaultdict(list)
     for reading in readings:
+        if not reading.tools:
+            # A malformed one-tool file is a finding of its folder's server.
+            if server := neighbours.get(_home(reading), ""):
+                by_server[server].append(reading)
+            else:
+                loaded.errors.append(_no_tools(reading))
         tools_by_server: dict[str, list[Tool]] = defaultdict(list)
         for tool in reading.tools:
             tools_by_server[tool.server.name].append(tool)
@@ -149,12 +156,13 @@ def _all_described(reading: Reading) -> bool:
 def _name_servers(readings: list[Reading]) -> None:
     """Name servers that did not name themselves: after the file, or the folder for one-tool files."""
     homes = {id(reading): _home(reading) for reading in readings}
-    stems = Counter(home.stem for home in set(homes.values()))
-    folders = Counter(home.parent.name for home in set(homes.values()) if stems[home.stem] > 1)
+    stem_of = {home: home.name if os.path.isdir(home) else home.stem for home in set(homes.values())}  # noqa: PTH112
+    stems = Counter(stem_of.values())
+    folders = Counter(home.parent.name for home, stem in stem_of.items() if stems[stem] > 1)
     for reading in readings:
         home = homes[id(reading)]
-        if stems[home.stem] == 1:
-            guess = home.stem or "tools"
+        if stems[stem_of[home]] == 1:
+            guess = stem_of[home] or "tools"
         elif folders[home.parent.name] == 1 and home.parent.name not in stems:
             guess = home.parent.name
         else:

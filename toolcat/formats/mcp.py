@@ -44,6 +44,10 @@ def _is_tool(value: Json) -> bool:
     return "name" in value and "description" in value and value.keys() <= _TOOL_KEYS
 
 
+def _is_scrap_of_tool(value: Json) -> bool:
+    return isinstance(value, dict) and bool(value) and value.keys() <= _TOOL_KEYS
+
+
 def _is_listing(value: Json) -> bool:
     return isinstance(value, dict) and not _is_tool(value) and bool(value.keys() & {"tools", "jsonrpc", "result"})
 
@@ -79,11 +83,17 @@ class _Reader:
                 self._read_tool(node, server)
 
     def _read_server_map(self, node: Node) -> None:
-        for name, member in node.members().items():
+        members = node.members()
+        is_map = any(_holds_tools(member.value) for member in members.values())
+        for name, member in members.items():
             if name in ("servers", "mcpServers") and not _holds_tools(member.value):
                 self._read_server_map(member)
             elif _holds_tools(member.value):
                 self.read_document(member, Server(name, declared=True))
+            elif is_map and any(_is_scrap_of_tool(item.value) for item in member.items()):
+                # Beside sound servers, one whose every tool is incomplete must not vanish.
+                for item in member.items():
+                    self._read_tool(item, Server(name, declared=True))
 
     def _read_listing(self, node: Node, server: Server) -> None:
         if name := node.text("server") or node.get("serverInfo").text("name"):
@@ -131,8 +141,8 @@ class _Reader:
                 defects.append(Defect("malformed-tool", cause, node.location.child(key), name))
         meta = definition.get("_meta")
         meta = meta if isinstance(meta, dict) else {}
-        if isinstance(own_server := meta.get("server"), str) and own_server and own_server != server.name:
-            server = Server(own_server, declared=True)
+        if isinstance(own_server := meta.get("server"), str) and own_server:
+            server = Server(own_server, True, server.instructions if own_server == server.name else "")
         deprecated = True in (definition.get("deprecated"), meta.get("deprecated"))
         origin = Origin(node.location, moved)
         self._reading.tools.append(Tool(name, definition, origin, server, deprecated=deprecated))

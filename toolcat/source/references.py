@@ -5,13 +5,17 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from toolcat.model import Json, Key, Location, SourceText
+from toolcat.model import Key, Location, SourceText
 from toolcat.source.decoding import STDIN
 from toolcat.source.documents import Node, SourceFile, read_file
 
 
 class UnresolvedReferenceError(Exception):
     """A `$ref` that was not followed. The message says why."""
+
+
+class _LoopError(UnresolvedReferenceError):
+    pass
 
 
 def follow_pointer(root: Node, fragment: str) -> Node | None:
@@ -54,6 +58,7 @@ class References:
         self._by_real_path = {os.path.realpath(file.path): document}
         self._targets: dict[tuple[str, str], Node] = {}
         self._named: dict[str, dict[str, Node]] = {}
+        self._loop_free: set[Location] = set()
 
     def target(self, reference: str, written_at: Location) -> Node:
         key = written_at.path, reference
@@ -63,13 +68,25 @@ class References:
 
     def follow(self, node: Node) -> list[Node]:
         """A node, then each one that its `$ref` leads to in turn."""
-        chain = [node]
+        chain, seen = [node], {node.location}
         while reference := node.text("$ref"):
             node = self.target(reference, node.location)
-            if any(node.location == earlier.location for earlier in chain):
-                raise UnresolvedReferenceError(f"`{reference}` leads back to itself")
+            if node.location in seen:
+                raise _LoopError(f"`{reference}` leads back to itself")
             chain.append(node)
+            seen.add(node.location)
         return chain
+
+    def refuse_loop(self, node: Node) -> None:
+        """A ring of references with no schema in it means nothing, and would hang a validator."""
+        if node.location in self._loop_free:
+            return
+        try:
+            self._loop_free.update(link.location for link in self.follow(node))
+        except _LoopError:
+            raise
+        except UnresolvedReferenceError:
+            pass  # A broken link is reported where it is written.
 
     def _find(self, reference: str, path: str) -> Node:
         address, _, fragment = reference.partition("#")

@@ -9,7 +9,7 @@ import yaml
 
 from toolcat.model import SourceText
 from toolcat.source.routes import Route
-from toolcat.source.yaml_text import is_merge_key, with_events
+from toolcat.source.yaml_text import is_merge_key, start_of, with_events
 
 
 class _Outline(NamedTuple):
@@ -34,14 +34,14 @@ def _outline_documents(events: Iterator[Any]) -> list[_Outline]:
 
     def outline(event: Any, key_event: Any = None) -> _Outline:
         if type(event) is yaml.AliasEvent:
-            return anchors[event.anchor]
+            return anchors[str(event.anchor)]
         if type(event) is yaml.ScalarEvent:
-            node = _Outline(event.start_mark.index, no_members)
+            node = _Outline(start_of(event), no_members)
         else:
             # A block collection starts on the line below its key, but people look for the key.
             start = key_event if key_event and not event.flow_style else event
             is_sequence = type(event) is yaml.SequenceStartEvent
-            node = _Outline(start.start_mark.index, sequence() if is_sequence else mapping(), is_sequence)
+            node = _Outline(start_of(start), sequence() if is_sequence else mapping(), is_sequence)
         if event.anchor:
             anchors[event.anchor] = node
         return node

@@ -35,7 +35,8 @@ def parse_yaml(text: str, path: str) -> list[Json]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        raise InputError(path, f"invalid YAML: {cause}", position_at(text, mark.index) if mark else None) from None
+        cause = TOO_DEEP if "nesting depth" in cause else f"invalid YAML: {cause}"
+        raise InputError(path, cause, position_at(text, mark.index) if mark else None) from None
     except yaml.reader.ReaderError as error:
         character = error.character if isinstance(error.character, int) else ord(error.character)
         cause = f"invalid YAML: the control character U+{character:04X} is not allowed"
@@ -50,7 +51,16 @@ def with_events(text: str, consume: Callable[[Iterator[Any]], Result]) -> Result
         # and escaped surrogates.
         if not re.search("tab character where an indentation|Unicode character escape", error.problem or ""):
             raise
-    return consume(map(_join_surrogates, yaml.parse(text, yaml.SafeLoader)))
+        refusal = error
+    try:
+        return consume(map(_join_surrogates, yaml.parse(text, yaml.SafeLoader)))
+    except (ValueError, OverflowError):
+        # The slower parser trips over an escape beyond the last code point.
+        raise refusal from None
+
+
+def start_of(event: Any) -> int:
+    return int(event.start_mark.index)
 
 
 def is_merge_key(event: Any) -> bool:
@@ -113,7 +123,7 @@ class _Builder:
         items = []
         while type(event := next(self._events)) is not yaml.SequenceEndEvent:
             items.append(self._value(event, depth + 1))
-        self._offset = event.end_mark.index
+        self._offset = start_of(event)
         return items
 
     def _mapping(self, depth: int) -> dict[str, Json]:
@@ -134,7 +144,7 @@ class _Builder:
             else:
                 mapping[key] = value
                 merged.discard(key)
-        self._offset = event.end_mark.index
+        self._offset = start_of(event)
         return mapping
 
     def _key(self, event: Any, depth: int) -> str:

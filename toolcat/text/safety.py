@@ -27,6 +27,9 @@ def without_log_commands(text: str) -> str:
 
 def json_document(value: Json) -> str:
     text = json.dumps(value, indent=2, ensure_ascii=False)
+    if "Infinity" in text:
+        # A legal number such as 1e999 is read as infinity, which JSON cannot spell.
+        text = re.sub(r"(?m)Infinity(?=,?$)", "1e999", text)
     if not text.isascii() or "\x7f" in text:
         text = re.sub(f"[{_UNPRINTABLE}]", lambda match: json.dumps(match[0])[1:-1].replace("\x7f", r"\u007f"), text)
     return (re.sub(r"#(#(?:vso)?\[)", r"\\u0023\1", text) if "##" in text else text) + "\n"

@@ -1,6 +1,6 @@
 """Rewrites one schema object's OpenAPI keywords as JSON Schema 2020-12."""
 
-from toolcat.model import Json
+from toolcat.model import Json, compact_json
 
 # References are resolved by now, so identifiers could only mislead a validator.
 DROPPED = frozenset(
@@ -24,7 +24,14 @@ NULL_IS_A_VALUE = frozenset({"const", "default"})
 _OLD_KEYWORDS = frozenset({"example", "examples", "exclusiveMaximum", "exclusiveMinimum", "nullable", "x-nullable"})
 
 
+def as_text(value: Json) -> str:
+    """A name as its author spelled it, though YAML made a number, a boolean or null of it."""
+    return value if isinstance(value, str) else compact_json(value)
+
+
 def is_dropped(keyword: str, value: Json) -> bool:
+    if keyword == "required" and isinstance(value, bool):
+        return True
     if value is None:
         return keyword not in NULL_IS_A_VALUE
     return keyword in DROPPED or (keyword.startswith("x-") and keyword != "x-nullable")
@@ -33,10 +40,11 @@ def is_dropped(keyword: str, value: Json) -> bool:
 def modernize(schema: dict[str, Json]) -> None:
     if schema.get("type") == "file":
         schema.update(type="string", format="binary")
-    if isinstance(required := schema.get("required"), bool):
-        del schema["required"]
-    elif isinstance(required, list):
-        schema["required"] = list(dict.fromkeys(map(str, required)))
+    if isinstance(required := schema.get("required"), list):
+        schema["required"] = list(dict.fromkeys(map(as_text, required)))
+    for keyword in ("title", "description"):
+        if isinstance(schema.get(keyword), int | float):
+            schema[keyword] = as_text(schema[keyword])
     if _OLD_KEYWORDS.isdisjoint(schema):
         return
     for exclusive, inclusive in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):

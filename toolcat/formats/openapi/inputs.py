@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from toolcat.formats.openapi.dialect import as_text
 from toolcat.formats.openapi.resolver import Resolver
 from toolcat.formats.openapi.schemas import Converted, SchemaConverter, gather, gather_list, overlay
 from toolcat.model import Json, Location, Origin
@@ -94,7 +95,7 @@ class InputBuilder:
             inline = _without_swagger_keys(itself.value) if self._is_swagger else {}
             converted = self._schemas.convert(Node(inline, itself.location))
         required = place == "path" or _is_true(fields, "required")
-        return _Argument(str(name), place, _annotate(converted, fields), required, itself.location)
+        return _Argument(as_text(name), place, _annotate(converted, fields), required, itself.location)
 
     def _request_body(self, node: Node) -> _Argument | None:
         fields = self._resolver.fields(node, "`requestBody`", keep_self=True) if node.value is not None else {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from toolcat.formats.openapi.dialect import as_text
 from toolcat.formats.openapi.inputs import InputBuilder
 from toolcat.formats.openapi.resolver import Resolver
 from toolcat.formats.reading import Reading
@@ -54,7 +55,7 @@ def _operations(document: Node, resolver: Resolver) -> Iterator[tuple[str, str, 
 def _text(fields: dict[str, Node], key: str) -> str:
     value = fields[key].value if key in fields else None
     # YAML makes a number of `operationId: 404`.
-    return str(value).strip() if isinstance(value, str | int | float) else ""
+    return as_text(value).strip() if isinstance(value, str | int | float) else ""
 
 
 def _stated_name(operation: dict[str, Node]) -> str:
@@ -101,7 +102,7 @@ def _tool(name: str, route: str, operation: dict[str, Node], schema: Json, writt
         server,
         format="openapi",
         stated_summary=summary,
-        tags=tuple(str(tag.value) for tag in tags if isinstance(tag.value, str | int)),
+        tags=tuple(as_text(tag.value) for tag in tags if isinstance(tag.value, str | int)),
         deprecated="deprecated" in operation and operation["deprecated"].value is True,
         route=route,
     )

@@ -33,15 +33,20 @@ class Resolver:
             if target.value is not None or keep_self:
                 self.malformed(target.location, f"{what} is {type_name(target.value)}, not an object")
             return {}
-        fields = {self.SELF: target} if keep_self else {}
+        fields: dict[str, Node] = {}
         for link in reversed(chain):
             fields.update(link.members())
         fields.pop("$ref", None)
+        if keep_self:
+            fields[self.SELF] = target
         return fields
 
     def target(self, node: Node, keyword: str = "$ref") -> Node | None:
         try:
-            return self._references.target(node.value[keyword], node.location)
+            target = self._references.target(node.value[keyword], node.location)
+            if target.text("$ref"):
+                self._references.refuse_loop(target)
+            return target
         except UnresolvedReferenceError as error:
             self._unresolved(node, error)
             return None

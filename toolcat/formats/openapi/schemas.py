@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from toolcat.formats.keywords import APPLICATORS, DEFINITIONS, SCHEMA_LISTS, SCHEMA_MAPS, subschemas
 from toolcat.formats.openapi.cycles import CycleFinder
-from toolcat.formats.openapi.dialect import is_dropped, modernize
+from toolcat.formats.openapi.dialect import as_text, is_dropped, modernize
 from toolcat.formats.openapi.resolver import Resolver
 from toolcat.model import Json, Key, Location, Origin
 from toolcat.source.documents import Node
@@ -192,7 +192,7 @@ def _writable(
     marked = [name for name in kept if isinstance(written[name], dict) and written[name].get("required") is True]
     listed = owner.get("required", [])
     if isinstance(listed, list) and (marked or len(kept) < len(properties)):
-        owner["required"] = [name for name in map(str, listed + marked) if name in kept or name not in properties]
+        owner["required"] = [name for name in map(as_text, listed + marked) if name in kept or name not in properties]
     return kept
 
 
