@@ -35,7 +35,7 @@ def run_example(rule, example):
     else:
         document = given["document"]
     rule = replace(rule, options=rule.options | given.get("options", {}))
-    context = Context(catalog_of(document), TOKENIZER)
+    context = Context(catalog_of(document), TOKENIZER, tuple(given.get("target", "").split()))
     return findings_of(rule, rule.check.run(context, rule.options)), given
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from toolcat.analysis.counting import full_tokens
 from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
+from toolcat.text.lexicon import Lexicon, english
+from toolcat.text.names import ParsedName, parse_names
 from toolcat.text.summary import summary_of
 from toolcat.text.tokens import Tokenizer
 
@@ -21,10 +23,21 @@ class Context:
 
     catalog: Catalog
     tokenizer: Tokenizer
+    targets: tuple[str, ...] = ()
+    """The clients and providers that the owner chose."""
+    synonyms: tuple[tuple[str, ...], ...] = ()
 
     @property
     def tools(self) -> tuple[Tool, ...]:
         return self.catalog.tools
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return english().with_synonyms(self.synonyms) if self.synonyms else english()
+
+    @cached_property
+    def names(self) -> dict[Tool, ParsedName]:
+        return parse_names(self.tools, self.lexicon)
 
     @cached_property
     def full_tokens(self) -> dict[Tool, int]:
@@ -58,6 +71,8 @@ class Hit(NamedTuple):
     values: Mapping[str, object] = {}
     severity: Severity | None = None
     pairs: tuple[tuple[Tool, Tool], ...] = ()
+    habit: str = ""
+    """What this cluster has in common with others that have the same cause."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
-"""The checks that a rule may name."""
+"""The checks that a rule may name: each `@check` of this package, under its function's name with hyphens."""
 
-from toolcat.checks import confusion, definitions, schemas, summaries
+from importlib import import_module
+from pathlib import Path
+
 from toolcat.checks.base import Check
 
 CHECKS: dict[str, Check] = {
     name.replace("_", "-"): value
-    for module in (confusion, definitions, schemas, summaries)
-    for name, value in vars(module).items()
+    for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    if path.stem != "registry"
+    for name, value in vars(import_module(f"toolcat.checks.{path.stem}")).items()
     if isinstance(value, Check)
 }

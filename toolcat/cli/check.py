@@ -1,8 +1,10 @@
 """`toolcat check`"""
 
+from pathlib import Path
+
 import click
 
-from toolcat.cli.common import catalog_arguments, format_option, load, split_commas, stop_on_errors
+from toolcat.cli.common import catalog_arguments, format_option, load, rules_option, split_commas, stop_on_errors
 from toolcat.cli.output import print_json, print_text
 from toolcat.config.settings import Settings
 from toolcat.engine.linting import lint
@@ -23,6 +25,7 @@ from toolcat.text.tokens import Tokenizer
     help="The least severity that exits 1.",
 )
 @click.option("--notes", is_flag=True, help="Show notes too.")
+@rules_option
 @catalog_arguments
 def check(
     paths: tuple[str, ...],
@@ -33,13 +36,14 @@ def check(
     ignore: tuple[str, ...],
     fail_on: str,
     notes: bool,
+    rule_folders: tuple[Path, ...],
 ) -> None:
     """Lint a catalog.
 
     A PATH is a file, a folder, or - for standard input; together they are one catalog. With none, toolcat finds
     the repository's tool definitions and checks each server.
     """
-    settings = Settings(select=split_commas(select), ignore=split_commas(ignore))
+    settings = Settings(select=split_commas(select), ignore=split_commas(ignore), rule_folders=rule_folders)
     loaded = load(paths, catalog_name)
     tokenizer = Tokenizer(settings.encoding)
     result = CheckResult(

@@ -19,6 +19,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _MOST_WARNINGS = 5
 
 isolated_option = click.option("--isolated", is_flag=True, help="Ignore all configuration.")
+rules_option = click.option(
+    "--rules", "rule_folders", multiple=True, type=Path, metavar="FOLDER", help="A folder of your own rules."
+)
 encoding_option = click.option("--encoding", type=click.Choice(ENCODINGS), help="The tokenizer. [default: o200k_base]")
 
 

@@ -22,8 +22,8 @@ def chosen_rules(rules: Mapping[str, Rule], settings: Settings) -> list[Rule]:
 def lint(catalog: Catalog, settings: Settings | None = None, tokenizer: Tokenizer | None = None) -> list[Finding]:
     """A catalog's findings, gravest first."""
     settings = settings or Settings()
-    context = Context(catalog, tokenizer or Tokenizer(settings.encoding))
+    context = Context(catalog, tokenizer or Tokenizer(settings.encoding), settings.targets, settings.synonyms)
     findings = []
-    for rule in chosen_rules(load_rules(), settings):
-        findings += findings_of(rule, rule.check.run(context, rule.options))
+    for rule in chosen_rules(load_rules(settings.rule_folders), settings):
+        findings += findings_of(rule, rule.check.run(context, {**rule.options, **settings.options.get(rule.id, {})}))
     return sorted(findings, key=lambda finding: -finding.severity.rank)

@@ -1,0 +1,1 @@
+"""What breaks a client or a provider's API."""

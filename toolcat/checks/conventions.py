@@ -1,0 +1,1 @@
+"""Names and parameters that break a catalog's own habits."""

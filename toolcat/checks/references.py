@@ -1,0 +1,1 @@
+"""References and required names that lead nowhere."""

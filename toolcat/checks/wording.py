@@ -1,0 +1,1 @@
+"""Checks that a team configures with words and patterns."""

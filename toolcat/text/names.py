@@ -1,0 +1,145 @@
+"""A tool's name as service, action, object and qualifiers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from toolcat.model import Tool
+from toolcat.text.lexicon import Lexicon, english
+from toolcat.text.words import singular, words
+
+_ARTICLES = frozenset({"a", "an", "the"})
+_CONJUNCTIONS = frozenset({"and", "or"})
+SCOPE_WORDS = frozenset({"for", "from", "in", "into", "of", "on", "to", "at"})
+MANNER_WORDS = frozenset({"by", "with", "without", "using", "via", "as", "near", "after", "before", "between", "below"})
+_VERSION = re.compile(r"v\d{1,2}|\d")
+_FEWEST_OF_A_SERVICE = 3
+
+
+class ParsedName(NamedTuple):
+    """`jira_get_issue_comments_by_author_v2`: jira, get, (issue, comment), by (author), edition v2."""
+
+    words: tuple[str, ...]
+    service: str
+    verb: str
+    """As written; empty where the name has none."""
+    actions: tuple[str, ...]
+    """What the verb means. `create_or_update_file` has two."""
+    objects: tuple[str, ...]
+    """Singular and unabbreviated. The last is the thing acted on."""
+    scope: tuple[str, ...]
+    """The nouns after `for`, `in`, `to` and the like."""
+    manner: tuple[str, ...]
+    """The words from `by`, `with` and the like on."""
+    editions: tuple[str, ...]
+    batch: bool
+    plural: bool
+
+    @property
+    def action(self) -> str:
+        return self.actions[0] if self.actions else ""
+
+    @property
+    def head(self) -> str:
+        return self.objects[-1] if self.objects else ""
+
+
+def name_words(name: str, lexicon: Lexicon) -> tuple[str, ...]:
+    return tuple(join_compounds(words(name), lexicon))
+
+
+def join_compounds(split: list[str], lexicon: Lexicon) -> list[str]:
+    joined: list[str] = []
+    for word in split:
+        if joined and (joined[-1], singular(word)) in lexicon.compounds:
+            joined[-1] += word
+        else:
+            joined.append(word)
+    return joined
+
+
+def parse_names(tools: Iterable[Tool], lexicon: Lexicon | None = None) -> dict[Tool, ParsedName]:
+    """Parse names together, since only a server's other names show whether a first word is a service."""
+    lexicon = lexicon or english()
+    by_server: dict[str, dict[Tool, tuple[str, ...]]] = defaultdict(dict)
+    order = list(tools)
+    for tool in order:
+        by_server[tool.server.name][tool] = name_words(tool.name, lexicon)
+    parsed = {}
+    for split in by_server.values():
+        services = _services(list(split.values()), lexicon)
+        for tool, parts in split.items():
+            parsed[tool] = parse_words(parts, lexicon, _service_length(parts, services))
+    return {tool: parsed[tool] for tool in order}
+
+
+def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 0) -> ParsedName:
+    rest = [word for word in parts[service_length:] if word not in _ARTICLES]
+    editions: list[str] = []
+    if len(rest) > 1 and (numbered := re.fullmatch(r"([a-z]{4,})([2-9])", rest[-1])):
+        rest[-1:] = numbered.groups()
+    while len(rest) > 1 and (rest[-1] in lexicon.editions or _VERSION.fullmatch(rest[-1])):
+        editions.append(rest.pop())
+    at = _verb_position(rest, lexicon)
+    verbs = [] if at is None else [rest.pop(at)]
+    while at is not None and at + 1 < len(rest) and rest[at] in _CONJUNCTIONS and rest[at + 1] in lexicon.actions:
+        verbs.append(rest[at + 1])
+        del rest[at : at + 2]
+    objects: list[str] = []
+    scope: list[str] = []
+    manner: list[str] = []
+    part, batch, plural = objects, False, False
+    for position, word in enumerate(rest):
+        # `new_issue` as an object is a kind of issue, but `advanced_search` is an edition of `search`.
+        if (at is not None and position < at and word in lexicon.editions) or (word[0] == "v" and word[1:].isdigit()):
+            editions.append(word)
+        elif word in lexicon.batch and part is objects:
+            batch = True
+        elif word in MANNER_WORDS:
+            part = manner
+            manner.append(word)
+        elif word in SCOPE_WORDS and position + 1 < len(rest):
+            part = manner if part is manner else scope
+        elif word not in _CONJUNCTIONS:
+            part.append(lexicon.noun(word))
+            plural = singular(word) != word if part is objects else plural
+    actions = tuple(lexicon.actions[verb] for verb in verbs)
+    service = " ".join(parts[:service_length])
+    phrases = (tuple(objects), tuple(scope), tuple(manner), tuple(editions))
+    return ParsedName(parts, service, "".join(verbs[:1]), actions, *phrases, batch, plural)
+
+
+def _verb_position(parts: list[str] | tuple[str, ...], lexicon: Lexicon) -> int | None:
+    """The first sure verb. Failing that, a doubtful one at the start, at the end, or anywhere."""
+    found = [position for position, word in enumerate(parts) if word in lexicon.actions]
+    if len(found) < 2:
+        return found[0] if found else None
+    if found[0] == 0 and lexicon.actions[parts[0]] in ("list", "search", "update"):
+        return 0
+    sure = next((position for position in found if parts[position] not in lexicon.also_nouns), None)
+    if sure is not None:
+        return sure
+    ends_in_listing = found[-1] == len(parts) - 1 and parts[-1] in ("list", "search", "update", "set")
+    return found[-1] if ends_in_listing else found[0]
+
+
+def _services(names: list[tuple[str, ...]], lexicon: Lexicon) -> set[tuple[str, ...]]:
+    """Leading words that nearly every name has, or that several names put before a verb and its object."""
+    before_verb: Counter[tuple[str, ...]] = Counter()
+    for parts in names:
+        at = _verb_position(parts, lexicon)
+        if at and at < min(len(parts) - 1, 4) and parts[0] not in lexicon.batch and parts[0] not in lexicon.actions:
+            before_verb[parts[:1]] += 1
+    services = {prefix for prefix, count in before_verb.items() if count >= _FEWEST_OF_A_SERVICE}
+    for length in (1, 2, 3):
+        prefixes = Counter(parts[:length] for parts in names if len(parts) > length)
+        prefix = max(prefixes, key=prefixes.__getitem__, default=())
+        if prefixes[prefix] < max(_FEWEST_OF_A_SERVICE, 0.9 * len(names)) or prefix[-1] in lexicon.actions:
+            break
+        services.add(prefix)
+    return services
+
+
+def _service_length(parts: tuple[str, ...], services: set[tuple[str, ...]]) -> int:
+    return next((length for length in (3, 2, 1) if len(parts) > length and parts[:length] in services), 0)
