@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from toolcat.analysis.counting import full_tokens
+from toolcat.analysis.counting import full_text
 from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
 from toolcat.text.lexicon import Lexicon, english
 from toolcat.text.names import ParsedName, parse_names
@@ -40,8 +40,13 @@ class Context:
         return parse_names(self.tools, self.lexicon)
 
     @cached_property
+    def full_texts(self) -> dict[Tool, str]:
+        """What a model sees of each tool, as compact JSON: quick to search before walking a schema."""
+        return {tool: full_text(tool) for tool in self.tools}
+
+    @cached_property
     def full_tokens(self) -> dict[Tool, int]:
-        return dict(zip(self.tools, full_tokens(self.tools, self.tokenizer), strict=True))
+        return dict(zip(self.tools, self.tokenizer.count_each(self.full_texts.values()), strict=True))
 
 
 class Place(NamedTuple):
