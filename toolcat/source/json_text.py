@@ -24,21 +24,6 @@ def skip_space(text: str, offset: int) -> int:
 
 def parse_json(text: str, path: str) -> tuple[list[Json], str]:
     """The values in a text, and the text as strict JSON with every offset unchanged."""
-    values, strict = _parse_leniently(text, path)
-    _refuse_overflow(strict, path)
-    return values, strict
-
-
-def _refuse_overflow(text: str, path: str) -> None:
-    """A number such as 1e999 parses as infinity, which cannot be written back as JSON."""
-    if not re.search(r"[eE]\+?[0-9]{3,}+\s*+[,\]}]", text):
-        return
-    for match in re.finditer(rf"{_STRING}|(-?[0-9.]++[eE][-+]?[0-9]++)|[0-9.]++", text):
-        if match[1] and math.isinf(float(match[1])):
-            raise InputError(path, f"invalid JSON: {match[1]} is too large a number", position_at(text, match.start()))
-
-
-def _parse_leniently(text: str, path: str) -> tuple[list[Json], str]:
     try:
         return [_parse(text)], text
     except ValueError:
