@@ -1,0 +1,18 @@
+id: summary-says-nothing
+severity: note
+title: A summary is a placeholder, or the name again.
+why: It costs tokens, and gives a model nothing to choose by that the name did not.
+fix: Say what the name cannot, such as what comes back or when to pick this tool.
+message: the summary “{summary}” only repeats the name
+shared: the summaries only repeat the names
+kinds:
+  placeholder:
+    message: the summary “{summary}” is a placeholder
+    help: Say what the tool does and when to use it.
+    shared: the summaries are placeholders
+examples:
+  bad:
+    - {name: sync_ledger, description: Syncs the ledger.}
+    - {name: sync_ledger, description: TODO}
+  good:
+    - {name: sync_ledger, description: Pull new bank transactions into the ledger.}

@@ -1,0 +1,36 @@
+bad:
+  - tools: {name: sow, description: "Sow seeds in a bed. Pass the bed's label."}
+    severity: warning
+    says: "The summary could read: “Sow seeds in a bed.”"
+  - tools:
+      name: sow
+      description: Sow seeds in a bed. Use depth_mm for large seeds.
+      inputSchema: {type: object, properties: {depth_mm: {type: integer}}}
+    kind: undocumented
+  - tools:
+      name: sow
+      description: Sow seeds in a bed. Use depth_mm for large seeds.
+      inputSchema: {type: object, properties: {depth_mm: {type: integer, description: How deep.}}}
+    kind: default
+  - tools: {name: sow, description: "Takes bed_id (string, required).\n\nSow seeds once the frost is over."}
+    says: “Sow seeds once the frost is over.”
+  - tools: {name: sow, description: Sow seeds in any bed of the garden once the last frost is over (default 20).}
+    severity: note
+  - {name: sow, description: "Sow seeds. IMPORTANT: Requires bedId and seedName."}
+  - {name: sow, description: "Sow seeds. If no bed is provided, the first free one is sown."}
+  - {name: sow, description: "Sow seeds. To sow in rows, set spacing=20."}
+  - {name: sow, description: "Sow seeds\nEither 'bed_id' or 'bed_name' picks the bed."}
+  - {name: sow, description: Sow seeds. The date must be in ISO format.}
+good:
+  - {name: get_bed, description: Get a bed by ID.}
+  - {name: list_beds, description: List beds with optional filtering. Returns bed_id and soil_type for each.}
+  - {name: clear_bed, description: Clear a bed. Requires the Owner role.}
+  - {name: clear_bed, description: Clear a bed. Requires the GARDEN_TOKEN environment variable.}
+  - {name: clear_bed, description: Clear a bed. Use list_beds when a label is required.}
+  - {name: watch_bed, description: "Watch a bed. Deprecated: use the 'watch' parameter of a listing instead."}
+  - {name: list_parameters, description: List the parameters of a watering plan.}
+  - {name: photograph, description: Takes a picture of the bed.}
+  - {name: sembrar, description: "Siembra las semillas en el bancal. Args del bancal: bed_id (string), depth (integer)."}
+  - name: sow
+    description: Sow seeds in a bed. Use depth_chart for large seeds.
+    inputSchema: {type: object, properties: {bed: {type: string}, odd: 3, odder: {anyOf: 1, enum: 2, items: []}}}

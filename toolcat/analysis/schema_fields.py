@@ -1,0 +1,62 @@
+"""What an input schema says of its parameters: the evidence against which a description is read."""
+
+from collections.abc import Iterator
+
+from toolcat.model import Json, Tool
+from toolcat.text.words import words
+
+
+def _fields(tool: Tool) -> Iterator[tuple[str, Json]]:
+    """The parameters, and the fields of those that are objects or lists of objects."""
+    for name, schema in tool.parameters.items():
+        yield name, schema
+        for holder in _with_variants(tool, schema):
+            if isinstance(properties := holder.get("properties"), dict):
+                yield from properties.items()
+
+
+def _with_variants(tool: Tool, schema: Json) -> list[dict[str, Json]]:
+    if not isinstance(schema, dict):
+        return []
+    found = [schema, schema.get("items")]
+    for holder in [holder for holder in found if isinstance(holder, dict)]:
+        for keyword in ("anyOf", "oneOf"):
+            found += variants if isinstance(variants := holder.get(keyword), list) else []
+    holders = [holder for holder in found if isinstance(holder, dict)]
+    targets = (_definition(tool, holder["$ref"]) for holder in holders if "$ref" in holder)
+    return holders + [target for target in targets if isinstance(target, dict)]
+
+
+def _definition(tool: Tool, reference: Json) -> Json:
+    """What a reference such as `#/$defs/Name` points at."""
+    match str(reference).split("/"):
+        case ["#", section, name] if isinstance(definitions := tool.input_schema.get(section), dict):
+            return definitions.get(name)
+    return None
+
+
+def field_names(tool: Tool) -> set[str]:
+    return {name for name, _ in _fields(tool)}
+
+
+def enum_values(tool: Tool) -> set[str]:
+    enums = (holder.get("enum") for _, schema in _fields(tool) for holder in _with_variants(tool, schema))
+    return {value.lower() for enum in enums if isinstance(enum, list) for value in enum if isinstance(value, str)}
+
+
+def documented_fields(tool: Tool) -> dict[str, bool]:
+    """Each parameter or field of one, and whether the schema describes it."""
+    documented: dict[str, bool] = {}
+    for name, schema in _fields(tool):
+        described = any(holder.get("description") for holder in _with_variants(tool, schema))
+        documented.setdefault(name, described)
+    return documented
+
+
+def undocumented_mentions(tool: Tool, text: str) -> list[str]:
+    """The parameters that the text speaks of and the schema does not describe."""
+    present = set(words(text))
+    fields = documented_fields(tool).items()
+    return [
+        name for name, described in fields if not described and (parts := words(name)) and present.issuperset(parts)
+    ]
