@@ -23,7 +23,7 @@ class Result(NamedTuple):
         return json.loads(self.out)
 
 
-def tool(name, description="", **properties):
+def tool(name, description="", /, **properties):
     schemas = {key: {"type": "string", "description": v} if isinstance(v, str) else v for key, v in properties.items()}
     return {"name": name, "description": description, "inputSchema": {"type": "object", "properties": schemas}}
 

@@ -35,7 +35,9 @@ def run_example(rule, example):
     else:
         document = given["document"]
     rule = replace(rule, options=rule.options | given.get("options", {}))
-    context = Context(catalog_of(document), TOKENIZER, tuple(given.get("target", "").split()))
+    context = Context(
+        catalog_of(document), TOKENIZER, tuple(given.get("target", "").split()), rule.options.get("synonyms", ())
+    )
     return findings_of(rule, rule.check.run(context, rule.options)), given
 
 

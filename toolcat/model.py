@@ -220,6 +220,8 @@ class Finding:
     pairs: tuple[tuple[str, str], ...] = ()
     is_cluster: bool = False
     """Whether the fault lies between the members, rather than in each of them."""
+    habit: str = ""
+    """Equal for clusters that have one cause, such as the same two synonyms."""
 
     @property
     def tools(self) -> list[str]:

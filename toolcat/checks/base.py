@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from toolcat.analysis.confusion.clusters import Cluster, cluster_pairs
+from toolcat.analysis.confusion.detection import confusable_pairs
 from toolcat.analysis.counting import full_text
 from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
 from toolcat.text.lexicon import Lexicon, english
@@ -25,7 +27,7 @@ class Context:
     tokenizer: Tokenizer
     targets: tuple[str, ...] = ()
     """The clients and providers that the owner chose."""
-    synonyms: tuple[tuple[str, ...], ...] = ()
+    synonyms: Sequence[Sequence[str]] = ()
 
     @property
     def tools(self) -> tuple[Tool, ...]:
@@ -34,6 +36,10 @@ class Context:
     @cached_property
     def lexicon(self) -> Lexicon:
         return english().with_synonyms(self.synonyms) if self.synonyms else english()
+
+    @cached_property
+    def confusions(self) -> list[Cluster]:
+        return list(cluster_pairs(confusable_pairs(self.names, self.lexicon)))
 
     @cached_property
     def names(self) -> dict[Tool, ParsedName]:

@@ -1,21 +1,40 @@
 """Tools that a model could take for one another."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
 
+from toolcat.analysis.confusion.clusters import NAME_KINDS, Cluster
 from toolcat.checks.base import Context, Hit, Options, at_name, check
-from toolcat.model import Tool
-from toolcat.text.words import quoted, words
+from toolcat.model import Severity
+from toolcat.text.words import quoted
 
 
 @check(synonyms=[])
 def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
-    meanings = {word: group[0] for group in options["synonyms"] for word in group}
-    clusters: dict[frozenset[str], dict[str, Tool]] = defaultdict(dict)
-    for tool in context.tools:
-        clusters[frozenset(meanings.get(word, word) for word in words(tool.name))].setdefault(tool.name, tool)
-    for meaning, named in clusters.items():
-        if meaning and len(tools := list(named.values())) > 1:
-            values = {"names": quoted(tool.id for tool in tools)}
-            yield Hit([at_name(tool) for tool in tools], values=values, pairs=tuple(combinations(tools, 2)))
+    return (_hit(cluster) for cluster in context.confusions if cluster.kind in NAME_KINDS)
+
+
+@check()
+def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:
+    return (_hit(cluster) for cluster in context.confusions if cluster.kind not in NAME_KINDS)
+
+
+def _hit(cluster: Cluster) -> Hit:
+    tools = [member.tool for member in cluster.members]
+    differences = [pair.difference for pair in cluster.pairs]
+    words = list(dict.fromkeys(word for difference in differences for word in difference))
+    values = {
+        "names": quoted(tool.id for tool in tools),
+        "first": quoted([tools[0].id]),
+        "others": quoted(tool.id for tool in tools[1:]),
+        "words": quoted(words),
+        "word": quoted(words[:1]),
+        "later_words": quoted(words[1:]),
+    }
+    return Hit(
+        [at_name(tool) for tool in tools],
+        cluster.kind,
+        values,
+        None if cluster.sure else Severity.NOTE,
+        tuple((pair.first.tool, pair.second.tool) for pair in cluster.pairs),
+        habit=" ".join([cluster.kind, *sorted(words)]),
+    )

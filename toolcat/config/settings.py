@@ -14,7 +14,6 @@ class Settings:
     ignore: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
     rule_folders: tuple[Path, ...] = ()
-    synonyms: tuple[tuple[str, ...], ...] = ()
     options: Mapping[str, Mapping[str, Json]] = field(default_factory=dict)
     """By rule id: the options that differ from the rule's own."""
     encoding: str = DEFAULT_ENCODING

@@ -44,7 +44,7 @@ def _cluster(rule: Rule, hit: Hit, severity: Severity) -> Finding:
     members = tuple(_member(rule, "", place) for place in hit.places)
     pairs = tuple((first.id, second.id) for first, second in hit.pairs)
     message, advice = _fill(wording.message, hit.values), _fill(wording.help, hit.values)
-    return Finding(rule.id, severity, message, advice, _joint(members), members, hit.kind, pairs, is_cluster=True)
+    return Finding(rule.id, severity, message, advice, _joint(members), members, hit.kind, pairs, True, hit.habit)
 
 
 def _merge(rule: Rule, kind: str, severity: Severity, hits: list[Hit]) -> Iterable[Finding]:

@@ -22,8 +22,12 @@ def chosen_rules(rules: Mapping[str, Rule], settings: Settings) -> list[Rule]:
 def lint(catalog: Catalog, settings: Settings | None = None, tokenizer: Tokenizer | None = None) -> list[Finding]:
     """A catalog's findings, gravest first."""
     settings = settings or Settings()
-    context = Context(catalog, tokenizer or Tokenizer(settings.encoding), settings.targets, settings.synonyms)
+    rules = load_rules(settings.rule_folders)
+    options = {rule.id: {**rule.options, **settings.options.get(rule.id, {})} for rule in rules.values()}
+    # A team's synonyms bear on every check that reads names, whichever rule lists them.
+    synonyms = [group for each in options.values() for group in each.get("synonyms", ())]
+    context = Context(catalog, tokenizer or Tokenizer(settings.encoding), settings.targets, synonyms)
     findings = []
-    for rule in chosen_rules(load_rules(settings.rule_folders), settings):
-        findings += findings_of(rule, rule.check.run(context, {**rule.options, **settings.options.get(rule.id, {})}))
+    for rule in chosen_rules(rules, settings):
+        findings += findings_of(rule, rule.check.run(context, options[rule.id]))
     return sorted(findings, key=lambda finding: -finding.severity.rank)

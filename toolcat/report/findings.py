@@ -12,6 +12,7 @@ from toolcat.text.words import listing, plural, shorten
 
 _MEMBERS_OF_A_HABIT = 3
 _MEMBERS_OF_A_CLUSTER = 12
+_CLUSTERS_OF_A_HABIT = 4
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,28 @@ def finding_json(finding: Finding, positions: Positions) -> Json:
     }
 
 
-def findings_text(result: CheckResult, *, show_notes: bool) -> str:
+def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = False) -> str:
     shown = [finding for finding in result.findings if show_notes or finding.severity is not Severity.NOTE]
     findings, positions = result.placed(shown)
-    return "\n\n".join([*(finding_text(finding, positions) for finding in findings), _tally(result, show_notes)]) + "\n"
+    habits = Counter(_habit(finding) for finding in findings if finding.habit)
+    seen: Counter[object] = Counter()
+    blocks = []
+    for finding in findings:
+        habit = _habit(finding)
+        seen[habit] += 1
+        if unabridged or habits[habit] <= _CLUSTERS_OF_A_HABIT:
+            blocks.append(finding_text(finding, positions, unabridged=unabridged))
+        elif seen[habit] == 1:
+            more = f"  and {habits[habit] - 1:,} more like this, which --all lists"
+            blocks.append(f"{finding_text(finding, positions)}\n{dim(more)}")
+    return "\n\n".join([*blocks, _tally(result, show_notes)]) + "\n"
 
 
-def finding_text(finding: Finding, positions: Positions) -> str:
+def _habit(finding: Finding) -> object:
+    return finding.rule, finding.severity, finding.habit
+
+
+def finding_text(finding: Finding, positions: Positions, *, unabridged: bool = False) -> str:
     def place(member: Member) -> str:
         line, column = positions[member.location]
         return f"{printable(member.location.path)}:{line}:{column}"
@@ -86,7 +102,7 @@ def finding_text(finding: Finding, positions: Positions) -> str:
         lines += [_quote(first.excerpt, "  ")] if first.excerpt else []
     else:
         most = _MEMBERS_OF_A_CLUSTER if finding.is_cluster else _MEMBERS_OF_A_HABIT
-        most += len(members) == most + 1
+        most = len(members) if unabridged or len(members) == most + 1 else most
         quoted_once = len({member.excerpt for member in members}) == 1
         lines += [_quote(first.excerpt, "  ")] if quoted_once and first.excerpt else []
         for member in members[:most]:
@@ -95,7 +111,7 @@ def finding_text(finding: Finding, positions: Positions) -> str:
             if member.excerpt and not quoted_once:
                 lines.append(_quote(shorten(member.excerpt, 180), "    "))
         if len(members) > most:
-            lines.append(dim(f"  and {len(members) - most:,} more, which --format json lists"))
+            lines.append(dim(f"  and {len(members) - most:,} more, which --all lists"))
     if finding.help:
         lines.append(wrap(finding.help, "        ", first="  help: ").replace("help:", bold("help:"), 1))
     return "\n".join(lines)

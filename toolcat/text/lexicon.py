@@ -23,6 +23,10 @@ class Lexicon:
     vague: frozenset[str]
     contrasts: Mapping[str, int]
     filler_stems: frozenset[str]
+    loose: frozenset[str]
+    selectors: frozenset[str]
+    narrower_actions: Mapping[str, frozenset[str]]
+    broad_objects: frozenset[str]
 
     def noun(self, word: str) -> str:
         """Singular and unabbreviated."""
@@ -76,4 +80,8 @@ def english() -> Lexicon:
         vague=frozenset(data["vague"].split()),
         contrasts={word: number for number, line in enumerate(data["contrasts"]) for word in line.split()},
         filler_stems=frozenset(map(stem, data["filler"].split())),
+        loose=frozenset(data["loose"].split()),
+        selectors=frozenset(data["selectors"].split()),
+        narrower_actions={line.split()[0]: frozenset(line.split()[1:]) for line in data["broader_actions"]},
+        broad_objects=frozenset(data["broad_objects"].split()),
     )

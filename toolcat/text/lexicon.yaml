@@ -41,7 +41,7 @@ other_verbs: >-
   deprecate disconnect dismiss download drag encode encrypt estimate explain export extract fill filter follow fork
   format forward grant hide highlight hover import init initialize install invite join leave lock mark merge migrate
   mute navigate notify open parse pin play post press preview print promote protect publish pull push put rebase
-  record redeem refresh refund reject release reload rename render reopen reorder replace report request rerun
+  rebuild record redeem redeploy refresh refund reject release reload rename render reopen reorder replace report request rerun
   reschedule reset resize resolve restart restore resume retry revert revoke rollback rotate scan schedule scrape
   scroll select sell share sign simulate snooze sort split star submit subscribe suggest summarize swap switch sync
   take test toggle track transcribe transition translate upgrade upload upsert use vote wait watch
@@ -63,14 +63,12 @@ objects:
   - customer client
   - organization organisation company
   - configuration setting preference
-  - label tag
   - heading header
   - email mail
   - error failure
   - statistic metric analytics
   - document documentation
   - meeting appointment
-  - product item
   - user person
   - alert alarm
   - permission restriction
@@ -124,7 +122,7 @@ compounds: [pull request, merge request, work item, e mail, look up, log in, sig
 
 # Words of a name that say which edition of a tool it is, and nothing about when to use it.
 editions: >-
-  advanced alt alternative basic beta better deprecated enhanced ex experimental ext extended fast final fixed
+  advanced alt alternative basic beta better deprecated detailed enhanced ex experimental ext extended fast final fixed
   improved legacy lite new old optimized plus pro quick robust safe simple smart unsafe
 
 # Words of a name that mean many at once.
@@ -161,3 +159,26 @@ filler: >-
   allow api available based data detail detailed endpoint existing full function given help id identifier include
   including information item its list need new object operation optional optionally particular perform provide provided
   related resource result return single specific specified support tool unique use used using various want
+
+# Synonyms only in some catalogs: `add_label` may put one on an issue, where `create_label` defines one.
+loose: >-
+  add insert register generate remove discard set patch load describe inspect view show read display query lookup
+  discover browse evaluate trigger end complete transfer attach detach store clear check validate verify client
+  state status thread header error failure setting preference document documentation restriction metric analytics
+
+# Parameters whose values choose what a tool does.
+selectors: action actions command function method mode op operation subcommand
+
+# Actions that are not the same, but that one request can mean. The first of a line is the broader.
+broader_actions:
+  - update assign transition rename reschedule move link close reopen archive mark replace format apply
+  - get download export extract analyze check parse
+  - search list scan filter ask
+  - create run upsert upload save submit
+  - run start
+  - deploy redeploy start release publish
+  - reload restart rebuild redeploy refresh
+  - reset revert rollback restore
+
+# Things that most other things are a kind of.
+broad_objects: content element entity entry file item object record resource

@@ -1,0 +1,1 @@
+"""Tools that a model could take for one another."""

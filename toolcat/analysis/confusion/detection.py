@@ -1,0 +1,46 @@
+"""Finds each confusable pair once, under the kind that explains it best."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from toolcat.analysis.confusion import overlaps
+from toolcat.analysis.confusion.likelihood import WEIGHED_KINDS, Model, features_of, shipped_model
+from toolcat.analysis.confusion.pairs import Pair
+from toolcat.analysis.confusion.profiles import Profile, profile_tools
+from toolcat.analysis.confusion.same_names import edition_pairs, same_name_pairs
+from toolcat.analysis.confusion.spelling import misspelt_pairs
+from toolcat.analysis.confusion.umbrellas import umbrella_pairs
+from toolcat.model import Tool
+from toolcat.text.lexicon import Lexicon
+from toolcat.text.names import ParsedName
+
+# Where two detectors find a pair, the earlier explains it, unless only the later is sure.
+_DETECTORS = (
+    same_name_pairs,
+    edition_pairs,
+    misspelt_pairs,
+    umbrella_pairs,
+    overlaps.list_and_search_pairs,
+    overlaps.batch_pairs,
+    overlaps.same_summary_pairs,
+    overlaps.variant_pairs,
+    overlaps.covered_pairs,
+    overlaps.neighbouring_pairs,
+)
+
+
+def candidate_pairs(profiles: Sequence[Profile]) -> list[Pair]:
+    found: dict[tuple[int, int], Pair] = {}
+    for pair in chain.from_iterable(detect(profiles) for detect in _DETECTORS if profiles):
+        earlier = found.setdefault(pair.key, pair)
+        if pair.sure and not earlier.sure:
+            found[pair.key] = pair
+    return list(found.values())
+
+
+def confusable_pairs(names: Mapping[Tool, ParsedName], lexicon: Lexicon, model: Model | None = None) -> list[Pair]:
+    candidates = candidate_pairs(profile_tools(names, lexicon))
+    doubtful = [pair for pair in candidates if pair.kind in WEIGHED_KINDS]
+    accepts = (model or shipped_model()).accepts
+    likely = [pair for pair, features in zip(doubtful, features_of(doubtful), strict=True) if accepts(features)]
+    return [pair for pair in candidates if pair.kind not in WEIGHED_KINDS] + likely

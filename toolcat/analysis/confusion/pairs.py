@@ -1,0 +1,97 @@
+"""A pair of confusable tools, and whether their text already tells them apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from toolcat.analysis.confusion.profiles import Profile
+
+CROWD = 24
+"""Past this many tools with one key, each is compared with the first only, which keeps the work linear."""
+
+_CONTRAST = re.compile(
+    r"\b(?:only|instead|unlike|rather than|not|never|except|without|whereas|use (?:this |it )?when)\b", re.I
+)
+
+
+class Pair(NamedTuple):
+    """Where one tool is the more general, it is `first`."""
+
+    first: Profile
+    second: Profile
+    kind: str
+    sure: bool
+    difference: tuple[str, ...] = ()
+    """The words that the finding quotes."""
+
+    @property
+    def key(self) -> tuple[int, int]:
+        one, other = self.first.number, self.second.number
+        return (one, other) if one < other else (other, one)
+
+
+def bucketed(profiles: Iterable[Profile], key: Callable[[Profile], Hashable]) -> dict[Hashable, list[Profile]]:
+    buckets = defaultdict(list)
+    for profile in profiles:
+        buckets[key(profile)].append(profile)
+    return buckets
+
+
+def sharing(profiles: Iterable[Profile], key: Callable[[Profile], Hashable]) -> Iterator[tuple[Profile, Profile]]:
+    """The pairs that have the same key. A key of None matches nothing."""
+    for value, bucket in bucketed(profiles, key).items():
+        if value is None or len(bucket) == 1:
+            continue
+        if len(bucket) <= CROWD:
+            yield from combinations(bucket, 2)
+        else:
+            hub = min(bucket, key=lambda profile: profile.tool.id)
+            yield from ((hub, other) for other in bucket if other is not hub)
+
+
+def refer_to_each_other(one: Profile, other: Profile) -> bool:
+    return one.mentions(other) or other.mentions(one)
+
+
+def own_words(one: Profile, other: Profile) -> tuple[int, int]:
+    """How many telling words each summary has that the other tool lacks."""
+    return _count_own(one, other), _count_own(other, one)
+
+
+def _count_own(profile: Profile, other: Profile) -> int:
+    # A word that a server always uses, such as its product's name, does set it apart from another server.
+    stock = profile.peers.common_terms if profile.peers is other.peers else frozenset()
+    return len(profile.own_terms - stock - other.terms - other.name_terms)
+
+
+def states_difference(one: Profile, other: Profile, words_each: int) -> bool:
+    """Whether the text gives guidance, or the summaries differ in their verb or in enough other words."""
+    if one.lead_action and other.lead_action and one.lead_family != other.lead_family:
+        return True
+    return min(own_words(one, other)) >= (words_each if one.peers is other.peers else 1) or gives_guidance(one, other)
+
+
+def gives_guidance(one: Profile, other: Profile) -> bool:
+    """Whether one names the other, or says something of its own with `only`, `instead` or the like."""
+    if refer_to_each_other(one, other):
+        return True
+    counts = own_words(one, other)
+    return any(count >= 2 and _draws_a_contrast(profile) for count, profile in zip(counts, (one, other), strict=True))
+
+
+def _draws_a_contrast(profile: Profile) -> bool:
+    return any(_CONTRAST.search(each) for each in profile.sentences if each not in profile.peers.boilerplate)
+
+
+def are_opposed(one: Profile, other: Profile) -> bool:
+    """Whether the names differ by words such as `before` and `after`, or by direction."""
+    contrasts = one.peers.lexicon.contrasts
+    mine, theirs = set(one.name.words), set(other.name.words)
+    sets = {contrasts[word] for word in mine - theirs if word in contrasts}
+    if any(contrasts.get(word) in sets for word in theirs - mine):
+        return True
+    return any(prefix + word in theirs for prefix in ("un", "de", "dis") for word in mine - theirs) or any(
+        prefix + word in mine for prefix in ("un", "de", "dis") for word in theirs - mine
+    )

@@ -1,0 +1,207 @@
+"""What a tool's name and summary say, in terms that can be compared."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+from toolcat.model import Tool
+from toolcat.text.lexicon import Lexicon
+from toolcat.text.names import ParsedName, join_compounds
+from toolcat.text.sentences import sentences
+from toolcat.text.summary import summary_of
+from toolcat.text.words import STOP_WORDS, singular, stem, words
+
+READING = frozenset({"get", "list", "search"})
+_PHRASE_ENDS = frozenset(
+    {
+        "for",
+        "from",
+        "in",
+        "into",
+        "to",
+        "on",
+        "at",
+        "by",
+        "with",
+        "within",
+        "using",
+        "that",
+        "which",
+        "between",
+        "based",
+    }
+)
+_NEGATION = re.compile(r" (?:not|without|except|excluding) ")
+_MANY = re.compile(r"\b(?:all|list|lists|multiple|many|several|batch|bulk|every|each|one or more)\b", re.I)
+_GETS_ONE = re.compile(r"\w+ (?:an?|one|the specified) (?!(?:\w+ )?(?:list|array|set|page|collection) of)")
+_COMMON_SHARE = 0.25
+_FEWEST_FOR_COMMON = 4
+_BOILERPLATE_USES = 3
+
+
+class Terms(dict[str, str]):
+    """Word to term: one stem for all its synonyms, or nothing for a word that tells nothing."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        plain = READING | {"create", "update", "delete", "run"}
+        self.plain_verbs = frozenset(stem(verb) for verb, action in lexicon.actions.items() if action in plain)
+
+    def __missing__(self, word: str) -> str:
+        lexicon = self._lexicon
+        empty = word in STOP_WORDS or stem(word) in lexicon.filler_stems
+        term = self[word] = "" if empty else stem(lexicon.meaning(lexicon.noun(word)))
+        return term
+
+
+class Peers:
+    """The tools of one server. What most of them say separates none of them."""
+
+    def __init__(self, lexicon: Lexicon, terms: Terms) -> None:
+        self.lexicon = lexicon
+        self.terms = terms
+        self.profiles: list[Profile] = []
+
+    @cached_property
+    def boilerplate(self) -> set[str]:
+        uses = Counter(sentence for profile in self.profiles for sentence in profile.sentences[1:])
+        return {sentence for sentence, count in uses.items() if count >= _BOILERPLATE_USES}
+
+    @cached_property
+    def tools_by_nouns(self) -> Counter[frozenset[str]]:
+        return Counter(profile.nouns for profile in self.profiles)
+
+    @cached_property
+    def common_terms(self) -> set[str]:
+        uses = Counter(term for profile in self.profiles for term in profile.lead_terms)
+        least = max(_FEWEST_FOR_COMMON, _COMMON_SHARE * len(self.profiles))
+        return {term for term, count in uses.items() if count >= least}
+
+
+class Profile:
+    def __init__(self, number: int, tool: Tool, name: ParsedName, peers: Peers) -> None:
+        lexicon = peers.lexicon
+        self.number = number
+        self.tool = tool
+        self.name = name
+        self.peers = peers
+        self.summary = summary_of(tool)
+        self.sentences = sentences(self.summary)
+        self.claim = _NEGATION.split(self.sentences[0][:400], maxsplit=1)[0] if self.sentences else ""
+        """The first sentence, up to where it says what the tool does not do."""
+        self.lead = join_compounds(words(self.claim), lexicon)
+        self.lead_terms = frozenset(filter(None, map(peers.terms.__getitem__, self.lead)))
+        self.lead_verb_at = _opening_verb(self.lead, peers)
+        self.lead_action = "" if self.lead_verb_at is None else lexicon.verb(self.lead[self.lead_verb_at])
+        self.lead_family = "read" if self.lead_action in READING else self.lead_action
+        self.action = self._action()
+        objects = name.objects
+        while objects and objects[-1] in lexicon.vague:
+            objects = objects[:-1]
+        self.objects = tuple(map(lexicon.meaning, objects))
+        self.head = self.objects[-1] if objects else ""
+        self.nouns = frozenset((*self.objects, *map(lexicon.meaning, name.scope)))
+        self.family = "read" if self.action in READING else self.action
+        self.home = tool.server.name, name.service
+
+    def _action(self) -> str:
+        name = self.name
+        # An HTTP method says less than the summary's own verb.
+        action = self.lead_action if name.verb in ("", "post", "put") and self.lead_action else name.action
+        if action != "get" or _GETS_ONE.match(self.claim):
+            return action
+        # In `users_get` the plural names the resource, and says nothing of how many are got.
+        many = name.plural and name.head not in self.peers.lexicon.vague and name.words[-1] != name.verb
+        return "list" if many or "all" in name.words or self.lead_action == "list" else action
+
+    @cached_property
+    def name_terms(self) -> frozenset[str]:
+        return frozenset(filter(None, map(self.peers.terms.__getitem__, self.name.words)))
+
+    @cached_property
+    def subject_terms(self) -> frozenset[str]:
+        """Of the name's nouns."""
+        return frozenset(filter(None, map(self.peers.terms.__getitem__, (*self.name.objects, *self.name.scope))))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """Of the whole summary, less the sentences that the server repeats."""
+        rest = self.summary[len(self.claim) :]
+        for sentence in self.peers.boilerplate.intersection(self.sentences[1:]):
+            rest = rest.replace(sentence, "")
+        later = join_compounds(words(rest[:600]), self.peers.lexicon)
+        return self.lead_terms | frozenset(filter(None, map(self.peers.terms.__getitem__, later)))
+
+    @cached_property
+    def own_terms(self) -> frozenset[str]:
+        """What the summary adds to the name, plain verbs aside."""
+        return self.terms - self.name_terms - self.peers.terms.plain_verbs
+
+    @cached_property
+    def lead_actions(self) -> frozenset[str]:
+        """Every action that the first sentence mentions."""
+        return frozenset(filter(None, map(self.peers.lexicon.verb, self.lead)))
+
+    @cached_property
+    def lead_objects(self) -> frozenset[str]:
+        """The things that the first sentence acts on: the last noun of each part of its direct object."""
+        if self.lead_verb_at is None:
+            return frozenset()
+        lexicon, heads, last = self.peers.lexicon, set(), ""
+        phrase = re.sub(r"[,/(]", " and ", self.claim)
+        for word in join_compounds(words(phrase), lexicon)[self.lead_verb_at + 1 :]:
+            if last and (word in _PHRASE_ENDS or word in ("of", "about")):
+                heads.add(last)
+                last = ""
+                break
+            if word in ("and", "or", "including", "such"):
+                heads.add(last)
+                last = ""
+            elif self.peers.terms[word]:
+                last = lexicon.meaning(lexicon.noun(word))
+        return frozenset((heads | {last}) - {""})
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(map(parameter_key, self.tool.parameters))
+
+    @property
+    def speaks_of_many(self) -> bool:
+        return bool(_MANY.search(self.claim))
+
+    def mentions(self, other: "Profile") -> bool:
+        """Whether the description names the other tool."""
+        name, text = other.tool.name, self.tool.description
+        if name == self.tool.name or name not in text:
+            return False
+        # A name that is a plain word counts only where it is set off as a name.
+        pattern = rf"[`'\"]{name}[`'\"]|\b{name} tool\b" if name.isalpha() and name.islower() else ""
+        return bool(re.search(pattern or rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def _opening_verb(lead: list[str], peers: Peers) -> int | None:
+    """Where the verb is, past an opening such as `This tool` or a product's name."""
+    for at, word in enumerate(lead[:4]):
+        if word in ("when", "if", "a", "an"):
+            break
+        if peers.lexicon.verb(word) and word != "use":
+            return at
+    return None
+
+
+def parameter_key(name: str) -> str:
+    return singular(name.lower().replace("_", "").replace("-", ""))
+
+
+def profile_tools(names: Mapping[Tool, ParsedName], lexicon: Lexicon) -> list[Profile]:
+    """One profile for each tool id; `duplicate-name` reports the rest."""
+    terms = Terms(lexicon)
+    peers: dict[str, Peers] = defaultdict(lambda: Peers(lexicon, terms))
+    profiles: dict[str, Profile] = {}
+    for tool, name in names.items():
+        if tool.id not in profiles:
+            server = peers[tool.server.name]
+            profiles[tool.id] = Profile(len(profiles), tool, name, server)
+            server.profiles.append(profiles[tool.id])
+    return list(profiles.values())

@@ -1,0 +1,99 @@
+"""Names that mean the same."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+
+from toolcat.analysis.confusion.pairs import Pair, are_opposed, gives_guidance, sharing, states_difference
+from toolcat.analysis.confusion.profiles import Profile
+from toolcat.text.words import singular
+
+_ONE = re.compile(r"\b(?:specific|single|one)\b", re.I)
+
+
+def same_name_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
+    for one, other in sharing(profiles, lambda profile: re.sub(r"[\W_]", "", profile.tool.name.lower()) or None):
+        if one.tool.name != other.tool.name:
+            yield Pair(one, other, "spelling", not states_difference(one, other, 3))
+    for one, other in sharing(profiles, _meaning):
+        if one.tool.name != other.tool.name and not are_opposed(one, other) and (pair := _judge(one, other)):
+            yield pair
+
+
+def edition_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
+    """`add_note_robust` beside `add_note_to_page`, where every tool works on a page."""
+
+    def key(profile: Profile) -> Hashable:
+        scope = {profile.peers.terms[noun] for noun in profile.name.scope}
+        is_plain = not profile.name.manner and (not scope or scope <= profile.peers.common_terms)
+        return (profile.home, profile.action, profile.objects) if is_plain and profile.objects else None
+
+    for one, other in sharing(profiles, key):
+        if one.name.editions != other.name.editions:
+            yield _editions(one, other)
+
+
+def _editions(one: Profile, other: Profile) -> Pair:
+    plain, marked = sorted((one, other), key=lambda profile: len(profile.name.editions))
+    editions = tuple(sorted({*one.name.editions} ^ {*other.name.editions}))
+    return Pair(plain, marked, "edition", not gives_guidance(one, other), editions)
+
+
+def _meaning(profile: Profile) -> Hashable:
+    name = profile.name
+    if not name.words:
+        return None
+    # `get_user` and `get_users` must meet here, so the plural is judged later.
+    action = "get" if profile.action == "list" else profile.action
+    return (
+        name.service,
+        action,
+        name.actions[1:],
+        profile.nouns,
+        name.manner,
+        name.batch and "all" not in name.words if action == "get" else name.batch,
+    )
+
+
+def _judge(one: Profile, other: Profile) -> Pair | None:
+    mine, theirs = one.name, other.name
+    if one.head != other.head:
+        # `rules_for_plan` and `plans_for_rule` are each other's reverse.
+        if mine.scope or theirs.scope or sorted(mine.words) != sorted(theirs.words):
+            return None
+        return Pair(one, other, "word-order", not states_difference(one, other, 1))
+    if mine.words != theirs.words and [*map(singular, mine.words)] == [*map(singular, theirs.words)]:
+        return _judge_number(one, other)
+    # Getting one and listing many are ordinary siblings.
+    if one.action != other.action or (mine.plural != theirs.plural and one.action != "list"):
+        return None
+    if mine.editions != theirs.editions:
+        return _editions(one, other)
+    if sorted(mine.words) == sorted(theirs.words):
+        return Pair(one, other, "word-order", not states_difference(one, other, 3))
+    nouns = [
+        [noun for noun in (*a.objects, *a.scope) if noun not in (*b.objects, *b.scope)]
+        for a, b in ((mine, theirs), (theirs, mine))
+    ]
+    if all(nouns) and not {*nouns[0], *nouns[1]} <= one.peers.lexicon.vague:
+        return _synonyms(one, other, "synonymous-objects", (nouns[0][0], nouns[1][0]), 2)
+    if mine.verb != theirs.verb and mine.verb and theirs.verb:
+        return _synonyms(one, other, "synonymous-actions", (mine.verb, theirs.verb), 3)
+    short, long = ([word for word in a.words if word not in b.words] for a, b in ((mine, theirs), (theirs, mine)))
+    if short and long and singular(short[0]) != singular(long[0]) and not any(nouns) and mine.verb == theirs.verb:
+        abbreviations = one.peers.lexicon.abbreviations
+        if singular(short[0]) in abbreviations or singular(long[0]) in abbreviations:
+            return Pair(one, other, "abbreviation", not states_difference(one, other, 3), (short[0], long[0]))
+    return Pair(one, other, "same-meaning", not states_difference(one, other, 1), (*short, *long))
+
+
+def _synonyms(one: Profile, other: Profile, kind: str, difference: tuple[str, str], words_each: int) -> Pair:
+    loose = not one.peers.lexicon.loose.isdisjoint(difference)
+    return Pair(one, other, kind, not states_difference(one, other, 1 if loose else words_each), difference)
+
+
+def _judge_number(one: Profile, other: Profile) -> Pair | None:
+    """A final s is confusable only where the summaries do not say that one tool is for one and the other for many."""
+    single, many = sorted((one, other), key=lambda profile: sum(map(len, profile.name.words)))
+    if (many.speaks_of_many and not single.speaks_of_many) or _ONE.search(single.claim):
+        return None
+    return Pair(single, many, "plural", not states_difference(one, other, 1))
