@@ -1,0 +1,24 @@
+id: too-many-tools
+severity: warning
+title: The catalog has too many tools to load at once.
+why: >-
+  A model chooses worse as the list grows. Set `max_tools` to make a limit, and exceeding it is a warning. Without one,
+  a catalog over `advised_tools` is a note: from about 30 tools, an index of summaries suits better than loading every
+  definition.
+fix: Run `toolcat index`, keep that index in context, and load a definition only when it is needed.
+options:
+  max_tools: 0
+  advised_tools: 30
+kinds:
+  over-budget:
+    message: "the catalog has {count} tools, over the limit of {limit}"
+  advised:
+    severity: note
+    message: "the catalog has {count} tools, and loading them all suits up to about {limit}"
+examples:
+  bad:
+    - options: {max_tools: 2}
+      tools: [{name: book_table}, {name: cancel_booking}, {name: list_menus}]
+  good:
+    - options: {max_tools: 2}
+      tools: [{name: book_table}, {name: cancel_booking}]

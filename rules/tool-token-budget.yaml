@@ -1,0 +1,31 @@
+id: tool-token-budget
+severity: warning
+title: A tool's definition costs more tokens than its budget.
+why: >-
+  A loaded definition is paid for on every turn. Set `max_tokens` to make a budget, and exceeding it is a warning.
+  Without one, a tool over `advised_tokens` is a note: in a survey of 2,025 input schemas, 99 in 100 cost under about
+  1,300 tokens.
+fix: Trim the costliest parts, drop parameters that a model never needs, or split the tool.
+options:
+  max_tokens: 0
+  advised_tokens: 1300
+kinds:
+  over-budget:
+    message: "{tokens} tokens, over the budget of {limit}; most go to {costliest}"
+    shared: "each is over the budget of {limit} tokens, and together they cost {total_tokens}"
+  advised:
+    severity: note
+    message: "{tokens} tokens; most go to {costliest}"
+    shared: "each costs more than the advised {limit} tokens, and together they cost {total_tokens}"
+examples:
+  bad:
+    - options: {max_tokens: 30}
+      tools:
+        name: book_table
+        inputSchema:
+          type: object
+          properties:
+            seating: {enum: [terrace, garden, window, counter, cellar, balcony, courtyard, private room]}
+  good:
+    - options: {max_tokens: 30}
+      tools: {name: book_table, description: Reserve a table.}

@@ -1,0 +1,7 @@
+bad:
+  - {name: search}
+  - {name: listItems}
+good:
+  - {name: list_runs}
+  - {name: checks_create}
+  - {name: "???"}
