@@ -19,8 +19,8 @@ from toolcat.formats.loading import load_paths
 from toolcat.text.lexicon import english
 from toolcat.text.names import parse_names
 
-THRESHOLD = 0.2
-"""For a calibrated model, F1 peaks at a threshold of half the best F1, which is 0.3 to 0.5 here."""
+THRESHOLD = 0.25
+"""For a calibrated model, F1 peaks at a threshold of half the best F1."""
 
 
 class Labelled(NamedTuple):

@@ -175,6 +175,7 @@ broader_actions:
   - get download export extract analyze check parse
   - search list scan filter ask
   - create run upsert upload save submit
+  - manage create update delete submit
   - run start
   - deploy redeploy start release publish
   - reload restart rebuild redeploy refresh

@@ -61,7 +61,7 @@ def _among_equals(pairs: list[Pair]) -> Iterator[Cluster]:
         if not links[hub]:
             continue
         members = sorted([hub, *links[hub]], key=lambda profile: profile.number)
-        inside = {}
+        inside: dict[tuple[int, int], Pair] = {}
         for member in members if len(members) <= _LARGEST_CLIQUE else [hub]:
             inside |= {links[member][other].key: links[member][other] for other in members if other in links[member]}
         for pair in inside.values():

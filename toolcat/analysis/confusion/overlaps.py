@@ -118,7 +118,7 @@ def neighbouring_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
             continue
         if one.action == other.action:
             if not (one.nouns <= other.nouns or other.nouns <= one.nouns):
-                yield Pair(*sorted((one, other), key=_breadth), "similar", False)
+                yield _similar(one, other)
             continue
         for general, specific in ((one, other), (other, one)):
             narrower = general.peers.lexicon.narrower_actions.get(general.action, ())
@@ -127,8 +127,9 @@ def neighbouring_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     yield from _broad_object_pairs(profiles)
 
 
-def _breadth(profile: Profile) -> tuple[int, str]:
-    return len(profile.nouns), profile.tool.id
+def _similar(one: Profile, other: Profile) -> Pair:
+    general, specific = sorted((one, other), key=lambda profile: (len(profile.nouns), profile.tool.id))
+    return Pair(general, specific, "similar", False)
 
 
 def _broad_object_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
