@@ -122,8 +122,8 @@ compounds: [pull request, merge request, work item, e mail, look up, log in, sig
 
 # Words of a name that say which edition of a tool it is, and nothing about when to use it.
 editions: >-
-  advanced alt alternative basic beta better deprecated detailed enhanced ex experimental ext extended fast final fixed
-  improved legacy lite new old optimized plus pro quick robust safe simple smart unsafe
+  advanced alt alternative basic beta better deprecated detailed enhanced ex experimental ext extended fast final fixed full
+  improved legacy light lite new old optimized plus pro quick robust safe simple smart unsafe
 
 # Words of a name that mean many at once.
 batch: all batch bulk many multi multiple several
@@ -175,6 +175,7 @@ broader_actions:
   - get download export extract analyze check parse
   - search list scan filter ask
   - create run upsert upload save submit
+  - export download
   - manage create update delete submit
   - run start
   - deploy redeploy start release publish

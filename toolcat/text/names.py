@@ -9,7 +9,7 @@ from toolcat.model import Tool
 from toolcat.text.lexicon import Lexicon, english
 from toolcat.text.words import singular, words
 
-_ARTICLES = frozenset({"a", "an", "the"})
+_ARTICLES = frozenset({"a", "an", "the", "one", "single"})
 _CONJUNCTIONS = frozenset({"and", "or"})
 SCOPE_WORDS = frozenset({"for", "from", "in", "into", "of", "on", "to", "at"})
 MANNER_WORDS = frozenset({"by", "with", "without", "using", "via", "as", "near", "after", "before", "between", "below"})
@@ -103,7 +103,7 @@ def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 
             part = manner if part is manner else scope
         elif word not in _CONJUNCTIONS:
             part.append(lexicon.noun(word))
-            plural = singular(word) != word if part is objects else plural
+            plural = (singular(word) != word or word.endswith("ics")) if part is objects else plural
     actions = tuple(lexicon.actions[verb] for verb in verbs)
     service = " ".join(parts[:service_length])
     phrases = (tuple(objects), tuple(scope), tuple(manner), tuple(editions))
