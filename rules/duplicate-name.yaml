@@ -3,7 +3,8 @@ severity: error
 title: Two tools have the same name.
 why: >-
   APIs refuse a request whose tool names repeat, and some clients silently keep only one of the tools. Within a
-  server that is an error. Across servers it is a warning, because many clients prefix each name with its server's.
+  server that is an error. Across servers it is a warning, because many clients prefix each name with its server's:
+  an error for a chosen target that does not, and a note for one that does.
 fix: Rename or remove all but one.
 kinds:
   one-server:
@@ -12,6 +13,13 @@ kinds:
     severity: warning
     message: "`{name}` is a tool of {servers}"
     help: A client that merges servers without a prefix will refuse the list or drop one. Rename all but one.
+  merged:
+    message: "`{name}` is a tool of {servers}, and names reach {targets} without a prefix"
+    help: Rename all but one, or prefix each name with its server's before sending the list.
+  prefixed:
+    severity: note
+    message: "`{name}` is a tool of {servers}; in {targets} only the server's name tells them apart"
+    help: Say in each summary what it acts on, or rename all but one.
 examples:
   bad:
     - - {name: search, description: Find plants in stock.}

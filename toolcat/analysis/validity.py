@@ -38,6 +38,8 @@ class SchemaFault(NamedTuple):
     value: Json
     kind: str
     values: dict[str, object]
+    holder: Keys
+    """Of the subschema that holds the keyword."""
 
 
 def dialect_of(schema: Mapping[str, Json]) -> str:
@@ -99,7 +101,11 @@ def _describe(keys: Keys, schema: Mapping[str, Json], error: Any) -> SchemaFault
     path = tuple(error.absolute_path)
     keyword = path[0] if path else ""
     value = schema.get(keyword) if len(path) == 1 else error.instance
-    values: dict[str, object] = {"keyword": keyword, "value": shorten(compact_json(value), 60), "where": _where(keys)}
+    values: dict[str, object] = {
+        "keyword": keyword,
+        "value": shorten(compact_json(value), 60),
+        "where": place_in_words(keys),
+    }
     kind = "invalid"
     if keyword in ("exclusiveMinimum", "exclusiveMaximum") and isinstance(value, bool):
         bound = keyword.removeprefix("exclusive").lower()
@@ -115,11 +121,11 @@ def _describe(keys: Keys, schema: Mapping[str, Json], error: Any) -> SchemaFault
         values["advice"] = f'`"{meant}"`' if meant else "one of " + ", ".join(_TYPES)
     else:
         values |= {"keyword": "/".join(map(str, path)), "reason": shorten(error.message, 160)}
-    return SchemaFault(keys + path, value, kind, values)
+    return SchemaFault(keys + path, value, kind, values, keys)
 
 
-def _where(keys: Keys) -> str:
-    return f"`{parameter_path(keys)}`" if keys else "the schema's root"
+def place_in_words(keys: Keys) -> str:
+    return f"`{shorten(parameter_path(keys), 140)}`" if keys else "the schema's root"
 
 
 def parameter_path(keys: Keys) -> str:

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from toolcat.analysis.targets import PROTOCOL, limits_for
 from toolcat.checks.base import Context, Hit, Options, Place, at_name, check
 from toolcat.model import Tool
-from toolcat.text.words import quoted
+from toolcat.text.words import listing, quoted
 
 
 @check(defect="")
@@ -19,6 +20,10 @@ def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
 
 @check()
 def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
+    merging = [limit.target for limit in limits_for(context.targets)["merged-names"] if limit.chosen]
+    prefixing = [target for target in context.targets if target != PROTOCOL]
+    across = "merged" if merging else "prefixed" if prefixing else "across-servers"
+    targets = listing(merging or prefixing)
     by_name: dict[str, list[Tool]] = defaultdict(list)
     for tool in context.tools:
         by_name[tool.name].append(tool)
@@ -33,4 +38,4 @@ def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
                 yield Hit([at_name(tool) for tool in same], "one-server", {"name": name, "count": len(same)})
         if len(by_server) > 1:
             places = [at_name(same[0]) for same in by_server.values()]
-            yield Hit(places, "across-servers", {"name": name, "servers": quoted(by_server)})
+            yield Hit(places, across, {"name": name, "servers": quoted(by_server), "targets": targets})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from toolcat.analysis.validity import schema_faults
 from toolcat.checks.base import Context, Hit, Options, Place, check
+from toolcat.checks.breaches import SCHEMA_FIELDS, PlaceNames
 from toolcat.formats.mcp import type_name
 from toolcat.model import Tool, compact_json
 from toolcat.text.words import shorten
@@ -11,13 +12,15 @@ from toolcat.text.words import shorten
 
 @check()
 def invalid_schema(context: Context, options: Options) -> Iterator[Hit]:
+    names = PlaceNames()
     for tool in context.tools:
         yield from _root_faults(tool)
-        for field in ("inputSchema", "outputSchema"):
+        for field in SCHEMA_FIELDS:
             if isinstance(schema := tool.definition.get(field), dict):
                 for fault in schema_faults(schema):
                     excerpt = shorten(compact_json({fault.keys[-1]: fault.value})[1:-1], 120) if fault.keys else ""
-                    yield Hit([Place(tool, (field, *fault.keys), excerpt)], fault.kind, fault.values)
+                    values = fault.values | {"where": names.of(tool, field, fault.holder)}
+                    yield Hit([Place(tool, (field, *fault.keys), excerpt)], fault.kind, values)
 
 
 def _root_faults(tool: Tool) -> Iterator[Hit]:
@@ -27,6 +30,6 @@ def _root_faults(tool: Tool) -> Iterator[Hit]:
     elif isinstance(schema, dict) and schema.get("type") != "object":
         found = f'`"type": {shorten(compact_json(schema["type"]), 40)}`' if "type" in schema else "no `type`"
         yield Hit([Place(tool, ("inputSchema", "type"), identity="root")], "root-type", {"found": found})
-    for field in ("inputSchema", "outputSchema"):
+    for field in SCHEMA_FIELDS:
         if not isinstance(value := tool.definition.get(field), dict | None):
             yield Hit([Place(tool, (field,))], "not-an-object", {"field": field, "found": type_name(value)})

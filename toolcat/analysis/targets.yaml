@@ -1,0 +1,250 @@
+# What each client and provider accepts. docs/targets.md explains the fields.
+# A value of `true` means that the construct which `limit` names is refused.
+
+# The client whose prefix is assumed when only an API is chosen.
+usual_client: claude-code
+
+targets:
+  mcp:
+    limits:
+      - limit: name-characters
+        value: "a-zA-Z0-9_.-"
+        standing: documented
+        date: "2026-07-28"
+        source: mcp-tools
+        advice: true
+      - {limit: name-length, value: 128, standing: documented, date: "2026-07-28", source: mcp-tools, advice: true}
+      - limit: header-name
+        value: "[-!#$%&'*+.^_`|~0-9A-Za-z]+"
+        standing: documented
+        date: "2026-07-28"
+        source: mcp-tools
+      - limit: header-types
+        value: [string, integer, boolean]
+        standing: documented
+        date: "2026-07-28"
+        source: mcp-tools
+      - limit: boolean-property
+        value: true
+        standing: documented
+        date: "2025-11-25"
+        source: mcp-schema
+        superseded: true
+      - limit: output-root
+        value: true
+        standing: documented
+        date: "2025-11-25"
+        source: mcp-schema
+        superseded: true
+  anthropic:
+    default: true
+    limits:
+      - limit: name-characters
+        value: "a-zA-Z0-9_-"
+        standing: documented
+        date: "2026-12-25"
+        source: anthropic-tools
+      - {limit: name-length, value: 128, standing: documented, date: "2026-12-25", source: anthropic-tools}
+      - limit: name-length
+        value: 64
+        standing: documented
+        date: "2026-08"
+        source: anthropic-tools
+        superseded: true
+      - {limit: merged-names, value: true, standing: reported, date: "2026-12-25", source: duplicates}
+      - {limit: tool-count, value: 10000, standing: documented, date: "2026-12-25", source: anthropic-search}
+      - limit: parameter-name
+        value: "[a-zA-Z0-9_.-]{1,64}"
+        standing: documented
+        date: "2026-12-25"
+        source: claude-code
+      - limit: root-keywords
+        value: [anyOf, oneOf, allOf]
+        standing: documented
+        date: "2026-12-25"
+        source: claude-code
+      - {limit: old-dialect, value: true, standing: documented, date: "2026-12-25", source: claude-code}
+  anthropic-strict:
+    includes: anthropic
+    limits:
+      - {limit: open-object, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - {limit: recursion, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - {limit: external-ref, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - {limit: union-beside-type, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - {limit: all-of-ref, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - {limit: complex-enum, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - limit: keywords
+        value: [oneOf, not, minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, minLength, maxLength,
+          maxItems, uniqueItems, contains, minContains, maxContains]
+        standing: documented
+        date: "2026-12-25"
+        source: anthropic-strict
+      - {limit: min-items, value: 1, standing: documented, date: "2026-12-25", source: anthropic-strict}
+      - limit: pattern-features
+        value: [lookaround, backreference, word boundary]
+        standing: documented
+        date: "2026-12-25"
+        source: anthropic-strict
+      - {limit: tool-count, value: 20, standing: documented, date: "2026-08", source: anthropic-strict}
+      - {limit: optional-parameters, value: 24, standing: documented, date: "2026-08", source: anthropic-strict}
+      - {limit: union-parameters, value: 16, standing: documented, date: "2026-08", source: anthropic-strict}
+  openai:
+    default: true
+    limits:
+      - {limit: name-characters, value: "a-zA-Z0-9_-", standing: documented, date: "2026-12-25", source: openai-sdk}
+      - {limit: name-length, value: 64, standing: documented, date: "2026-12-25", source: openai-sdk}
+      - {limit: merged-names, value: true, standing: documented, date: "2026-12-25", source: openai-sdk}
+      - {limit: description-length, value: 1024, standing: uncertain, date: "2025", source: openai-1024}
+      - {limit: tool-count, value: 128, standing: reported, date: "2026-12-25", source: openai-128}
+      - limit: root-keywords
+        value: [anyOf, oneOf, allOf]
+        standing: reported
+        date: "2026-12-25"
+        source: openai-root
+      - {limit: root-keywords, value: [enum, const, not], standing: uncertain, date: "2026-12-25", source: openai-root}
+      - {limit: array-without-items, value: true, standing: reported, date: "2026-12-25", source: openai-items}
+      - {limit: root-without-properties, value: true, standing: reported, date: "2026-12-25", source: openai-properties}
+  openai-strict:
+    includes: openai
+    limits:
+      - {limit: open-object, value: true, standing: reported, date: "2026-12-25", source: openai-strict}
+      - {limit: optional-property, value: true, standing: reported, date: "2026-12-25", source: openai-strict}
+      - limit: keywords
+        value: [allOf, not, if, then, else, dependentRequired, dependentSchemas]
+        standing: reported
+        date: "2026-12-25"
+        source: openai-strict
+      - {limit: properties, value: 5000, standing: reported, date: "2026-12-25", source: openai-strict}
+      - {limit: levels, value: 10, standing: reported, date: "2026-12-25", source: openai-strict}
+      - {limit: enum-values, value: 1000, standing: reported, date: "2026-12-25", source: openai-strict}
+      - {limit: characters, value: 120000, standing: reported, date: "2026-12-25", source: openai-strict}
+      - limit: long-enum
+        value: {values: 250, characters: 15000}
+        standing: reported
+        date: "2026-12-25"
+        source: openai-strict
+  gemini:
+    limits:
+      - {limit: name-characters, value: "a-zA-Z0-9_.:-", standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - {limit: name-start, value: "a-zA-Z_", standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - {limit: name-length, value: 128, standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - {limit: name-length, value: 64, standing: reported, date: "2026-01", source: gemini-64, superseded: true}
+      - {limit: merged-names, value: true, standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - {limit: tool-count, value: 512, standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - limit: parameter-name
+        value: "[A-Za-z_][A-Za-z0-9_]{0,63}"
+        standing: documented
+        date: "2026-12-25"
+        source: gemini-sdk
+      - limit: keywords
+        value: [oneOf, allOf, const, $schema, exclusiveMinimum, exclusiveMaximum]
+        standing: documented
+        date: "2026-12-25"
+        source: gemini-sdk
+      - limit: keywords
+        value: [$ref, additionalProperties]
+        standing: reported
+        date: "2026-12-25"
+        source: gemini-keywords
+      - {limit: type-list, value: true, standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - {limit: non-string-enum, value: true, standing: documented, date: "2026-12-25", source: gemini-sdk}
+      - {limit: array-without-items, value: true, standing: reported, date: "2026-12-25", source: gemini-items}
+      - {limit: undefined-required, value: true, standing: reported, date: "2026-12-25", source: gemini-required}
+  bedrock:
+    limits:
+      - {limit: name-characters, value: "a-zA-Z0-9_-", standing: documented, date: "2026-12-25", source: bedrock}
+      - {limit: name-length, value: 64, standing: documented, date: "2026-12-25", source: bedrock}
+      - {limit: merged-names, value: true, standing: documented, date: "2026-12-25", source: bedrock}
+      - {limit: empty-description, value: true, standing: documented, date: "2026-12-25", source: bedrock}
+      - limit: parameter-name
+        value: "[a-zA-Z0-9_.-]{1,64}"
+        standing: reported
+        date: "2026-12-25"
+        source: bedrock-keys
+      - limit: root-keywords
+        value: [anyOf, oneOf, allOf]
+        standing: uncertain
+        date: "2026-12-25"
+        source: bedrock-keys
+  claude-code:
+    limits:
+      - limit: renaming
+        value: {form: "mcp__{server}__{tool}", characters: "a-zA-Z0-9_-", longest: 128}
+        standing: documented
+        date: "2026-12-25"
+        source: claude-code
+      - {limit: description-cut, value: 4096, standing: documented, date: "2026-12-25", source: claude-code}
+      - limit: description-cut
+        value: 2048
+        standing: documented
+        date: "2026-12-25"
+        source: claude-code
+        superseded: true
+      - {limit: loaded-description-cut, value: 16384, standing: documented, date: "2026-12-25", source: claude-code}
+      - {limit: instructions-cut, value: 4096, standing: documented, date: "2026-12-25", source: claude-code}
+      - limit: parameter-name
+        value: "[a-zA-Z0-9_.-]{1,64}"
+        standing: documented
+        date: "2026-12-25"
+        source: claude-code
+      - {limit: old-dialect, value: true, standing: documented, date: "2026-12-25", source: claude-code}
+      - limit: root-keywords
+        value: [anyOf, oneOf, allOf]
+        standing: documented
+        date: "2026-12-25"
+        source: claude-code
+        advice: true
+  cursor:
+    limits:
+      - limit: renaming
+        value: {form: "{server}{tool}", longest: 59}
+        standing: reported
+        date: "2026-12-25"
+        source: cursor-60
+      - {limit: tool-count, value: 80, standing: uncertain, date: "2026-12-25", source: cursor-80}
+      - {limit: tool-count, value: 40, standing: reported, date: "2026-12-25", source: cursor-80, superseded: true}
+  vscode:
+    limits:
+      - {limit: tool-count, value: 128, standing: documented, date: "2026-03", source: vscode}
+      - {limit: array-without-items, value: true, standing: documented, date: "2026-03", source: vscode}
+      - {limit: root-keywords, value: [anyOf, oneOf, allOf], standing: documented, date: "2026-03", source: vscode}
+  gemini-cli:
+    limits:
+      - limit: renaming
+        value: {form: "mcp_{server}_{tool}", longest: 63, kept_ends: 30, ellipsis: "..."}
+        standing: documented
+        date: "2026-12-25"
+        source: gemini-cli
+      - limit: server-separator
+        value: "_"
+        standing: documented
+        date: "2026-12-25"
+        source: gemini-cli
+        advice: true
+
+sources:
+  mcp-schema: https://github.com/modelcontextprotocol/modelcontextprotocol/tree/main/schema
+  mcp-tools: https://modelcontextprotocol.io/specification/2026-07-28/server/tools
+  anthropic-tools: https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools
+  anthropic-search: https://platform.claude.com/docs/en/agents-and-tools/tool-use/tool-search-tool
+  anthropic-strict: https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules
+  duplicates: https://github.com/cloudwego/eino/issues/632
+  openai-sdk: https://github.com/openai/openai-python
+  openai-1024: https://github.com/modelcontextprotocol/servers/issues/799
+  openai-128: https://github.com/zed-industries/zed/issues/32946
+  openai-root: https://github.com/makenotion/notion-mcp-server/issues/340
+  openai-items: https://github.com/ruvnet/ruflo/issues/1294
+  openai-properties: https://github.com/openai/openai-agents-python/issues/449
+  openai-strict: https://jsonschemaprofiles.unitvectorylabs.com/schemas/openai
+  gemini-sdk: https://github.com/googleapis/python-genai
+  gemini-64: https://github.com/Finerestaurant/kicad-mcp-python/issues/2
+  gemini-items: https://github.com/DEEIX-AI/DEEIX-Chat/issues/546
+  gemini-required: https://github.com/nowledge-co/nowledge-mem/issues/117
+  gemini-keywords: https://github.com/anomalyco/opencode/pull/14234
+  bedrock: https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_ToolSpecification.html
+  bedrock-keys: https://github.com/vantage-sh/vantage-mcp-server/issues/43
+  claude-code: https://code.claude.com/docs/en/mcp
+  cursor-60: https://github.com/ComposioHQ/composio/issues/2788
+  cursor-80: https://github.com/Snowflake-Labs/mcp/issues/77
+  vscode: https://github.com/microsoft/vscode-copilot-chat/tree/main/src/extension/tools/common
+  gemini-cli: https://github.com/google-gemini/gemini-cli/blob/main/docs/tools/mcp-server.md
