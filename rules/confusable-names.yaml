@@ -23,7 +23,7 @@ kinds:
     message: "{names} differ only by an abbreviation ({words})"
     help: Keep one. If the tools differ, name the difference.
   edition:
-    message: "{names} are editions of one tool, and {words} does not say which to pick"
+    message: "{names} are editions of one tool ({words}), and nothing says which to pick"
     help: Expose only the one that should be used, or say in each summary when to use the other.
   plural:
     message: "{names} differ only in number"

@@ -221,7 +221,7 @@ class Finding:
     is_cluster: bool = False
     """Whether the fault lies between the members, rather than in each of them."""
     habit: str = ""
-    """Equal for clusters that have one cause, such as the same two synonyms."""
+    """Equal for findings that have one cause, such as the same two synonyms."""
 
     @property
     def tools(self) -> list[str]:

@@ -50,6 +50,10 @@ bad:
     document:
       shop: [{name: get_order, description: Get an order.}]
       depot: [{name: fetch_order, description: Fetch an order.}]
+  - severity: note
+    tools:
+      - {name: issues_remove_label, description: Remove a label from an issue.}
+      - {name: issues_delete_label, description: Delete a label.}
 good:
   - [{name: create_order, description: Create an order.}, {name: delete_order, description: Delete an order.}]
   - [{name: get_user, description: Get a user.}, {name: get_users, description: List all users.}]
@@ -62,3 +66,4 @@ good:
   - [{name: get_ipv4_address, description: Get an address.}, {name: get_ipv6_address, description: Get an address.}]
   - [{name: hash_sha1, description: Hash text with SHA-1.}, {name: hash_sha3, description: Hash text with SHA-3.}]
   - [{name: 获取订单, description: 获取订单。}, {name: 删除订单, description: 删除订单。}]
+  - [{name: stop_container, description: Stop a container.}, {name: kill_container, description: Kill a container.}]

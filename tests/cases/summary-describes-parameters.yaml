@@ -1,4 +1,6 @@
 bad:
+  - tools: {name: list_events, description: "Pass the customer's ID and, optionally, a start date."}
+    severity: warning
   - tools: {name: sow, description: "Sow seeds in a bed. Pass the bed's label."}
     severity: warning
     says: "The summary could read: “Sow seeds in a bed.”"

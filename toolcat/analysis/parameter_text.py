@@ -164,6 +164,9 @@ def _opens_with_parameters(tool: Tool, clause: str) -> bool:
     rest = _after_lead_in(lowered)
     if rest.startswith(("args:", "arguments:", "parameters:", "params:", "required:", ":param", "param ")):
         return True
+    # `Pass the turn` and `Takes a photo` are purposes, so an order alone is not enough.
+    if rest.startswith(("pass ", "specify ", "supply ", "expects ")) and _NAMES_INPUT.search(rest):
+        return True
     demands = rest.startswith(("takes ", "accepts ", "requires ", "expects ", "pass ", "specify "))
     return (demands or " REQUIRED" in clause or "MANDATORY" in clause) and _mentions(tool, clause) > 0
 

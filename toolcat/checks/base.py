@@ -83,7 +83,7 @@ class Hit(NamedTuple):
     severity: Severity | None = None
     pairs: tuple[tuple[Tool, Tool], ...] = ()
     habit: str = ""
-    """What this cluster has in common with others that have the same cause."""
+    """What this fault has in common with others that have the same cause."""
 
 
 @dataclass(frozen=True)

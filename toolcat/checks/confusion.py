@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from toolcat.analysis.confusion.clusters import NAME_KINDS, Cluster
 from toolcat.checks.base import Context, Hit, Options, at_name, check
 from toolcat.model import Severity
+from toolcat.text.lexicon import Lexicon
 from toolcat.text.words import quoted
 
 
 @check(synonyms=[])
 def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
-    return (_hit(cluster) for cluster in context.confusions if cluster.kind in NAME_KINDS)
+    return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind in NAME_KINDS)
 
 
 @check()
 def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:
-    return (_hit(cluster) for cluster in context.confusions if cluster.kind not in NAME_KINDS)
+    return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind not in NAME_KINDS)
 
 
-def _hit(cluster: Cluster) -> Hit:
+def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
     tools = [member.tool for member in cluster.members]
     differences = [pair.difference for pair in cluster.pairs]
-    words = list(dict.fromkeys(word for difference in differences for word in difference))
+    words = list(dict.fromkeys(lexicon.spelled_out(word) for difference in differences for word in difference))
     values = {
         "names": quoted(tool.id for tool in tools),
         "first": quoted([tools[0].id]),

@@ -60,8 +60,11 @@ def summary_describes_parameters(context: Context, options: Options) -> Iterator
         values = {"tokens": tokens, "clause": shorten(clause, _LONGEST_QUOTE), "suggestion": ""}
         if uses[clause] == 1 and (better := _better_summary(tool, spans)):
             values["suggestion"] = f"The summary could read: “{better}”"
+        opening = " ".join(clause.split()[:3])
         kind = "undocumented" if clause in sole_record else "default"
-        yield Hit([at_summary(tool)], kind if _is_substantial(summary_of(tool), spans) else "passing", values)
+        yield Hit(
+            [at_summary(tool)], kind if _is_substantial(summary_of(tool), spans) else "passing", values, habit=opening
+        )
 
 
 def _is_substantial(summary: str, spans: list[Span]) -> bool:

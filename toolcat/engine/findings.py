@@ -61,7 +61,8 @@ def _merge(rule: Rule, kind: str, severity: Severity, hits: list[Hit]) -> Iterab
         yield _finding(rule, kind, severity, _fill(wording.shared, _common_values(hits)), advice, members)
         return
     for (message, advice), same in by_words.items():
-        yield _finding(rule, kind, severity, message, advice, tuple(_member(rule, kind, h.places[0]) for h in same))
+        members = tuple(_member(rule, kind, hit.places[0]) for hit in same)
+        yield replace(_finding(rule, kind, severity, message, advice, members), habit=same[0].habit)
 
 
 def _common_values(hits: list[Hit]) -> dict[str, object]:

@@ -12,7 +12,7 @@ from toolcat.text.words import listing, plural, shorten
 
 _MEMBERS_OF_A_HABIT = 3
 _MEMBERS_OF_A_CLUSTER = 12
-_CLUSTERS_OF_A_HABIT = 4
+_FINDINGS_OF_A_HABIT = 4
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = F
     for finding in findings:
         habit = _habit(finding)
         seen[habit] += 1
-        if unabridged or habits[habit] <= _CLUSTERS_OF_A_HABIT:
+        if unabridged or habits[habit] <= _FINDINGS_OF_A_HABIT:
             blocks.append(finding_text(finding, positions, unabridged=unabridged))
         elif seen[habit] == 1:
             more = f"  and {habits[habit] - 1:,} more like this, which --all lists"
@@ -99,16 +99,16 @@ def finding_text(finding: Finding, positions: Positions, *, unabridged: bool = F
     label = in_colour(f"{finding.severity.value}[{finding.rule}]", finding.severity)
     lines = [f"{bold(place(first))}: {label} {printable(finding.message)}"]
     if len(members) == 1:
-        lines += [_quote(first.excerpt, "  ")] if first.excerpt else []
+        lines += [_quote(first.excerpt, "  ")] if first.excerpt not in finding.message else []
     else:
         most = _MEMBERS_OF_A_CLUSTER if finding.is_cluster else _MEMBERS_OF_A_HABIT
         most = len(members) if unabridged or len(members) == most + 1 else most
         quoted_once = len({member.excerpt for member in members}) == 1
-        lines += [_quote(first.excerpt, "  ")] if quoted_once and first.excerpt else []
+        lines += [_quote(first.excerpt, "  ")] if quoted_once and first.excerpt not in finding.message else []
         for member in members[:most]:
             about = ": ".join(filter(None, (shorten(member.tool, 140), member.detail)))
             lines.append(f"  {dim(place(member))} {printable(about)}".rstrip())
-            if member.excerpt and not quoted_once:
+            if member.excerpt not in member.detail and not quoted_once:
                 lines.append(_quote(shorten(member.excerpt, 180), "    "))
         if len(members) > most:
             lines.append(dim(f"  and {len(members) - most:,} more, which --all lists"))

@@ -36,6 +36,10 @@ class Lexicon:
     def meaning(self, noun: str) -> str:
         return self.objects.get(noun, noun)
 
+    def spelled_out(self, word: str) -> str:
+        """`workitem` as `work item`."""
+        return next((" ".join(parts) for parts in self.compounds if "".join(parts) == word and len(parts[0]) > 3), word)
+
     def verb(self, word: str) -> str:
         """The action of `get`, `gets` or `getting`; empty for any other word."""
         if word in self.actions:

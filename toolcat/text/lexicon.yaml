@@ -10,7 +10,7 @@ actions:
   delete: delete remove destroy erase drop del rm discard
   run: run execute exec invoke trigger evaluate eval
   start: start begin launch
-  stop: stop halt terminate kill end
+  stop: stop halt terminate end
   cancel: cancel abort
   send: send dispatch deliver
   save: save store persist
@@ -39,7 +39,7 @@ other_verbs: >-
   accept acknowledge aggregate annotate append apply approve archive ask assign ban block build call capture click
   close commit compare compress configure confirm connect count crawl customize decline decode decrypt deploy
   deprecate disconnect dismiss download drag encode encrypt estimate explain export extract fill filter follow fork
-  format forward grant hide highlight hover import init initialize install invite join leave lock mark merge migrate
+  format forward grant hide highlight hover import init initialize install invite join kill leave lock mark merge migrate
   mute navigate notify open parse pin play post press preview print promote protect publish pull push put rebase
   rebuild record redeem redeploy refresh refund reject release reload rename render reopen reorder replace report request rerun
   reschedule reset resize resolve restart restore resume retry revert revoke rollback rotate scan schedule scrape

@@ -73,6 +73,10 @@ class Peers:
         return Counter(profile.nouns for profile in self.profiles)
 
     @cached_property
+    def named_terms(self) -> set[str]:
+        return {term for profile in self.profiles for term in profile.name_terms}
+
+    @cached_property
     def common_terms(self) -> set[str]:
         uses = Counter(term for profile in self.profiles for term in profile.lead_terms)
         least = max(_FEWEST_FOR_COMMON, _COMMON_SHARE * len(self.profiles))

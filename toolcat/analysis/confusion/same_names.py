@@ -88,7 +88,19 @@ def _judge(one: Profile, other: Profile) -> Pair | None:
 
 def _synonyms(one: Profile, other: Profile, kind: str, difference: tuple[str, str], words_each: int) -> Pair:
     loose = not one.peers.lexicon.loose.isdisjoint(difference)
-    return Pair(one, other, kind, not states_difference(one, other, 1 if loose else words_each), difference)
+    apart = states_difference(one, other, 1 if loose else words_each) or _changes_membership(
+        one
+    ) != _changes_membership(other)
+    return Pair(one, other, kind, not apart, difference)
+
+
+def _changes_membership(profile: Profile) -> bool:
+    """`Remove a label from an issue` deletes no label."""
+    preposition = {"add": "to", "remove": "from"}.get(profile.name.verb, "")
+    if preposition not in profile.lead:
+        return False
+    holder = profile.lead[profile.lead.index(preposition) + 1 :]
+    return any(profile.peers.terms[word] in profile.peers.named_terms for word in holder)
 
 
 def _judge_number(one: Profile, other: Profile) -> Pair | None:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from toolcat.analysis.confusion.pairs import CROWD, Pair, bucketed, gives_guidance
 from toolcat.analysis.confusion.profiles import READING, Profile
-from toolcat.model import Json, Location
-from toolcat.source.documents import Node
-from toolcat.source.references import follow_pointer
+from toolcat.analysis.definitions import resolve_reference
+from toolcat.model import Json
 from toolcat.text.lexicon import Lexicon
 from toolcat.text.names import name_words, parse_words
 
@@ -47,21 +46,16 @@ def _selector_values(profile: Profile) -> Iterator[tuple[str, str]]:
 
 
 def _enumerated(schema: dict[str, Json], root: Json) -> list[str]:
-    branches = [schema]
+    branches: list[Json] = [schema]
     for keyword in ("anyOf", "oneOf", "allOf"):
         branches += schema[keyword] if isinstance(schema.get(keyword), list) else []
     values: list[Json] = []
     for branch in branches:
         if isinstance(branch, dict) and isinstance(reference := branch.get("$ref"), str):
-            branch = local_target(root, reference)
+            _, branch = resolve_reference(root, reference) or ((), None)
         if isinstance(branch, dict):
             values += branch["enum"] if isinstance(branch.get("enum"), list) else [branch.get("const")]
     return [value for value in values if isinstance(value, str)]
-
-
-def local_target(root: Json, reference: str) -> Json:
-    found = follow_pointer(Node(root, Location("")), reference[1:]) if reference.startswith("#/") else None
-    return found.value if found else None
 
 
 def _meaning_of(value: str, umbrella: Profile) -> tuple[str, tuple[str, ...]]:
