@@ -2,7 +2,7 @@
 
 import click
 
-from toolcat.analysis.grouping import propose_groups
+from toolcat.analysis.grouping.proposal import propose_groups
 from toolcat.cli.common import catalog_arguments, format_option, load_whole, only_catalog
 from toolcat.cli.output import deliver
 from toolcat.index.markdown import index_line, render_markdown

@@ -16,6 +16,7 @@ COMMANDS = {
     "tokens": "Count each tool's summary and full tokens.",
     "groups": "Propose named groups of tools.",
     "index": "Write a compact index for loading tools on demand.",
+    "search": "Show what an agent's search would find.",
     "rules": "List the rules, or explain one.",
 }
 

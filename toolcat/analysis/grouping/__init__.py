@@ -1,0 +1,1 @@
+"""Groups of tools that act on the same things."""
