@@ -1,48 +1,83 @@
 """Groups of tools that act on the same things."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
+from toolcat.analysis.grouping.leaves import LARGEST_LEAF, Leaf, leaves_of, qualified
+from toolcat.analysis.grouping.naming import Namer
+from toolcat.analysis.grouping.parents import MOST_AT_A_LEVEL, describe_parents, families
+from toolcat.analysis.grouping.placement import place_tools
+from toolcat.analysis.grouping.spelling import capitalized
+from toolcat.analysis.grouping.subjects import Subjects, subjects_of
 from toolcat.model import Catalog, Group, Tool
-from toolcat.text.summary import summary_of
-from toolcat.text.words import STOP_WORDS, listing, singular, words
+from toolcat.text.words import collapse, words
 
-_VERBS = frozenset({"get", "list", "create", "update", "delete", "add", "remove", "set", "search", "read", "find"})
+__all__ = ["describe_parents", "place_tools", "propose_groups"]
+
+_PACKAGING = frozenset({"mcp", "server", "servers"})
 
 
 def propose_groups(catalog: Catalog) -> list[Group]:
-    """By the author's tags, else by server, else by clustering."""
-    tools = catalog.distinct_tools
-    named: dict[str, list[Tool]] = defaultdict(list)
-    if any(tool.tags for tool in tools) or len(catalog.servers) > 1:
-        for tool in tools:
-            named[tool.tags[0] if tool.tags else tool.server.name].append(tool)
-    else:
-        for cluster in _cluster(tools):
-            named[next(iter(_common_nouns(cluster)), "tools")] += cluster
-    return [
-        Group(name, f"Tools for {listing(_common_nouns(members)[:3]) or name}.", tuple(members))
-        for name, members in sorted(named.items())
+    """Leaf groups that hold each tool once. Those of one parent are adjacent."""
+    tools = sorted(catalog.distinct_tools, key=lambda tool: (tool.server.name, tool.name))
+    if not tools:
+        return []
+    subjects = subjects_of(tools)
+    namer = Namer(tools, subjects)
+    leaves = _all_leaves(tools, subjects, namer)
+    found = families(leaves, subjects, namer) if len(leaves) > MOST_AT_A_LEVEL else []
+    parents = _unique_names([(names, sum(len(leaf.tools) for leaf in members)) for names, members in found])
+    parent_of = {id(leaf): parent for parent, (_, members) in zip(parents, found, strict=True) for leaf in members}
+    names = _unique_names([(leaf.names, len(leaf.tools)) for leaf in leaves])
+    groups = [
+        Group(
+            name,
+            collapse(leaf.description or namer.description(leaf.tools)),
+            tuple(sorted(leaf.tools, key=lambda tool: tool.id)),
+            parent_of.get(id(leaf), ""),
+        )
+        for name, leaf in zip(names, leaves, strict=True)
     ]
+    return sorted(groups, key=lambda group: (group.parent.casefold(), group.name.casefold()))
 
 
-def _nouns(text: str) -> list[str]:
-    return [singular(word) for word in words(text) if word not in STOP_WORDS and singular(word) not in _VERBS]
+def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    by_server: dict[str, list[Tool]] = defaultdict(list)
+    for tool in tools:
+        by_server[tool.server.name].append(tool)
+    if len(by_server) == 1:
+        return leaves_of(tools, subjects, namer)
+    titles = _unique_names([([_server_title(server, namer), server], len(own)) for server, own in by_server.items()])
+    leaves = []
+    for title, own in zip(titles, by_server.values(), strict=True):
+        if len(own) <= LARGEST_LEAF:
+            leaves.append(Leaf([title], own, title))
+            continue
+        for leaf in leaves_of(own, subjects, namer):
+            names = [qualified(title, name) for name in leaf.names] or [title]
+            leaves.append(Leaf(names, leaf.tools, title, leaf.description))
+    return leaves
 
 
-def _common_nouns(tools: list[Tool]) -> list[str]:
-    return [noun for noun, _ in Counter(noun for tool in tools for noun in _nouns(tool.name)).most_common()]
+def _server_title(name: str, namer: Namer) -> str:
+    """`@acme/mcp-server-billing` is billing, and `@acme/mcp` is acme."""
+    for part in reversed(name.split("/")):
+        if telling := [word for word in words(part.lower()) if word not in _PACKAGING]:
+            return namer.spelling.written(telling)
+    return name
 
 
-def _cluster(tools: list[Tool]) -> list[list[Tool]]:
-    terms = [_nouns(tool.name) * 3 + _nouns(summary_of(tool)) for tool in tools]
-    if len(tools) < 8 or not any(terms):
-        return [tools]
-    from sklearn.cluster import AgglomerativeClustering
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    vectors = TfidfVectorizer(analyzer=list, sublinear_tf=True, max_features=2000).fit_transform(terms).toarray()
-    labels = AgglomerativeClustering(round(len(tools) ** 0.5 * 1.3)).fit_predict(vectors)
-    clusters = defaultdict(list)
-    for label, tool in zip(labels, tools, strict=True):
-        clusters[label].append(tool)
-    return list(clusters.values())
+def _unique_names(wishes: Sequence[tuple[list[str], int]]) -> list[str]:
+    """The first free name of each list. Larger groups choose first, and a number is the last resort."""
+    taken: set[str] = set()
+    numbers: Counter[str] = Counter()
+    chosen = [""] * len(wishes)
+    for at in sorted(range(len(wishes)), key=lambda at: -wishes[at][1]):
+        choices = [capitalized(collapse(name)) for name in wishes[at][0] if name.strip()] or ["Tools"]
+        name = next((choice for choice in choices if choice.casefold() not in taken), choices[0])
+        while name.casefold() in taken:
+            numbers[choices[0]] += 1
+            name = f"{choices[0]} {numbers[choices[0]] + 1}"
+        taken.add(name.casefold())
+        chosen[at] = name
+    return chosen

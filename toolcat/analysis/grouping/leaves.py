@@ -1,0 +1,94 @@
+"""One server's tools as leaf groups."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from toolcat.analysis.grouping.categories import categories, label_words, route_categories
+from toolcat.analysis.grouping.clustering import cluster
+from toolcat.analysis.grouping.naming import Namer
+from toolcat.analysis.grouping.placement import nearest_groups
+from toolcat.analysis.grouping.subjects import Subjects
+from toolcat.model import Group, Tool
+from toolcat.text.sentences import sentences
+from toolcat.text.summary import summarize
+from toolcat.text.words import singular, words
+
+LARGEST_LEAF = 40
+_FEWEST_TO_DIVIDE = 9
+_SIZE_OF_A_PIECE = 16
+_LONGEST_DESCRIPTION = 140
+
+
+@dataclass
+class Leaf:
+    names: list[str]
+    """Best first. The later ones serve where another group has taken the first."""
+    tools: list[Tool]
+    section: str = ""
+    """The author's category that this leaf is, or is a piece of."""
+    description: str = ""
+
+
+def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    tagged = categories(tools)
+    labels = tagged or (route_categories(tools) if len(tools) >= _FEWEST_TO_DIVIDE else {})
+    if not labels:
+        return _clustered(tools, subjects, namer)
+    sections: dict[str, list[Tool]] = defaultdict(list)
+    for tool, label in labels.items():
+        sections[_title(label, namer)].append(tool)
+    if not tagged and any(len(members) > 2 for members in sections.values()):
+        # A path of its own does not earn one operation a heading.
+        sections = {title: members for title, members in sections.items() if len(members) > 1}
+    placed = {tool for members in sections.values() for tool in members}
+    rest = [tool for tool in tools if tool not in placed]
+    leaves = []
+    if len(rest) >= _FEWEST_TO_DIVIDE and tagged:
+        leaves += _clustered(rest, subjects, namer)
+    elif rest:
+        groups = [Group(title, "", tuple(members)) for title, members in sections.items()]
+        for tool, at in nearest_groups(groups, rest, subjects).items():
+            sections[groups[at].name].append(tool)
+    for title, members in sections.items():
+        if len(members) <= LARGEST_LEAF:
+            stated = members[0].server.tag_descriptions.get(labels[members[0]], "")
+            leaves.append(Leaf([title], members, title, stated_description(stated, title)))
+        else:
+            leaves += _pieces(title, members, subjects, namer)
+    return leaves
+
+
+def stated_description(text: str, title: str) -> str:
+    """The author's first sentence, if it is short, plain and says more than the title."""
+    first = next(iter(sentences(summarize(text), most=1)), "")
+    adds = {singular(word) for word in words(first)} - {singular(word) for word in words(title)}
+    if len(adds) < 4 or len(first) > _LONGEST_DESCRIPTION or "](" in first or "<" in first or first.endswith(":"):
+        return ""
+    return first if first.endswith((".", "!", "?", "。")) else first + "."
+
+
+def qualified(prefix: str, name: str) -> str:
+    repeats = {singular(word) for word in words(prefix)} <= {singular(word) for word in words(name)}
+    return name if repeats else f"{prefix} {name}"
+
+
+def _title(label: str, namer: Namer) -> str:
+    is_prose = " " in label or not label.isascii()
+    return label if is_prose else namer.spelling.written(label_words(label))
+
+
+def _clustered(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    parts = [tools]
+    if len(tools) >= _FEWEST_TO_DIVIDE:
+        parts = [[tools[at] for at in part] for part in cluster([subjects[t].terms for t in tools], LARGEST_LEAF)]
+    return [Leaf(names, part) for names, part in zip(namer.names(parts), parts, strict=True)]
+
+
+def _pieces(title: str, tools: Sequence[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    found = cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF, -(-len(tools) // _SIZE_OF_A_PIECE))
+    parts = [[tools[at] for at in part] for part in found]
+    return [
+        Leaf([qualified(title, name) for name in names] or [title], part, title)
+        for names, part in zip(namer.names(parts, title), parts, strict=True)
+    ]

@@ -1,0 +1,70 @@
+"""The upper level of a big catalog."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from toolcat.analysis.grouping.categories import label_words, labels_of
+from toolcat.analysis.grouping.clustering import cluster
+from toolcat.analysis.grouping.leaves import Leaf, qualified
+from toolcat.analysis.grouping.naming import Namer
+from toolcat.analysis.grouping.spelling import capitalized
+from toolcat.analysis.grouping.subjects import Subjects, summed, unit
+from toolcat.model import Group
+from toolcat.text.words import listing
+
+MOST_AT_A_LEVEL = 50
+_MOST_LISTED = 7
+
+
+def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple[list[str], list[Leaf]]]:
+    """Each parent's possible names and its leaves: by the author's sections, else by category, else by likeness."""
+    sections: dict[str | int, list[Leaf]] = defaultdict(list)
+    for number, leaf in enumerate(leaves):
+        sections[leaf.section or number].append(leaf)
+    if len(sections) <= MOST_AT_A_LEVEL and all(leaf.section for leaf in leaves):
+        return [([members[0].section], members) for members in sections.values()]
+    several_servers = len({leaf.tools[0].server.name for leaf in leaves}) > 1
+    by_category: dict[str, list[list[Leaf]]] = defaultdict(list)
+    for members in sections.values():
+        by_category[_shared_category(members, namer) if several_servers else ""].append(members)
+    found = []
+    for category, units in by_category.items():
+        if category and len(units) <= MOST_AT_A_LEVEL:
+            found.append(([category], [leaf for members in units for leaf in members]))
+        else:
+            found += _by_likeness(category, units, subjects, namer)
+    return found
+
+
+def describe_parents(groups: Sequence[Group]) -> dict[str, str]:
+    """One line for each parent: its largest leaves, or the description of its only one."""
+    children: dict[str, list[Group]] = defaultdict(list)
+    for group in groups:
+        if group.parent:
+            children[group.parent].append(group)
+    described = {}
+    for parent, leaves in children.items():
+        largest = sorted(leaves, key=lambda leaf: (-len(leaf.tools), leaf.name))
+        names = listing((leaf.name.removeprefix(f"{parent} ") for leaf in largest), _MOST_LISTED)
+        described[parent] = leaves[0].description if len(leaves) == 1 else capitalized(names) + "."
+    return described
+
+
+def _shared_category(leaves: list[Leaf], namer: Namer) -> str:
+    tools = [tool for leaf in leaves for tool in leaf.tools]
+    users = Counter(label for tool in tools for label in labels_of(tool))
+    shared = min((label for label, count in users.items() if count == len(tools)), default="")
+    return namer.spelling.written(label_words(shared))
+
+
+def _by_likeness(
+    category: str, units: list[list[Leaf]], subjects: Subjects, namer: Namer
+) -> list[tuple[list[str], list[Leaf]]]:
+    documents = [unit(summed(subjects[t].terms for leaf in members for t in leaf.tools)) for members in units]
+    count = -(-len(units) // 25) if category else round(1.5 * len(units) ** 0.5)
+    found = cluster(documents, max(MOST_AT_A_LEVEL, 3 * len(units) // count), count)
+    parts = [[leaf for at in part for leaf in units[at]] for part in found]
+    names = namer.names([[tool for leaf in part for tool in leaf.tools] for part in parts], category)
+    if category:
+        names = [[qualified(f"{category}:", name) for name in choices] or [category] for choices in names]
+    return list(zip(names, parts, strict=True))
