@@ -161,6 +161,8 @@ class Catalog:
     name: str = ""
     defects: tuple[Defect, ...] = ()
     sources: Mapping[str, SourceText] = field(default_factory=dict, repr=False)
+    has_siblings: bool = False
+    """Whether its repository has other catalogs."""
 
     @classmethod
     def of(

@@ -1,6 +1,5 @@
 """Checks on the wording of summaries. Those that judge words abstain on text that is not English."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -14,16 +13,11 @@ from toolcat.text.lexicon import Lexicon
 from toolcat.text.sections import parameter_sections
 from toolcat.text.sentences import sentences
 from toolcat.text.summary import opening_paragraph, summary_line, summary_of
+from toolcat.text.topics import is_placeholder, topics
 from toolcat.text.words import STOP_WORDS, collapse, quoted, shorten, stem, words
 
 _SUBSTANTIAL_SHARE = 0.3
 _LONGEST_QUOTE = 160
-_PLACEHOLDER = re.compile(
-    r"\W*(?:(?:todo|tbd|fixme|lorem ipsum)(?:\W*$|:| (?:add|write|describe|dolor))|"
-    r"(?:n/a|none|null|undefined|string|test|placeholder|(?:an? |my |the )?tool|"
-    r"(?:no |tool |(?:add|enter|insert) (?:an? |your )?)?(?:description|summary)(?: \w+){0,1}(?: here)?)\W*$)",
-    re.I,
-)
 _OCCASION_WORDS = frozenset(
     "when whenever if after before once until instead use used useful ideal best helps for to so".split()  # noqa: SIM905
 )
@@ -105,21 +99,14 @@ def description_repeats_parameters(context: Context, options: Options) -> Iterat
             yield Hit([place], "undocumented" if missing else "default", {"tokens": tokens, "names": quoted(missing)})
 
 
-def _topics(text: str, lexicon: Lexicon) -> Iterator[str]:
-    """The stems that say what a text is about, with verbs of one meaning made alike."""
-    for word in words(text):
-        if word not in STOP_WORDS and stem(word) not in lexicon.filler_stems:
-            yield stem(lexicon.verb(word) or lexicon.noun(word))
-
-
 def _emptiness(tool: Tool, summary: str, lexicon: Lexicon) -> str:
     """The way in which a summary says nothing; empty where it says something."""
-    if _PLACEHOLDER.match(summary):
+    if is_placeholder(summary):
         return "placeholder"
     if summary.count(" ") > 10:
         return ""
-    in_name = {*_topics(tool.name, lexicon), *map(stem, words(tool.name))}
-    return "default" if in_name.issuperset(_topics(summary, lexicon)) else ""
+    in_name = {*topics(tool.name, lexicon), *map(stem, words(tool.name))}
+    return "default" if in_name.issuperset(topics(summary, lexicon)) else ""
 
 
 @check()
@@ -137,7 +124,7 @@ def summary_lacks_when(context: Context, options: Options) -> Iterator[Hit]:
         said = words(summary)
         if not said or not _OCCASION_WORDS.isdisjoint(said) or _states_action(tool, said, context.lexicon):
             continue
-        terse = len(set(_topics(summary, context.lexicon))) < _ENOUGH_TO_EXPLAIN
+        terse = len(set(topics(summary, context.lexicon))) < _ENOUGH_TO_EXPLAIN
         if terse and not _emptiness(tool, summary, context.lexicon):
             yield Hit([at_summary(tool)], values={"summary": summary})
 

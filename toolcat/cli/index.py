@@ -1,32 +1,109 @@
 """`toolcat index`"""
 
+from pathlib import Path
+
 import click
 
-from toolcat.analysis.grouping.proposal import propose_groups
-from toolcat.cli.common import catalog_arguments, format_option, load_whole, only_catalog
-from toolcat.cli.output import deliver
-from toolcat.index.markdown import index_line, render_markdown
-from toolcat.text.safety import json_document, printable
+from toolcat.analysis.counting import full_tokens
+from toolcat.cli.arranging import arrangement_of, default_file, groups_option
+from toolcat.cli.common import catalog_arguments, encoding_option, format_option, load_whole, only_catalog
+from toolcat.cli.output import print_verbatim, report_warning, tell
+from toolcat.index.building import build_index
+from toolcat.index.markdown import render_markdown
+from toolcat.index.model import DETAILS, Detail, Index
+from toolcat.index.rendering import FORMATS, render_index
+from toolcat.model import Catalog
+from toolcat.report.terminal import share
+from toolcat.source.files import holds_text, refuse_to_overwrite, write_atomically
+from toolcat.text.tokens import DEFAULT_ENCODING, Tokenizer
+from toolcat.text.words import listing, plural
+
+_PROVIDERS = ("anthropic", "openai")
 
 
 @click.command()
-@format_option("markdown", "json")
-@click.option("-o", "--output", default="-", metavar="FILE", help="Where to write; - is standard output.")
+@format_option(*FORMATS)
+@click.option("-o", "--output", metavar="FILE", help="Where to write; - is standard output, the default.")
+@click.option("--write", is_flag=True, help="Without -o: write to toolcat-index.md.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the file is stale.")
+@click.option("--detail", type=click.Choice(DETAILS), help="How much to show. [default: by the catalog's size]")
+@click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Give up the least useful text to fit.")
+@groups_option
+@encoding_option
 @catalog_arguments
-def index(paths: tuple[str, ...], catalog_name: str | None, isolated: bool, output_format: str, output: str) -> None:
-    """Write a compact index, with one line per tool."""
-    groups = propose_groups(only_catalog(load_whole(paths, catalog_name)))
-    if output_format == "markdown":
-        deliver("\n".join(map(printable, render_markdown(groups).split("\n"))), output)
-        return
-    listed = [
-        {
-            "name": group.name,
-            "description": group.description,
-            "tools": [
-                {"id": t.id, "name": t.name, "line": index_line(t), "definition": t.definition} for t in group.tools
-            ],
-        }
-        for group in groups
-    ]
-    deliver(json_document({"format_version": 1, "groups": listed}), output)
+def index(
+    paths: tuple[str, ...],
+    catalog_name: str | None,
+    isolated: bool,
+    output_format: str,
+    output: str | None,
+    write: bool,
+    check: bool,
+    detail: Detail | None,
+    budget: int | None,
+    groups_file: Path | None,
+    encoding: str | None,
+) -> None:
+    """Write a compact index, from which an agent loads tools on demand."""
+    if budget and output_format not in ("markdown", "json"):
+        raise click.UsageError(f"--budget applies to the markdown and json formats, not {output_format}")
+    if check and output == "-":
+        raise click.UsageError("--check needs a file to compare with, not standard output")
+    catalogs = load_whole(paths, catalog_name)
+    to_default_files = not output and (write or check)
+    tokenizer = Tokenizer(encoding or DEFAULT_ENCODING)
+    stale = False
+    for catalog in catalogs if to_default_files and not groups_file else [only_catalog(catalogs)]:
+        arrangement = arrangement_of(catalog, groups_file, isolated=isolated)
+        built = build_index(catalog, arrangement, detail=detail, budget=budget, tokenizer=tokenizer)
+        text = render_index(built, output_format)
+        suffix = ".md" if output_format in ("markdown", "instructions") else ".json"
+        destination = str(default_file(f"toolcat-index{suffix}", catalog)) if to_default_files else output or "-"
+        if check:
+            stale |= not _is_current(Path(destination), text)
+            continue
+        outcome = _deliver(text, destination, catalog)
+        tell(f"{outcome}: {_size(built, text, output_format, catalog, tokenizer)}")
+        _warn_of_renaming(built, output_format)
+    if stale:
+        raise click.exceptions.Exit(1)
+
+
+def _is_current(path: Path, text: str) -> bool:
+    current = holds_text(path, text)
+    state = "stale" if path.exists() else "missing"
+    tell(f"{path} is up to date." if current else f"{path} is {state}; `toolcat index -o {path}` rewrites it.")
+    return current
+
+
+def _deliver(text: str, destination: str, catalog: Catalog) -> str:
+    if destination == "-":
+        print_verbatim(text)
+        return "Index"
+    if holds_text(Path(destination), text):
+        return f"{destination} is up to date"
+    refuse_to_overwrite(Path(destination), catalog.sources)
+    write_atomically(Path(destination), text)
+    return f"Wrote {destination}"
+
+
+def _size(built: Index, text: str, output_format: str, catalog: Catalog, tokenizer: Tokenizer) -> str:
+    full, written = sum(full_tokens(catalog.tools, tokenizer)), tokenizer.count(text)
+    against = f"the {full:,} that {plural(len(catalog.tools), 'tool')} cost in full"
+    if output_format in _PROVIDERS:
+        deferred = sum(not entry.always_loaded for entry in built.entries)
+        return f"{written:,} tokens as written, with {deferred:,} tools deferred, against {against}."
+    if output_format == "json":
+        prompt = tokenizer.count(render_markdown(built))
+        return f"{written:,} tokens as written. Its prompt is {prompt:,}, {share(prompt, full)} of {against}."
+    shown = f" (--detail {built.detail})" if output_format == "markdown" else ""
+    return f"{written:,} tokens{shown}, {share(written, full)} of {against}."
+
+
+def _warn_of_renaming(built: Index, output_format: str) -> None:
+    if output_format in _PROVIDERS:
+        from toolcat.index.native import renamed_tools
+
+        if renamed := renamed_tools(built, output_format):
+            changes = listing(f"`{old}` is sent as `{new}`" for old, new in renamed.items())
+            report_warning(f"{output_format} refuses {plural(len(renamed), 'name')}, so {changes}")

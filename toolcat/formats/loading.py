@@ -67,7 +67,9 @@ def discover(start: Path) -> Loaded:
             tools_by_server[tool.server.name].append(tool)
         for number, (server, tools) in enumerate(tools_by_server.items()):
             by_server[server].append(replace(reading, tools=tools, defects=[] if number else reading.defects))
-    loaded.catalogs = [_gather(parts, server) for server, parts in by_server.items()]
+    loaded.catalogs = [
+        replace(_gather(parts, server), has_siblings=len(by_server) > 1) for server, parts in by_server.items()
+    ]
     if not readings and not loaded.errors:
         loaded.errors.append(ToolcatError("no tool definitions found here; name a file or folder that holds some"))
     return loaded

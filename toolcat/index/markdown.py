@@ -1,17 +1,76 @@
-"""The index as Markdown, one line per tool."""
+"""The index as text for a system prompt, and as an MCP server's instructions."""
 
-from toolcat.model import Group, Tool
-from toolcat.text.sentences import sentences
-from toolcat.text.summary import summary_of
+from collections.abc import Iterator
+from dataclasses import replace
+
+from toolcat.analysis.grouping.proposal import describe_parents
+from toolcat.index.model import SEARCH_TOOL, Index, Section
+from toolcat.model import Group
+from toolcat.text.safety import printable, without_log_commands
+
+_HOW_TO_LOAD = {
+    "lines": f"Before calling a tool below, load it by passing its name to `{SEARCH_TOOL}`.",
+    "names": f"Before calling a tool below, load it by passing its name to `{SEARCH_TOOL}`.",
+    "groups": f"To find and load a tool, pass `{SEARCH_TOOL}` what you need or the name of a group below.",
+}
+_INSTRUCTIONS = "Search this server's tools when a task involves one of these areas:"
 
 
-def index_line(tool: Tool) -> str:
-    return "".join(sentences(summary_of(tool), most=1))
+def render_markdown(index: Index) -> str:
+    loaded = [entry.tool.id for entry in index.entries if entry.always_loaded]
+    opening = [_HOW_TO_LOAD[index.detail], *([f"Already loaded: {', '.join(loaded)}."] if loaded else [])]
+    return _as_text([*opening, *(["", *_group_lines(index)] if index.detail == "groups" else _tool_lines(index))])
 
 
-def render_markdown(groups: list[Group]) -> str:
-    lines = ["Load a tool by name before you call it."]
-    for group in groups:
-        lines += ["", f"## {group.name}"]
-        lines += [f"{tool.id}: {line}" if (line := index_line(tool)) else tool.id for tool in group.tools]
-    return "\n".join(lines) + "\n"
+def render_instructions(index: Index, most_characters: int) -> str:
+    """The groups in as much detail as fits."""
+    for brevity in ({"outline": False}, {"outline": True}, {"outline": True, "described": False}):
+        lines = [_INSTRUCTIONS, *_group_lines(replace(index, **brevity))]  # type: ignore[arg-type]
+        if len(text := _as_text(lines)) <= most_characters:
+            return text
+    # Too many to name: the largest groups stand for the rest.
+    names = sorted(_top_level(index), key=lambda section: -len(section.entries))
+    room, kept = most_characters - len(_INSTRUCTIONS) - len("\n, and more\n"), []
+    for section in names:
+        if (room := room - len(_as_text([section.name])) - 1) >= 0:
+            kept.append(section.name)
+    return _as_text([_INSTRUCTIONS, ", ".join([*kept, "and more"])])
+
+
+def _as_text(lines: list[str]) -> str:
+    return without_log_commands("".join(f"{printable(line)}\n" for line in lines))
+
+
+def _tool_lines(index: Index) -> Iterator[str]:
+    parent = ""
+    for section in index.sections:
+        if section.parent and section.parent != parent:
+            yield from ("", f"## {section.parent}")
+        parent = section.parent
+        yield from ("", f"{'###' if parent else '##'} {section.name}")
+        for tool, line, _ in section.entries:
+            yield f"- {tool.id}: {line}" if line else f"- {tool.id}"
+
+
+def _group_lines(index: Index) -> Iterator[str]:
+    if not index.described:
+        yield ", ".join(section.name for section in _top_level(index))
+        return
+    parent = ""
+    for section in _top_level(index) if index.outline else index.sections:
+        if section.parent and section.parent != parent:
+            yield f"- {section.parent}"
+        parent = section.parent
+        yield f"{'  ' if parent else ''}- {section.name}" + (f": {section.description}" if section.description else "")
+
+
+def _top_level(index: Index) -> list[Section]:
+    """Parents in place of their leaves."""
+    groups = [Group(s.name, s.description, tuple(entry.tool for entry in s.entries), s.parent) for s in index.sections]
+    descriptions = describe_parents(groups)
+    top: dict[str, Section] = {}
+    for section in index.sections:
+        name = section.parent or section.name
+        earlier = top[name].entries if name in top else ()
+        top[name] = Section(name, descriptions.get(section.parent, section.description), earlier + section.entries)
+    return list(top.values())

@@ -30,6 +30,10 @@ class Section(NamedTuple):
 class Index:
     sections: tuple[Section, ...]
     detail: Detail = "lines"
+    outline: bool = False
+    """With the detail `groups`: whether parents stand in for their leaves."""
+    described: bool = True
+    """With the detail `groups`: whether descriptions are shown."""
 
     @property
     def entries(self) -> list[Entry]:

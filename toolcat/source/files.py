@@ -1,10 +1,11 @@
 """Listing and writing files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from toolcat.errors import InputError, ToolcatError
+from toolcat.source.decoding import read_text
 
 SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", ".git", ".venv", "venv", ".tox"})
 
@@ -48,3 +49,16 @@ def write_atomically(path: Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ToolcatError(f"{path}: cannot write: {error.strerror or error}") from None
+
+
+def holds_text(path: Path, text: str) -> bool:
+    """Whether a file already has this text, whatever line endings git gave it."""
+    try:
+        return path.is_file() and read_text(str(path)).replace("\r\n", "\n") == text
+    except (InputError, OSError):
+        return False
+
+
+def refuse_to_overwrite(path: Path, inputs: Iterable[str]) -> None:
+    if os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise ToolcatError(f"{path} is one of the inputs; choose another file to write")

@@ -1,0 +1,152 @@
+"""Chooses each tool's index line from its author's words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
+
+from toolcat.analysis.confusion.detection import confusable_pairs
+from toolcat.analysis.parameter_text import parameter_spans, without_spans
+from toolcat.index.boilerplate import find_boilerplate, without_boilerplate
+from toolcat.index.phrases import clipped, tightened
+from toolcat.model import Catalog, Tool
+from toolcat.text.language import is_english
+from toolcat.text.lexicon import english
+from toolcat.text.names import parse_names
+from toolcat.text.prose import Sentence, plain, prose_sentences
+from toolcat.text.topics import is_placeholder, topics
+
+_MOST_SENTENCES = 14
+_LEAD_WORDS = 28
+_SHORT_WORDS = 20
+_LONGEST_PIECE = 500
+_OCCASION = re.compile(
+    r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function)?| it)?(?: only)?|useful|helpful|best|ideal) "
+    r"(?:when|whenever|if|after|before)\b|(?:use|best|ideal) for\b",
+    re.I,
+)
+_ASIDE_TO_READER = re.compile(
+    r"(?:returns?|requires?|see|read more|for (?:more|further)|learn more|note|you (?:must|need|can)|must|"
+    r"(?:oauth|personal) .*token|only|if|when|it|its|this|these|they|otherwise|by default|the (?:response|result))\b|.*https?://",
+    re.I,
+)
+
+
+class Worth(IntEnum):
+    """A budget gives up the lowest first."""
+
+    EXTRA = 1
+    PURPOSE = 2
+    CONTRAST = 3
+    OCCASION = 4
+    OWNERS = 5
+
+
+class Piece(NamedTuple):
+    text: str
+    worth: Worth
+
+
+def read_prose(tools: Iterable[Tool]) -> dict[Tool, list[Sentence]]:
+    prose = {}
+    for tool in tools:
+        stated = [Sentence(text) for text in (plain(tool.stated_summary),) if text]
+        details = tool.description.removeprefix(tool.stated_summary + "\n\n") if stated else tool.description
+        found = [] if details == tool.stated_summary else list(islice(prose_sentences(details), _MOST_SENTENCES))
+        repeats = stated and found and found[0].text.lower().startswith(stated[0].text.lower().rstrip("."))
+        prose[tool] = stated + found[1 if repeats else 0 :]
+    return prose
+
+
+def index_lines(catalog: Catalog) -> dict[Tool, str]:
+    return {tool: joined(pieces) for tool, pieces in line_pieces(catalog).items()}
+
+
+def line_pieces(catalog: Catalog, boilerplate: frozenset[str] | None = None) -> dict[Tool, list[Piece]]:
+    """Each tool's purpose, its occasion, and whatever separates it from a confusable sibling."""
+    prose = read_prose(catalog.distinct_tools)
+    boilerplate = find_boilerplate(prose) if boilerplate is None else boilerplate
+    usable = {tool: _usable(tool, sentences, boilerplate) for tool, sentences in prose.items()}
+    pieces = {tool: _own_pieces(tool, sentences) for tool, sentences in usable.items()}
+    said = {tool: {*topics(tool.name), *topics(joined(pieces[tool]))} for tool in pieces}
+    for tool, siblings in _siblings(list(prose)).items():
+        if contrast := _contrast(tool, siblings, usable, said):
+            kept = [piece for piece in pieces[tool] if piece.text.rstrip(".") not in contrast]
+            if not any(contrast.rstrip(".") in piece.text for piece in kept):
+                is_lead = contrast == usable[tool][0].text
+                pieces[tool] = [*kept, Piece(contrast, Worth.CONTRAST)]
+                pieces[tool].sort(key=lambda piece: is_lead and piece.worth is not Worth.CONTRAST)
+    return pieces
+
+
+def joined(pieces: Sequence[Piece]) -> str:
+    texts = [piece.text for piece in pieces]
+    return " ".join([*(text if text[-1] in ".!?。！？" else f"{text}." for text in texts[:-1]), *texts[-1:]])
+
+
+def _usable(tool: Tool, sentences: list[Sentence], boilerplate: frozenset[str]) -> list[Sentence]:
+    usable = []
+    for number, sentence in enumerate(sentences):
+        text = without_boilerplate(sentence.text, boilerplate)
+        if text and is_english(text):
+            text = tightened(without_spans(text, parameter_spans(tool, text, opening=number == 0)))
+        if len(text) > _LONGEST_PIECE:
+            text = clipped(text, _LEAD_WORDS)
+        if any(map(str.isalpha, text)) and len(text) <= _LONGEST_PIECE and not is_placeholder(text):
+            usable.append(sentence._replace(text=text))
+    return usable
+
+
+def _own_pieces(tool: Tool, sentences: list[Sentence]) -> list[Piece]:
+    if not sentences:
+        return []
+    lead, in_name = sentences[0].text, set(topics(tool.name))
+    if _OCCASION.match(lead):
+        return [Piece(clipped(lead, _LEAD_WORDS), Worth.OCCASION)]
+    pieces = [Piece(clipped(lead, _LEAD_WORDS), Worth.PURPOSE)] if _adds_to(in_name, lead) else []
+    later = [sentence._replace(text=clipped(sentence.text, _SHORT_WORDS)) for sentence in sentences[1:]]
+    short = [sentence for sentence in later if sentence.text.count(" ") < _SHORT_WORDS]
+    if occasion := next((each.text for each in short if _OCCASION.match(each.text)), ""):
+        return [*pieces, Piece(occasion, Worth.OCCASION)]
+    # Where the lead only repeats the name, the next sentence may be the real summary.
+    if not pieces and short and short[0] is later[0] and not short[0].is_item:
+        text = short[0].text
+        if not _ASIDE_TO_READER.match(text) and _adds_to(in_name, text, 2):
+            return [Piece(text, Worth.EXTRA)]
+    return pieces
+
+
+def _adds_to(known: set[str], text: str, least: int = 1) -> bool:
+    return len(set(topics(text)) - known) >= least
+
+
+def _siblings(tools: list[Tool]) -> dict[Tool, list[Tool]]:
+    siblings = defaultdict(list)
+    for pair in confusable_pairs(parse_names(tools), english()):
+        siblings[pair.first.tool].append(pair.second.tool)
+        siblings[pair.second.tool].append(pair.first.tool)
+    return siblings
+
+
+def _contrast(
+    tool: Tool, siblings: list[Tool], usable: Mapping[Tool, list[Sentence]], said: Mapping[Tool, set[str]]
+) -> str:
+    """The clause that names a sibling; or, where the lines would say the same, the first that only this tool says."""
+    for sentence in usable[tool][1:6]:
+        for sibling in siblings[:20]:
+            if not sibling.name.isalpha() and re.search(
+                rf"(?<![\w-]){re.escape(sibling.name)}(?![\w-])", sentence.text
+            ):
+                text = clipped(sentence.text, _LEAD_WORDS)
+                if text.count(" ") < _LEAD_WORDS:
+                    return text
+    for sibling in siblings[:20]:
+        if len(said[tool] ^ said[sibling]) <= 2:
+            theirs = {topic for sentence in usable[sibling] for topic in topics(sentence.text)} | said[tool]
+            for sentence in usable[tool][:4]:
+                text = sentence.text if sentence is usable[tool][0] else clipped(sentence.text, _LEAD_WORDS)
+                if not sentence.is_item and _adds_to(theirs, text):
+                    return text
+    return ""

@@ -1,0 +1,53 @@
+"""Shortens a sentence only where what is left still reads as one."""
+
+import re
+
+_PREAMBLE = re.compile(
+    r"(?:(?:use |call )?(?:this|the) (?:tool|function|endpoint|api|method|operation|plugin|command)|use this|(?:an? )?tools?)"
+    r" (?:(?:is|can be) (?:used|designed) to |(?:allows|enables) (?:you|users|the user) to |lets you |helps (?:you )?(?:to )?|"
+    r"will |that |to |(?=[a-z]+s ))(?!is |has |was )",
+    re.I,
+)
+_PADDING = re.compile(
+    r"(?<= )(?:(?:an?|the) (?:paginated )?list of|(?:the )?(?:detailed |comprehensive )?(?:details|information) (?:of|for|about|on)) "
+    r"(?=an? |the |all |[a-z]+s\b)"
+    r"|(?<=\ba )(?:specific|specified|given|particular|new) (?=[bcdfgjklmnpqrstvwyz][a-z])"
+    r"|(?<=\bthe )(?:specified|given|provided) (?=[a-z])"
+    r"|,? (?:by|using|with|based on) (?:its|their|the|an?)?(?: ?(?:unique|given|provided|specified))? ?(?:IDs?|identifier)(?=\.?$)"
+)
+_ASIDE = re.compile(r" \([^()]*\)")
+_JOINT = re.compile(
+    r"[;:] | [—–-] |—|, (?=(?:including|which|such as|with|allowing|providing|returning|optionally|so|but|e\.g|i\.e)\b)"
+    r"| (?=(?:including|such as|based on|with optional) )"
+)
+_LIST_LEAD_IN = re.compile(r",? (?:including|such as|with(?: the following)?|as follows|containing|like)?:$")
+_FEWEST_WORDS = 4
+
+
+def tightened(sentence: str) -> str:
+    """Without words that carry nothing, such as `This tool` and `a list of`."""
+    if preamble := _PREAMBLE.match(sentence):
+        rest = sentence[preamble.end() :]
+        sentence = rest[:1].upper() + rest[1:]
+    if sentence.endswith(":"):
+        sentence = _LIST_LEAD_IN.sub("", sentence).rstrip(":")
+    return _PADDING.sub("", sentence)
+
+
+def clipped(sentence: str, most_words: int) -> str:
+    """At most so many words if dropping asides and closing clauses achieves it; else as short as they allow."""
+    if sentence.count(" ") < most_words:
+        return sentence
+    sentence = _ASIDE.sub("", sentence)
+    if sentence.count(" ") < most_words:
+        return sentence
+    heads = [sentence[: joint.start()].rstrip(", ") for joint in _JOINT.finditer(sentence)]
+    heads = [head for head in heads if head.count(" ") >= _FEWEST_WORDS - 1 and _is_whole(head)]
+    fitting = [head for head in heads if head.count(" ") < most_words]
+    return (fitting[-1] if fitting else heads[0]) + "." * sentence.endswith(".") if heads else sentence
+
+
+def _is_whole(head: str) -> bool:
+    hangs = re.search(r"\b(?:a|an|and|are|by|for|following|is|of|or|the|to|with|following \w+)$", head)
+    awaits_main_clause = re.match(r"(?:if|when|once|given|unlike)\b", head, re.I) and ", " not in head
+    return not hangs and not awaits_main_clause and head.count('"') % 2 == 0 and head.count("(") == head.count(")")

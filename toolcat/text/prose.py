@@ -1,0 +1,98 @@
+"""A description as plain sentences, without its markup, headings, examples and reference sections."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolcat.text.sections import parameter_sections
+from toolcat.text.sentences import sentences
+from toolcat.text.summary import LIST_MARKER, is_heading
+from toolcat.text.words import collapse
+
+_LONGEST_READ = 6000
+_BLOCK_TAG = re.compile(
+    r"</?(?:p|div|ul|ol|li|h[1-6]|table|tr|blockquote|br|use_?case|instructions)\b[^<>]{0,300}>", re.I
+)
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.S | re.I)
+_TAG = re.compile(r"</[\w-]+>|<[A-Za-z][\w-]*\s[^<>]{0,500}>|<(?:a|b|code|em|i|span|strong|sup|tt|u|[A-Z_]{4,})/?>")
+_LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()]{0,500}\)")
+_EMPHASIS = re.compile(
+    r"\*\*|`|(?<!\w)__(?=\w)|(?<=\w)__(?!\w)|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*.])|<(?=[\w/!?])|(?<=\w)>"
+)
+_PICTURES = re.compile("[\u2190\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d?")
+_UNSEEN = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+_LABEL = re.compile(r"([A-Z][\w ]{1,24}):\s+(?=\S)")
+_REFERENCE = re.compile(
+    r"\b(?:arg|param|input|output|return|response|raise|error|example|guardrail|prerequisite|requirement|warning|"
+    r"caution|permission|change|format|note|important|limitation|not)",
+    re.I,
+)
+_PURPOSE = re.compile(r"\b(?:purpose|description|summary|overview|tip|what it does)\b", re.I)
+_OCCASION = re.compile(r"\b(?:when to use|use (?:this (?:tool )?)?when|use cases?|best for)\b", re.I)
+
+
+class Sentence(NamedTuple):
+    text: str
+    is_item: bool = False
+    """Whether it is part of a list, and so may not stand alone."""
+    under_occasion: bool = False
+    """Whether a heading such as `When to use` introduces it."""
+
+
+def plain(text: str) -> str:
+    """One line of text without inline markup, pictures or unseen characters."""
+    if "<" in text:
+        text = _TAG.sub("", text)
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    text = _UNSEEN.sub("", html.unescape(text) if "&" in text else text)
+    return collapse(_EMPHASIS.sub("", text if text.isascii() else _PICTURES.sub("", text)))
+
+
+def prose_sentences(description: str) -> Iterator[Sentence]:
+    heading = ""
+    for block, is_item in _blocks(_without_reference_text(description[:_LONGEST_READ])):
+        if not is_item and is_heading(block) and not _opens_a_list(block):
+            heading = block
+            continue
+        text, under = plain(block), heading
+        label = _LABEL.match(text)
+        if label and len(label[1].split()) <= 3 and (_PURPOSE.search(label[1]) or _REFERENCE.search(label[1])):
+            text, under = text[label.end() :], label[1]
+        if not _REFERENCE.search(under) or _PURPOSE.search(under):
+            stands_alone = not is_item or bool(_PURPOSE.search(under))
+            yield from (Sentence(each, not stands_alone, bool(_OCCASION.search(under))) for each in sentences(text))
+
+
+def _opens_a_list(line: str) -> bool:
+    return line.endswith(":") and line[0] != "#" and len(line.split()) > 2 and not _OCCASION.search(line)
+
+
+def _without_reference_text(description: str) -> str:
+    for section in reversed(parameter_sections(description)):
+        description = f"{description[: section.start]}\n\n{description[section.end :]}"
+    return _BLOCK_TAG.sub("\n\n", _CODE_BLOCK.sub("\n\n", description))
+
+
+def _blocks(text: str) -> Iterator[tuple[str, bool]]:
+    """Paragraphs, headings and list items, each on one line."""
+    held: list[str] = []
+    is_item = False
+    for line in [*map(str.strip, text.splitlines()), ""]:
+        line = line.lstrip("> ")
+        marker = LIST_MARKER.match(line)
+        wrapped = bool(held) and line[:1].islower() and not held[-1].endswith((".", ":"))
+        alone = not wrapped and not marker and is_heading(line)
+        # A short line without a full stop, then a capital, is two statements.
+        restarts = bool(held) and line[:1].isupper() and len(held[-1]) < 60 and held[-1][-1].isalnum()
+        if held and (not line or marker or alone or restarts or _LABEL.match(line)):
+            yield " ".join(held), is_item
+            held = []
+        if alone:
+            yield line, False
+        elif line:
+            is_item = bool(marker) or (is_item and bool(held))
+            held.append(line[marker.end() :] if marker else line)
