@@ -1,16 +1,19 @@
-"""Scores from shared words: BM25 over weighted fields, with credit for words that are spelled alike."""
+"""Scores from shared words: BM25 over weighted fields, with credit for related words."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from toolcat.analysis.search.documents import Document
-from toolcat.text.words import content_stems
+from toolcat.analysis.search.related import RelatedTerms
+from toolcat.text.lexicon import english
+from toolcat.text.words import content_stems, singular, words
 
 # In the order of `Document`'s fields. The summary counts again as part of the description.
-_FIELD_WEIGHTS = (1.5, 0.5, 0.6, 0.4, 0.25)
+_FIELD_WEIGHTS = (2.0, 0.6, 0.5, 0.5, 0.4)
 _SATURATION = 1.5
-_LENGTH_PENALTY = 0.6
+_LENGTH_PENALTY = 0.7
+_NUMBER_WEIGHT = 0.2
 
 
 class LexicalIndex:
@@ -19,6 +22,7 @@ class LexicalIndex:
         self._postings: defaultdict[str, dict[int, float]] = defaultdict(dict)
         for weight, texts in zip(_FIELD_WEIGHTS, zip(*documents, strict=True), strict=False):
             self._add_field(weight, [content_stems(text) for text in texts])
+        self._related = RelatedTerms(self._postings)
 
     def _add_field(self, weight: float, fields: list[list[str]]) -> None:
         usual_length = sum(map(len, fields)) / max(sum(map(bool, fields)), 1)
@@ -32,9 +36,27 @@ class LexicalIndex:
     def scores(self, query: str) -> dict[int, float]:
         """By document number, for the documents that match at all."""
         scores: defaultdict[int, float] = defaultdict(float)
-        for term in dict.fromkeys(content_stems(query)):
-            posting = self._postings.get(term, {})
-            rarity = math.log(1 + (self._size - len(posting) + 0.5) / (len(posting) + 0.5))
-            for number, frequency in posting.items():
-                scores[number] += rarity * frequency / (frequency + _SATURATION)
+        for term in dict.fromkeys(content_stems(_with_long_forms(query))):
+            # A number in a query is a value to pass, and seldom says which tool to pass it to.
+            weight = _NUMBER_WEIGHT if term.isdigit() else 1.0
+            for number, score in self._term_scores(term).items():
+                scores[number] += weight * score
         return scores
+
+    def _term_scores(self, term: str) -> dict[int, float]:
+        frequencies: defaultdict[int, float] = defaultdict(float)
+        credits: dict[int, float] = {}
+        for other, credit in sorted(self._related.credits(term).items()):
+            for number, frequency in self._postings.get(other, {}).items():
+                frequencies[number] += credit * frequency
+                credits[number] = max(credit, credits.get(number, 0.0))
+        holders = sum(credits.values())
+        rarity = math.log(1 + (self._size - holders + 0.5) / (holders + 0.5))
+        return {number: rarity * count / (count + _SATURATION) for number, count in frequencies.items()}
+
+
+def _with_long_forms(query: str) -> str:
+    """`PR` also asks for `pull request`."""
+    lexicon = english()
+    short = (word for word in map(singular, words(query)) if word in lexicon.abbreviations)
+    return " ".join([query, *(long for word in short if " " in (long := lexicon.spelled_out(lexicon.noun(word))))])

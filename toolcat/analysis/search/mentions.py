@@ -12,12 +12,17 @@ _IDENTIFIER = re.compile(r"[_./:-]|[a-z][A-Z]|[A-Za-z][0-9]")
 _QUOTES = ("`", "'", '"')
 
 
+def names_of(tool: Tool) -> tuple[str, str]:
+    """Qualified and bare. The tool's id is one of the two."""
+    return f"{tool.server.name}/{tool.name}", tool.name
+
+
 class Names:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._exact: defaultdict[str, list[int]] = defaultdict(list)
         self._folded: defaultdict[str, list[int]] = defaultdict(list)
         for number, tool in enumerate(tools):
-            for name in {tool.name, tool.id, f"{tool.server.name}/{tool.name}"}:
+            for name in names_of(tool):
                 self._exact[name].append(number)
                 self._folded[name.casefold()].append(number)
 
