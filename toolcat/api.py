@@ -1,0 +1,107 @@
+"""The public API, which `toolcat` exports. docs/library.md is its manual."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Literal
+
+from toolcat.analysis import counting
+from toolcat.analysis.counting import TokenCounts
+from toolcat.errors import InputError, ToolcatError
+from toolcat.index.conversation import Conversation, ToolNotLoadedError
+from toolcat.index.loader import LoadedIndex, load_index
+from toolcat.model import Catalog, Finding, Group, Json, Severity, Tool
+from toolcat.text.tokens import DEFAULT_ENCODING, Tokenizer
+
+__all__ = [
+    "Catalog",
+    "Conversation",
+    "Finding",
+    "Group",
+    "InputError",
+    "LoadedIndex",
+    "Severity",
+    "TokenCounts",
+    "Tool",
+    "ToolNotLoadedError",
+    "ToolcatError",
+    "build_index",
+    "catalog_from_tools",
+    "count_tokens",
+    "lint",
+    "load_index",
+    "propose_groups",
+    "read_catalog",
+]
+
+_IN_MEMORY = "<tools>"
+
+
+def read_catalog(path: str | os.PathLike[str], /, *more: str | os.PathLike[str]) -> Catalog:
+    """Read files and folders as one catalog. Raises `InputError` if any cannot be read or holds no tools."""
+    from toolcat.formats.loading import load_paths
+
+    loaded = load_paths([os.fspath(each) for each in (path, *more)])
+    if loaded.errors:
+        raise loaded.errors[0]
+    return loaded.catalogs[0]
+
+
+def catalog_from_tools(tools: Iterable[Mapping[str, Json]], /, *, server: str = "") -> Catalog:
+    """Make a catalog of copies of tool definitions. Raises `InputError` if they are not JSON, or none is a tool."""
+    from dataclasses import replace
+
+    from toolcat.formats.recognition import read_tools
+    from toolcat.model import Server
+    from toolcat.source.documents import parse_text
+
+    if isinstance(tools, str | Mapping):
+        raise InputError(_IN_MEMORY, "expected a list of tool definitions")
+    try:
+        text = json.dumps({"tools": [dict(t) if isinstance(t, Mapping) else t for t in tools]}, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(_IN_MEMORY, f"tool definitions must be plain JSON values: {error}") from None
+    reading = read_tools(parse_text(text, _IN_MEMORY), Path())
+    if not reading.tools:
+        raise InputError(_IN_MEMORY, f"no tools found: {reading.why_empty}")
+    home = Server(server or "tools", declared=bool(server))
+    named = (tool if tool.server.name else replace(tool, server=home) for tool in reading.tools)
+    return Catalog.of(named, defects=reading.defects, sources={_IN_MEMORY: reading.file.source})
+
+
+def lint(
+    catalog: Catalog, /, *, select: Iterable[str] = (), ignore: Iterable[str] = (), targets: Iterable[str] = ()
+) -> list[Finding]:
+    """The findings of `toolcat check --isolated`, notes included, gravest first."""
+    from toolcat.analysis.targets import known_targets
+    from toolcat.config.settings import Settings
+    from toolcat.engine import linting
+
+    settings = Settings(select=_names(select), ignore=_names(ignore), targets=known_targets(_names(targets)))
+    return linting.lint(catalog, settings)
+
+
+def count_tokens(catalog: Catalog, /, *, encoding: str = DEFAULT_ENCODING) -> TokenCounts:
+    """Each tool's summary and full tokens, and their totals."""
+    return counting.count_tokens(catalog.tools, Tokenizer(encoding))
+
+
+def propose_groups(catalog: Catalog, /) -> list[Group]:
+    """Groups of tools that act on the same things. Each tool is in one."""
+    from toolcat.analysis.grouping import proposal
+
+    return proposal.propose_groups(catalog)
+
+
+def build_index(
+    catalog: Catalog, /, *, format: Literal["markdown", "json", "instructions", "anthropic", "openai"] = "markdown"
+) -> str:
+    """The text that `toolcat index --isolated` writes."""
+    from toolcat.index import building, rendering
+
+    return rendering.render_index(building.build_index(catalog), format)
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
