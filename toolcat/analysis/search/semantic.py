@@ -1,5 +1,6 @@
 """Scores from meaning: the likeness of embeddings, blended with the lexical scores."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeAlias
 
@@ -7,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolcat.analysis.search.documents import Document
-from toolcat.text.words import words
+from toolcat.text.words import collapse, words
 
 Vectors: TypeAlias = NDArray[np.float32]
 
-_LEXICAL_SHARE = 0.2
+_LEXICAL_WEIGHT = 0.3
 # Unrelated texts are about this alike, so less is no match.
 _LEAST_LIKENESS = 0.15
 
@@ -24,10 +25,18 @@ class Embedder(Protocol):
 class SemanticIndex:
     def __init__(self, documents: Sequence[Document], embedder: Embedder) -> None:
         self._embedder = embedder
-        self._vectors = embedder.embed([f"{' '.join(words(each.name))}: {each.description}" for each in documents])
+        self._vectors = embedder.embed([_passage(document) for document in documents])
+        # A rare word's lexical score grows with the catalog; a likeness does not.
+        self._lexical_weight = _LEXICAL_WEIGHT / math.log(1 + len(documents))
 
     def blend(self, query: str, lexical: Mapping[int, float]) -> dict[int, float]:
         likeness = self._vectors @ self._embedder.embed([query])[0]
-        best = max(lexical.values(), default=1.0)
         matches = {*np.flatnonzero(likeness >= _LEAST_LIKENESS).tolist(), *lexical}
-        return {number: float(likeness[number]) + _LEXICAL_SHARE * lexical.get(number, 0) / best for number in matches}
+        return {number: float(likeness[number]) + self._lexical_weight * lexical.get(number, 0) for number in matches}
+
+
+def _passage(document: Document) -> str:
+    """Parameters are left to the lexical scores: they blur an embedding."""
+    description = collapse(document.description)
+    text = description if document.summary in description else f"{document.summary} {description}"
+    return f"{' '.join(words(document.name))}: {text}"
