@@ -48,8 +48,9 @@ def test_no_match_gives_no_result(query):
 
 
 def test_an_id_chooses_between_servers():
-    tools = [tool("read", "Reads.") | {"_meta": {"server": server}} for server in ("a", "b")]
-    assert find("b/read", tools) == ["b/read", "a/read"]
+    tools = [tool("read", "Reads.") | {"_meta": {"server": server}} for server in ("@org/a", "@org/b")]
+    assert find("@org/b/read", tools) == ["@org/b/read", "@org/a/read"]
+    assert find("zebra @org/b/read, please", [*tools, tool("org_b_read_zebra")])[0] == "@org/b/read"
 
 
 def test_ties_ignore_the_order_of_the_input():

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from toolcat.model import Tool
 from toolcat.text.words import CJK
 
-_TOKEN = re.compile(rf"(?:[^\W{CJK}]|[./:-])+")
+_TOKEN = re.compile(rf"(?:[^\W{CJK}]|[@./:-])+")
 _IDENTIFIER = re.compile(r"[_./:-]|[a-z][A-Z]|[A-Za-z][0-9]")
 _QUOTES = ("`", "'", '"')
 
@@ -32,7 +32,7 @@ class Names:
             return set(whole)
         found: set[int] = set()
         for match in _TOKEN.finditer(query):
-            token = match[0].strip(".:-/")
+            token = match[0].strip("@.:-/")
             if _IDENTIFIER.search(token) or _is_set_apart(query, match):
                 found.update(self._called(match[0]) or self._called(token))
         return found
