@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from toolcat.analysis.grouping.subjects import VERSION, route_segments
+from toolcat.analysis.grouping.routes import VERSION, route_segments
 from toolcat.model import Json, Tool
 from toolcat.text.lexicon import english
 from toolcat.text.words import collapse, words
@@ -68,7 +68,8 @@ def _mapping(value: Json) -> dict[str, Json]:
 
 def _names_a_subject(label: str) -> bool:
     lexicon = english()
-    return any(
+    found = label_words(label)
+    return found[:1] not in (["other"], ["misc"]) and any(
         word not in _NO_SUBJECT and lexicon.actions.get(word) not in ("get", "list", "create", "update", "delete")
-        for word in label_words(label)
+        for word in found
     )

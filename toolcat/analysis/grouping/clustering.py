@@ -11,10 +11,10 @@ _MOST_COMPARED = 1500
 """Comparing all pairs is quadratic, so more documents than this are first cut into blocks."""
 _BLOCKS = 12
 _GROUPS_PER_ROOT = 1.3
-_LEAST_LIKENESS = 0.05
+_LEAST_LIKENESS = 0.07
 
 
-def cluster(documents: Sequence[Terms], largest: int, count: int | None = None) -> list[list[int]]:
+def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, smallest: int = 2) -> list[list[int]]:
     """Positions of the documents, in sets of at most about `largest`. Without a `count`, the number is chosen."""
     from sklearn.feature_extraction import DictVectorizer
 
@@ -25,7 +25,7 @@ def cluster(documents: Sequence[Terms], largest: int, count: int | None = None) 
     found = []
     for block in _blocks(matrix, list(range(len(documents)))):
         share = count and max(1, round(count * len(block) / len(documents)))
-        found += [[block[at] for at in part] for part in _agglomerate(matrix[block], largest, share)]
+        found += [[block[at] for at in part] for part in _agglomerate(matrix[block], largest, share, smallest)]
     return sorted(found)
 
 
@@ -59,18 +59,18 @@ def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
     return blocks
 
 
-def _agglomerate(rows: Any, largest: int, count: int | None) -> list[list[int]]:
+def _agglomerate(rows: Any, largest: int, count: int | None, smallest: int) -> list[list[int]]:
     import numpy as np
     from sklearn.cluster import AgglomerativeClustering
+    from sklearn.preprocessing import normalize
 
     size = rows.shape[0]
     if size < 3:
         return [list(range(size))]
     likeness = (rows @ rows.T).toarray().round(9)
     # Two documents are alike where they resemble the same others.
-    values, axes = np.linalg.eigh(likeness)
-    points = (axes * np.sqrt(values.clip(0))).round(9)
-    tree = AgglomerativeClustering(1, compute_full_tree=True, compute_distances=True).fit(points)
+    points = normalize(likeness)
+    tree = AgglomerativeClustering(1, compute_full_tree=True).fit(points)
     wanted = count or round(_GROUPS_PER_ROOT * size**0.5)
     parts = {position: [position] for position in range(size)}
     for step, (left, right) in enumerate(tree.children_):
@@ -80,14 +80,16 @@ def _agglomerate(rows: Any, largest: int, count: int | None) -> list[list[int]]:
         fits = len(parts[left]) + len(parts[right]) <= largest
         if fits and step < size - wanted and (count or alike >= _LEAST_LIKENESS):
             parts[size + step] = parts.pop(left) + parts.pop(right)
-    return _absorb_strays(sorted(map(sorted, parts.values())), likeness, largest)
+    return _absorb_strays(sorted(map(sorted, parts.values())), likeness, largest, smallest)
 
 
-def _absorb_strays(parts: list[list[int]], likeness: Any, largest: int) -> list[list[int]]:
-    """A heading for one document costs more than it tells, so it joins the likest set that has room."""
-    for stray in [part for part in parts if len(part) == 1]:
-        others = [part for part in parts if part is not stray and 0 < len(part) < largest]
-        if len(stray) == 1 and others:
-            row = likeness[stray[0]]
-            max(others, key=lambda part: (row[part].mean(), -len(part))).append(stray.pop())
+def _absorb_strays(parts: list[list[int]], likeness: Any, largest: int, smallest: int) -> list[list[int]]:
+    """A heading for too few documents costs more than it tells, so they join the likest set that has room."""
+    for strays in sorted(parts, key=len):
+        if len(strays) >= smallest:
+            continue
+        if others := [part for part in parts if part and part is not strays and len(part) + len(strays) <= largest]:
+            row = likeness[strays].mean(axis=0)
+            max(others, key=lambda part: (row[part].mean(), -len(part))).extend(strays)
+            strays.clear()
     return [sorted(part) for part in parts if part]

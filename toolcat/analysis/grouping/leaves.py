@@ -1,7 +1,6 @@
 """One server's tools as leaf groups."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toolcat.analysis.grouping.categories import categories, label_words, route_categories
@@ -10,13 +9,17 @@ from toolcat.analysis.grouping.naming import Namer
 from toolcat.analysis.grouping.placement import nearest_groups
 from toolcat.analysis.grouping.subjects import Subjects
 from toolcat.model import Group, Tool
+from toolcat.text.lexicon import english
 from toolcat.text.sentences import sentences
 from toolcat.text.summary import summarize
-from toolcat.text.words import singular, words
+from toolcat.text.words import content_stems, singular, words
 
 LARGEST_LEAF = 40
-_FEWEST_TO_DIVIDE = 9
-_SIZE_OF_A_PIECE = 16
+_FEWEST_TO_DIVIDE = 12
+_SIZE_OF_A_PIECE = 12
+_MOST_WORDS = 3
+_FEWEST_OWN = 4
+_SAYS_NOTHING = frozenset(content_stems("manage interact access REST API endpoints operations everything"))
 _LONGEST_DESCRIPTION = 140
 
 
@@ -62,7 +65,7 @@ def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]
 def stated_description(text: str, title: str) -> str:
     """The author's first sentence, if it is short, plain and says more than the title."""
     first = next(iter(sentences(summarize(text), most=1)), "")
-    adds = {singular(word) for word in words(first)} - {singular(word) for word in words(title)}
+    adds = set(content_stems(first)) - set(content_stems(title)) - _SAYS_NOTHING - english().filler_stems
     if len(adds) < 4 or len(first) > _LONGEST_DESCRIPTION or "](" in first or "<" in first or first.endswith(":"):
         return ""
     return first if first.endswith((".", "!", "?", "。")) else first + "."
@@ -79,16 +82,40 @@ def _title(label: str, namer: Namer) -> str:
 
 
 def _clustered(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    parts = [tools]
-    if len(tools) >= _FEWEST_TO_DIVIDE:
-        parts = [[tools[at] for at in part] for part in cluster([subjects[t].terms for t in tools], LARGEST_LEAF)]
+    by_service: dict[str, list[Tool]] = defaultdict(list)
+    for tool in tools:
+        by_service[subjects[tool].service].append(tool)
+    # `jira_get_comments` and `confluence_get_comments` act on different things.
+    apart = min(map(len, by_service.values())) >= _FEWEST_TO_DIVIDE and "" not in by_service
+    parts = []
+    for members in by_service.values() if apart else [tools]:
+        parts += _parts(members, subjects, namer) if len(members) >= _FEWEST_TO_DIVIDE else [members]
     return [Leaf(names, part) for names, part in zip(namer.names(parts), parts, strict=True)]
 
 
-def _pieces(title: str, tools: Sequence[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    found = cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF, -(-len(tools) // _SIZE_OF_A_PIECE))
+def _parts(tools: list[Tool], subjects: Subjects, namer: Namer, title: str = "") -> list[list[Tool]]:
+    """Clusters, of which those that earn the same name are one."""
+    count = -(-len(tools) // _SIZE_OF_A_PIECE) if title else None
+    found = cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF, count, smallest=3 if title else 2)
     parts = [[tools[at] for at in part] for part in found]
-    return [
-        Leaf([qualified(title, name) for name in names] or [title], part, title)
-        for names, part in zip(namer.names(parts, title), parts, strict=True)
-    ]
+    by_name: dict[str, list[Tool]] = {}
+    for names, part in zip(namer.names(parts, title), parts, strict=True):
+        first = by_name.setdefault(names[0], part) if names else part
+        if first is not part and len(first) + len(part) <= LARGEST_LEAF:
+            first += part
+            part.clear()
+    return [part for part in parts if part]
+
+
+def _pieces(title: str, tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    """`Issues` as `Issues`, `Issue comments` and `Issue labels`."""
+    parts = _parts(tools, subjects, namer, title)
+    main = max(parts, key=lambda part: namer.count_about(part, title))
+    modifier = singular(title) if title[1:].islower() else title
+    leaves = []
+    for names, part in zip(namer.names(parts, title), parts, strict=True):
+        full = [qualified(modifier, name) for name in names]
+        short = names[:1] if full and len(full[0].split()) > _MOST_WORDS else []
+        own = [title] if not names or (part is main and namer.count_about(part, title) >= _FEWEST_OWN) else []
+        leaves.append(Leaf(own + short + full, part, title))
+    return leaves

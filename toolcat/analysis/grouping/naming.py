@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from toolcat.analysis.grouping.spelling import Spelling, capitalized
-from toolcat.analysis.grouping.subjects import Phrase, Subjects
+from toolcat.analysis.grouping.subjects import Phrase, Subjects, nouns
 from toolcat.model import Tool
 from toolcat.text.lexicon import english
 from toolcat.text.words import listing, singular, stem, words
@@ -13,6 +13,7 @@ _MOST_WORDS = 3
 _MOST_VERBS = 4
 _MOST_THINGS = 6
 _ENOUGH_COVERED = 0.7
+_LEAST_COVERED = 0.16
 
 
 class Namer:
@@ -20,17 +21,25 @@ class Namer:
         self.spelling = Spelling(tools)
         self._subjects = subjects
         self._runs = {tool: {run for phrase in subjects[tool].phrases for run in _runs(phrase)} for tool in tools}
-        self._heads = Counter(phrase[-1] for tool in tools for phrase in subjects[tool].phrases)
+        self._heads = {phrase[-1] for tool in tools for phrase in subjects[tool].phrases}
 
-    def names(self, parts: Sequence[Sequence[Tool]], known: str = "") -> list[list[str]]:
+    def names(self, parts: Sequence[Sequence[Tool]], known: str = "", *, broad: bool = False) -> list[list[str]]:
         """For each part, the names that tell it from the others, best first. None repeats only `known` words."""
         everywhere = Counter(run for part in parts for tool in part for run in self._runs[tool])
         services = {self._subjects[tool].service for part in parts for tool in part}
-        skipped = {singular(word) for word in words(known)}
-        return [self._names(part, everywhere, skipped, len(services) > 1) for part in parts]
+        skipped = {*nouns(known), *map(singular, words(known))}
+        names = [self._names(part, everywhere, skipped, broad=broad) for part in parts]
+        if len(services) == 1 or broad:
+            return names
+        return [self._with_service(part, own, skipped) for part, own in zip(parts, names, strict=True)]
+
+    def count_about(self, tools: Sequence[Tool], title: str) -> int:
+        """How many of the tools act on the title's own thing, rather than on a part of it."""
+        own = set(nouns(title))
+        return sum(own.issuperset(found[0]) for tool in tools if (found := self._subjects[tool].phrases))
 
     def description(self, tools: Sequence[Tool]) -> str:
-        """`List, create and merge pull requests, reviews and comments.`"""
+        """`Pull requests, reviews and comments: list, create, merge.`"""
         lexicon = english()
         verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
         by_action: dict[str, str] = {}
@@ -45,10 +54,14 @@ class Namer:
 
     def _things(self, tools: Sequence[Tool]) -> tuple[list[str], bool]:
         """The commonest objects. Once `issues` is said, `issue comments` is `comments`."""
-        phrases = Counter(found[0] for tool in tools if (found := self._subjects[tool].phrases))
+        sure = [tool for tool in tools if not self._subjects[tool].guessed]
+        speaking = sure if len(sure) * 2 > len(tools) else tools
+        phrases = Counter(found[0] for tool in speaking if (found := self._subjects[tool].phrases))
         said: set[str] = set()
         things: list[str] = []
-        for phrase in sorted(phrases, key=lambda phrase: (-phrases[phrase], len(phrase), phrase)):
+        # A thing ranks by the tools on it and on its parts, so that it comes before them.
+        reach = Counter(run for tool in tools for run in self._runs[tool])
+        for phrase in sorted(phrases, key=lambda phrase: (-3 * phrases[phrase] - reach[phrase], len(phrase), phrase)):
             if said.issuperset(phrase):
                 continue
             if len(things) == _MOST_THINGS:
@@ -59,33 +72,46 @@ class Namer:
             said.update(shown)
         return list(dict.fromkeys(things)), False
 
-    def _names(self, tools: Sequence[Tool], everywhere: Counter[Phrase], known: set[str], served: bool) -> list[str]:
+    def _names(self, tools: Sequence[Tool], everywhere: Counter[Phrase], known: set[str], *, broad: bool) -> list[str]:
         ranked = self._ranked(tools, everywhere, known)
-        if not ranked:
-            verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
-            return [verb for verb, _ in verbs.most_common(2)]
+        verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
+        unnamed = sum(self._subjects[tool].guessed for tool in tools)
+        covered = sum(ranked[0] in self._runs[tool] for tool in tools) if ranked else 0
+        if not ranked or (verbs and covered * 2 < len(tools) < unnamed * 2):
+            # Tools such as `click` and `drag` have nothing but their verbs.
+            return [" and ".join(verb for verb, _ in verbs.most_common(2))] if verbs else []
         best = ranked[0]
-        rest = [tool for tool in tools if best not in self._runs[tool]]
+        rest = [tool for tool in tools if best not in self._runs[tool] and not self._subjects[tool].guessed]
         others = self._ranked(rest, everywhere, known | set(best))
         names = [self.spelling.things(run) for run in ranked[:6]]
-        if others:
+        if others and self._stands_alone(others[0]):
             both = f"{names[0]} and {self.spelling.things(others[0])}"
             short = len(both.split()) <= _MOST_WORDS + 1
-            names.insert(0 if short and len(rest) > (1 - _ENOUGH_COVERED) * len(tools) else 1, both)
-        service, users = Counter(self._subjects[tool].service for tool in tools).most_common(1)[0]
-        if served and service and users == len(tools) and singular(service) not in known:
-            prefix = self.spelling.written(service.split())
-            return [name if stem(service) in map(stem, words(name)) else f"{prefix} {name}" for name in names]
+            needed = len(rest) > (1 - _ENOUGH_COVERED) * len(tools)
+            common = sum(others[0] in self._runs[tool] for tool in rest) >= _LEAST_COVERED * len(tools)
+            names.insert(0 if short and needed and (common or broad) else 1, both)
         return names
+
+    def _with_service(self, tools: Sequence[Tool], names: list[str], known: set[str]) -> list[str]:
+        service, *others = {self._subjects[tool].service for tool in tools}
+        if others or not service or singular(service) in known:
+            return names
+        prefix = self.spelling.written(service.split())
+        return [name if stem(service) in map(stem, words(name)) else f"{prefix} {name}" for name in names]
+
+    def _stands_alone(self, run: Phrase) -> bool:
+        return run[-1] in self._heads and not (len(run[-1]) > 5 and run[-1].endswith(("ed", "ly")))
 
     def _ranked(self, tools: Sequence[Tool], everywhere: Counter[Phrase], known: set[str]) -> list[Phrase]:
         """Phrases that many of these tools have and few others do. One that can stand alone beats a modifier."""
         here = Counter(run for tool in tools for run in self._runs[tool] if not known.issuperset(run))
+        sure = {run for tool in tools if not self._subjects[tool].guessed for run in self._runs[tool]}
+        verbs = english().actions
 
         def merit(run: Phrase) -> float:
-            stands_alone = 1 if self._heads[run[-1]] else 0.7
+            fitness = 0.4 if not self._stands_alone(run) or run not in sure else 0.8 if run[-1] in verbs else 1
             length = 1 + 0.1 * (len(run) - 1) if here[run] > 1 else 1 - 0.1 * abs(len(run) - 2)
-            return float(here[run] * (here[run] / everywhere[run]) ** 0.5 * stands_alone * length)
+            return float(here[run] * (here[run] / everywhere[run]) ** 0.5 * fitness * length)
 
         return sorted(here, key=lambda run: (-merit(run), run))
 

@@ -12,7 +12,9 @@ from toolcat.analysis.grouping.subjects import Subjects, summed, unit
 from toolcat.model import Group
 from toolcat.text.words import listing
 
-MOST_AT_A_LEVEL = 50
+MOST_AT_A_LEVEL = 60
+_LARGEST_CATEGORY = 150
+_TOOLS_THAT_SPEAK = 5
 _MOST_LISTED = 7
 
 
@@ -29,7 +31,7 @@ def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple
         by_category[_shared_category(members, namer) if several_servers else ""].append(members)
     found = []
     for category, units in by_category.items():
-        if category and len(units) <= MOST_AT_A_LEVEL:
+        if category and len(units) <= _LARGEST_CATEGORY:
             found.append(([category], [leaf for members in units for leaf in members]))
         else:
             found += _by_likeness(category, units, subjects, namer)
@@ -61,10 +63,14 @@ def _by_likeness(
     category: str, units: list[list[Leaf]], subjects: Subjects, namer: Namer
 ) -> list[tuple[list[str], list[Leaf]]]:
     documents = [unit(summed(subjects[t].terms for leaf in members for t in leaf.tools)) for members in units]
-    count = -(-len(units) // 25) if category else round(1.5 * len(units) ** 0.5)
-    found = cluster(documents, max(MOST_AT_A_LEVEL, 3 * len(units) // count), count)
+    count = -(-len(units) // MOST_AT_A_LEVEL) if category else round(len(units) ** 0.5)
+    usual = len(units) // count
+    found = cluster(documents, 2 * usual, count, smallest=max(2, usual // 3))
     parts = [[leaf for at in part for leaf in units[at]] for part in found]
-    names = namer.names([[tool for leaf in part for tool in leaf.tools] for part in parts], category)
+    # A sample of each leaf, so that one large leaf does not name them all.
+    samples = [[t for leaf in part for t in leaf.tools[:: 1 + len(leaf.tools) // _TOOLS_THAT_SPEAK]] for part in parts]
+    # Leaves that are merely alike need more than one word to cover them.
+    names = namer.names(samples, category, broad=True)
     if category:
         names = [[qualified(f"{category}:", name) for name in choices] or [category] for choices in names]
     return list(zip(names, parts, strict=True))

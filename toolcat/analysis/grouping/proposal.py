@@ -1,7 +1,9 @@
 """Groups of tools that act on the same things."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from toolcat.analysis.grouping.leaves import LARGEST_LEAF, Leaf, leaves_of, qualified
 from toolcat.analysis.grouping.naming import Namer
@@ -10,10 +12,11 @@ from toolcat.analysis.grouping.placement import place_tools
 from toolcat.analysis.grouping.spelling import capitalized
 from toolcat.analysis.grouping.subjects import Subjects, subjects_of
 from toolcat.model import Catalog, Group, Tool
-from toolcat.text.words import collapse, words
+from toolcat.text.words import collapse
 
 __all__ = ["describe_parents", "place_tools", "propose_groups"]
 
+_REVERSED_DOMAIN = re.compile(r"^(io[.-]github|com|org|io)[.-]")
 _PACKAGING = frozenset({"mcp", "server", "servers"})
 
 
@@ -47,7 +50,7 @@ def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Lea
         by_server[tool.server.name].append(tool)
     if len(by_server) == 1:
         return leaves_of(tools, subjects, namer)
-    titles = _unique_names([([_server_title(server, namer), server], len(own)) for server, own in by_server.items()])
+    titles = _unique_names([(_server_titles(server, namer), len(own)) for server, own in by_server.items()])
     leaves = []
     for title, own in zip(titles, by_server.values(), strict=True):
         if len(own) <= LARGEST_LEAF:
@@ -59,12 +62,11 @@ def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Lea
     return leaves
 
 
-def _server_title(name: str, namer: Namer) -> str:
-    """`@acme/mcp-server-billing` is billing, and `@acme/mcp` is acme."""
-    for part in reversed(name.split("/")):
-        if telling := [word for word in words(part.lower()) if word not in _PACKAGING]:
-            return namer.spelling.written(telling)
-    return name
+def _server_titles(name: str, namer: Namer) -> list[str]:
+    """`@acme/mcp-server-billing` is billing, else acme billing; `@acme/mcp` is acme."""
+    parts = [re.findall(r"[^\W_]+", _REVERSED_DOMAIN.sub("", part)) for part in name.lower().split("/")]
+    telling = [kept for part in parts if (kept := [word for word in part if word not in _PACKAGING])]
+    return [namer.spelling.written(list(chain(*telling[-count:]))) for count in (1, 2)] + [name]
 
 
 def _unique_names(wishes: Sequence[tuple[list[str], int]]) -> list[str]:

@@ -6,29 +6,32 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from toolcat.analysis.grouping.routes import VERSION, route_resources
 from toolcat.model import Tool
 from toolcat.text.lexicon import english
 from toolcat.text.names import ParsedName, join_compounds, parse_names
 from toolcat.text.summary import summary_of
-from toolcat.text.words import CJK, STOP_WORDS, stem, words
+from toolcat.text.words import CJK, STOP_WORDS, singular, stem, words
 
 Phrase: TypeAlias = tuple[str, ...]
 Terms: TypeAlias = Mapping[str, float]
 
-VERSION = re.compile(r"v?\d+((alpha|beta)\d*)?|(alpha|beta)\d+")
 MOST_TEXT = 300
 _CJK_RUN = re.compile(f"[{CJK}]{{2,}}")
 _METHODS = frozenset({"post", "put", "head", "options"})
+_POINTERS = frozenset({"id", "specific", "current", "authenticated", "given"})
 _MOST_PARAMETERS = 30
-_WEIGHTS = {"name": 1.0, "lead": 0.5, "service": 1.0, "summary": 0.7, "parameters": 0.6, "route": 1.0}
+_WEIGHTS = {"name": 1.5, "lead": 0.6, "head": 0.25, "service": 1.5, "summary": 0.6, "parameters": 0.7, "route": 1.5}
 
 
 class Subject(NamedTuple):
     service: str
     verb: str
     phrases: tuple[Phrase, ...]
-    """The objects of the name, then its scope; from the route or the summary where the name has none."""
+    """The thing acted on, then what it belongs to: from the route, else the name, else the summary."""
     terms: Terms
+    guessed: bool
+    """Whether the phrase is only the first noun of the summary."""
 
 
 Subjects: TypeAlias = Mapping[Tool, Subject]
@@ -44,12 +47,6 @@ def nouns(text: str) -> list[str]:
     found = [lexicon.noun(word) for word in join_compounds(words(text), lexicon) if _is_telling(word)]
     pairs = [run[at : at + 2] for run in _CJK_RUN.findall(text) for at in range(len(run) - 1)]
     return [word for word in found if word not in lexicon.actions or word in lexicon.also_nouns] + pairs
-
-
-def route_segments(tool: Tool) -> list[str]:
-    """The fixed parts of the path, without versions."""
-    parts = re.split(r"[/.:]", tool.route.partition(" ")[2].partition("?")[0])
-    return [part for part in parts if part and "{" not in part and not VERSION.fullmatch(part)]
 
 
 def summed(many: Iterable[Terms]) -> Terms:
@@ -76,32 +73,57 @@ def _is_telling(word: str) -> bool:
     return len(word) > 1 and word not in STOP_WORDS and not VERSION.fullmatch(word)
 
 
-def _subject(tool: Tool, name: ParsedName) -> Subject:
+def _phrase(found: Iterable[str]) -> Phrase:
+    """Without verbs, and without words such as `details` that add nothing to the thing."""
+    lexicon = english()
+    kept = (word for word in found if _is_telling(word) and word not in lexicon.vague and word not in _POINTERS)
+    return tuple(dict.fromkeys(word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns))
+
+
+def _verb_and_objects(tool: Tool, name: ParsedName, opening: str) -> tuple[str, Phrase]:
+    """The summary's opening word shows a verb that the lexicon lacks, and says more than an HTTP method."""
     lexicon = english()
     verb, objects = name.verb, name.objects
-    if tool.route and not verb and objects and objects[0] in _METHODS:
+    if objects and tool.route and objects[0] in _METHODS:
         objects = objects[1:]
-    phrases = [tuple(dict.fromkeys(filter(_is_telling, part))) for part in (objects, name.scope)]
-    phrases = [tuple(word for word in phrase if word not in lexicon.vague) for phrase in phrases]
+    elif len(objects) > 1 and singular(opening) == objects[0] and (not verb or name.words[0] == objects[0]):
+        is_verb = objects[0] in lexicon.actions or objects[0].endswith(("ize", "ise", "ify", "ate"))
+        verb, objects = (objects[0], objects[1:]) if is_verb else (verb, objects)
+    if tool.route:
+        stated = singular(opening)
+        verb = stated if stated in lexicon.actions and stem(stated) not in lexicon.filler_stems else verb
+        verb = "" if verb in _METHODS else verb
+    return verb, objects
+
+
+def _subject(tool: Tool, name: ParsedName) -> Subject:
+    lexicon = english()
     summary = summary_of(tool)[:MOST_TEXT]
-    opening = words(summary[:30])[:1]
-    said_verb = opening[0] if opening and lexicon.verb(opening[0]) else ""
-    said = [word for word in nouns(summary[len(said_verb) :]) if stem(word) not in lexicon.filler_stems]
-    if tool.route and said_verb:
-        verb = said_verb if said_verb in lexicon.actions else lexicon.verb(said_verb)
-    named = [word for phrase in phrases for word in phrase] + list(_CJK_RUN.findall(tool.name) and nouns(tool.name))
+    opening = "".join(words(summary[:30])[:1])
+    verb, objects = _verb_and_objects(tool, name, opening)
+    after_verb = summary[len(opening) :] if lexicon.verb(opening) else summary
+    said = [word for word in nouns(after_verb) if stem(word) not in lexicon.filler_stems]
+    in_name = [phrase for part in (objects, name.scope) if (phrase := _phrase(part))]
+    if not in_name and (clause := _CJK_RUN.search(f"{tool.name} {summary}")):
+        # Chinese puts the object last.
+        in_name = [(clause[0][-2:],)]
+    in_route = [phrase for part in route_resources(tool) if (phrase := _phrase(map(lexicon.noun, part)))]
+    named = [word for phrase in in_name for word in phrase] or nouns(tool.name[:MOST_TEXT])
     parameters = [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in nouns(key[:MOST_TEXT])]
     fields = {
         "name": named or [name.verb],
         "lead": named[:1],
+        "head": [phrase[-1] for phrase in in_name[:1]],
         "service": name.service.split(),
         "summary": said,
         "parameters": [word for word in parameters if stem(word) not in lexicon.filler_stems],
-        "route": nouns(" ".join(route_segments(tool))),
+        "route": [word for phrase in in_route for word in phrase],
     }
     terms = summed(_spread(found, _WEIGHTS[field]) for field, found in fields.items())
-    fallback = tuple(fields["route"][-2:] or named[-1:] or said[:1])
-    return Subject(name.service, verb, tuple(filter(None, phrases)) or ((fallback,) if fallback else ()), terms)
+    if phrases := in_route or in_name:
+        return Subject(name.service, verb, tuple(phrases), terms, guessed=False)
+    guess = [(word,) for word in _phrase(said) if word not in name.words][:1]
+    return Subject(name.service, verb, tuple(guess), terms, guessed=True)
 
 
 def _spread(found: list[str], weight: float) -> Terms:
