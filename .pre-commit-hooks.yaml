@@ -7,3 +7,10 @@
   language: python
   pass_filenames: false
   always_run: true
+- id: toolcat-index
+  name: toolcat index
+  description: Rewrite the tool index when the catalog has changed.
+  entry: toolcat index --write
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -22,6 +22,7 @@ RUNS = [
     ("tokens --encoding cl100k_base examples/bikeshare.yaml", 0, "16 tools"),
     ("groups examples/helpdesk.json", 0, "update_ticket"),
     ("index -o - examples/bikeshare.yaml", 0, "findStations"),
+    ("search -q refund examples/helpdesk.json", 0, "refund_payment"),
     ("rules summary-missing", 0, "How to fix"),
 ]
 

@@ -50,7 +50,7 @@ def test_tools_are_grouped_by_object_and_named_in_the_plural():
     assert [(group.name, len(group.tools), group.parent) for group in groups] == [
         (name, 4, "") for name in ("Invoices", "Labels", "Pull requests", "Webhooks")
     ]
-    assert groups[2].description == "Pull requests: create, delete, get, list."
+    assert groups[2].description == "Create, delete, get or list pull requests."
 
 
 def test_services_stay_apart_and_enter_the_name():

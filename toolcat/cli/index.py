@@ -1,6 +1,7 @@
 """`toolcat index`"""
 
 from pathlib import Path
+from typing import Final
 
 import click
 
@@ -11,6 +12,7 @@ from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.index.building import build_index
 from toolcat.index.markdown import render_markdown
 from toolcat.index.model import DETAILS, Detail, Index
+from toolcat.index.native import renamed_tools
 from toolcat.index.rendering import FORMATS, render_index
 from toolcat.model import Catalog
 from toolcat.report.terminal import share
@@ -18,7 +20,7 @@ from toolcat.source.files import holds_text, refuse_to_overwrite, write_atomical
 from toolcat.text.tokens import DEFAULT_ENCODING, Tokenizer
 from toolcat.text.words import listing, plural
 
-_PROVIDERS = ("anthropic", "openai")
+_PROVIDERS: Final = ("anthropic", "openai")
 
 
 @click.command()
@@ -101,9 +103,7 @@ def _size(built: Index, text: str, output_format: str, catalog: Catalog, tokeniz
 
 
 def _warn_of_renaming(built: Index, output_format: str) -> None:
-    if output_format in _PROVIDERS:
-        from toolcat.index.native import renamed_tools
-
-        if renamed := renamed_tools(built, output_format):
+    for provider in _PROVIDERS:
+        if provider == output_format and (renamed := renamed_tools(built, provider)):
             changes = listing(f"`{old}` is sent as `{new}`" for old, new in renamed.items())
-            report_warning(f"{output_format} refuses {plural(len(renamed), 'name')}, so {changes}")
+            report_warning(f"{provider} refuses {plural(len(renamed), 'name')}, so {changes}")

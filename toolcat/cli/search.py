@@ -74,9 +74,11 @@ def search(
 
     report = SearchReport(run(None), model, unknown_tools=list(missing))
     if lines_only:
-        from toolcat.index.lines import index_lines
+        from toolcat.cli.arranging import arrangement_of
+        from toolcat.index.building import build_index
 
-        lines = index_lines(catalog)
+        index = build_index(catalog, arrangement_of(catalog, None, isolated=isolated), detail="lines")
+        lines = {entry.tool: entry.line for entry in index.entries}
         report = report._replace(outcomes=run(lines), lines=lines, full_text=report.outcomes)
     if output_format == "json":
         print_json(search_json(report))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from toolcat.model import Tool
 from toolcat.text.prose import Sentence
+from toolcat.text.topics import topics
 
 _FEWEST_SENTENCE_USES = 3
 _FEWEST_PHRASE_USES = 5
@@ -28,8 +29,9 @@ def find_boilerplate(prose: Mapping[Tool, Sequence[Sentence]]) -> frozenset[str]
         openings = Counter(each[0].text for each in described if len(each) > 1 and each[1].text not in found)
         least = max(_FEWEST_PHRASE_USES, _PHRASE_SHARE * len(described))
         found.update(text for text, uses in openings.items() if uses >= min(least, max(len(described) / 2, 3)))
-        phrases = Counter(phrase for text in {each[0].text for each in described if each} for phrase in _edges(text))
-        found.update(phrase for phrase, uses in phrases.items() if uses >= least)
+        edges = [edge for text in {each[0].text for each in described if each} for edge in _edges(text)]
+        phrases = Counter(map(_subject, edges))
+        found.update(edge for edge in edges if phrases[_subject(edge)] >= least)
     return frozenset(found)
 
 
@@ -52,3 +54,13 @@ def _edges(sentence: str) -> Iterator[str]:
         # `stored in a hash` needs its ending; `a branch in a repository` does not.
         if len(head) >= 2 and not head[-1].endswith("ed") and tail.count(" ") <= _LONGEST_TAIL:
             yield tail
+
+
+def _subject(edge: str) -> str:
+    """`in a workspace` and `from the workspace` are one habit."""
+    return re.sub(r"^ \w+ (?:an? |the )?", "", edge)
+
+
+def stock_topics(boilerplate: frozenset[str]) -> set[str]:
+    """What the shared openings and endings name, such as the product. A line that adds only these adds nothing."""
+    return {topic for text in boilerplate if text != text.strip() for topic in topics(text)}

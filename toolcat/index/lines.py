@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from toolcat.analysis.confusion.detection import confusable_pairs
 from toolcat.analysis.parameter_text import parameter_spans, without_spans
-from toolcat.index.boilerplate import find_boilerplate, without_boilerplate
+from toolcat.index.boilerplate import find_boilerplate, stock_topics, without_boilerplate
 from toolcat.index.phrases import clipped, tightened
 from toolcat.model import Catalog, Tool
 from toolcat.text.language import is_english
@@ -17,21 +17,24 @@ from toolcat.text.lexicon import english
 from toolcat.text.names import parse_names
 from toolcat.text.prose import Sentence, plain, prose_sentences
 from toolcat.text.topics import is_placeholder, topics
+from toolcat.text.words import stem, words
 
 _MOST_SENTENCES = 14
+_MOST_SIBLINGS = 20
 _LEAD_WORDS = 28
 _SHORT_WORDS = 20
 _LONGEST_PIECE = 500
 _OCCASION = re.compile(
     r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function)?| it)?(?: only)?|useful|helpful|best|ideal) "
-    r"(?:when|whenever|if|after|before)\b|(?:use|best|ideal) for\b",
+    r"(?:when|whenever|if|(?<!only )after|before)\b|(?:use|best|ideal) for\b",
     re.I,
 )
 _ASIDE_TO_READER = re.compile(
-    r"(?:returns?|requires?|see|read more|for (?:more|further)|learn more|note|you (?:must|need|can)|must|"
-    r"(?:oauth|personal) .*token|only|if|when|it|its|this|these|they|otherwise|by default|the (?:response|result))\b|.*https?://",
+    r"(?:requires?|read more|for (?:more|further)|learn more|note|you (?:must|need)|must|to|only|if|when|otherwise|"
+    r"by default)\b|\w+: |.*(?:https?://|\bsee |[{}]|\btokens? )",
     re.I,
 )
+_PREREQUISITE = re.compile(r"\bto (?:find|get) (?:it|them|one)\b|\bafterward|[{}]|\d ?[KMG]B\b|^Requires")
 
 
 class Worth(IntEnum):
@@ -68,8 +71,9 @@ def line_pieces(catalog: Catalog, boilerplate: frozenset[str] | None = None) -> 
     """Each tool's purpose, its occasion, and whatever separates it from a confusable sibling."""
     prose = read_prose(catalog.distinct_tools)
     boilerplate = find_boilerplate(prose) if boilerplate is None else boilerplate
+    stock = stock_topics(boilerplate)
     usable = {tool: _usable(tool, sentences, boilerplate) for tool, sentences in prose.items()}
-    pieces = {tool: _own_pieces(tool, sentences) for tool, sentences in usable.items()}
+    pieces = {tool: _own_pieces(tool, sentences, stock) for tool, sentences in usable.items()}
     said = {tool: {*topics(tool.name), *topics(joined(pieces[tool]))} for tool in pieces}
     for tool, siblings in _siblings(list(prose)).items():
         if contrast := _contrast(tool, siblings, usable, said):
@@ -99,23 +103,33 @@ def _usable(tool: Tool, sentences: list[Sentence], boilerplate: frozenset[str]) 
     return usable
 
 
-def _own_pieces(tool: Tool, sentences: list[Sentence]) -> list[Piece]:
+def _own_pieces(tool: Tool, sentences: list[Sentence], stock: set[str]) -> list[Piece]:
     if not sentences:
         return []
-    lead, in_name = sentences[0].text, set(topics(tool.name))
+    lead, in_name = sentences[0].text, stock.union(topics(tool.name))
     if _OCCASION.match(lead):
         return [Piece(clipped(lead, _LEAD_WORDS), Worth.OCCASION)]
-    pieces = [Piece(clipped(lead, _LEAD_WORDS), Worth.PURPOSE)] if _adds_to(in_name, lead) else []
+    pieces = [Piece(clipped(lead, _LEAD_WORDS), Worth.PURPOSE)] if _says_more_than_name(tool, lead, stock) else []
     later = [sentence._replace(text=clipped(sentence.text, _SHORT_WORDS)) for sentence in sentences[1:]]
     short = [sentence for sentence in later if sentence.text.count(" ") < _SHORT_WORDS]
     if occasion := next((each.text for each in short if _OCCASION.match(each.text)), ""):
         return [*pieces, Piece(occasion, Worth.OCCASION)]
-    # Where the lead only repeats the name, the next sentence may be the real summary.
-    if not pieces and short and short[0] is later[0] and not short[0].is_item:
-        text = short[0].text
-        if not _ASIDE_TO_READER.match(text) and _adds_to(in_name, text, 2):
-            return [Piece(text, Worth.EXTRA)]
-    return pieces
+    if not later or later[0].is_item or (text := later[0].text).count(" ") >= _LEAD_WORDS:
+        return pieces
+    # A lead that only repeats the name, or a name that tells nothing, leaves the work to the next sentence.
+    is_opaque = is_english(lead) and set(topics(tool.name)).isdisjoint(topics(lead))
+    states_a_job = bool(english().verb(text.split()[0].lower()))
+    wanted = not _ASIDE_TO_READER.match(text) and (is_opaque or (states_a_job and not pieces))
+    return [*pieces, Piece(text, Worth.EXTRA)] if wanted and _adds_to(in_name.union(topics(lead)), text, 2) else pieces
+
+
+def _says_more_than_name(tool: Tool, lead: str, stock: set[str]) -> bool:
+    """Another verb for the same action says nothing; another word for the thing helps a search."""
+    noun = english().noun
+    in_name = {*(stem(noun(word)) for word in words(tool.name)), *stock}
+    opening, *rest = words(lead) or [""]
+    news = [word for word in rest if topics(word) and stem(noun(word)) not in in_name and word != "list"]
+    return bool(news) or _adds_to({*topics(tool.name), *stock, "list", "get"}, opening)
 
 
 def _adds_to(known: set[str], text: str, least: int = 1) -> bool:
@@ -133,20 +147,17 @@ def _siblings(tools: list[Tool]) -> dict[Tool, list[Tool]]:
 def _contrast(
     tool: Tool, siblings: list[Tool], usable: Mapping[Tool, list[Sentence]], said: Mapping[Tool, set[str]]
 ) -> str:
-    """The clause that names a sibling; or, where the lines would say the same, the first that only this tool says."""
-    for sentence in usable[tool][1:6]:
-        for sibling in siblings[:20]:
-            if not sibling.name.isalpha() and re.search(
-                rf"(?<![\w-]){re.escape(sibling.name)}(?![\w-])", sentence.text
-            ):
-                text = clipped(sentence.text, _LEAD_WORDS)
-                if text.count(" ") < _LEAD_WORDS:
-                    return text
-    for sibling in siblings[:20]:
+    """The sentence that names a sibling; or, where the lines would say the same, the first that only this tool says."""
+    candidates = [clipped(sentence.text, _LEAD_WORDS) for sentence in usable[tool][1:6] if not sentence.is_item]
+    candidates = [text for text in candidates if text.count(" ") < _LEAD_WORDS]
+    names = {sibling.name for sibling in siblings if not sibling.name.isalpha()}
+    for text in candidates:
+        if not names.isdisjoint(re.findall(r"[\w-]+(?:\.[\w-]+)*", text)) and not _PREREQUISITE.search(text):
+            return text
+    for sibling in siblings[:_MOST_SIBLINGS]:
         if len(said[tool] ^ said[sibling]) <= 2:
             theirs = {topic for sentence in usable[sibling] for topic in topics(sentence.text)} | said[tool]
-            for sentence in usable[tool][:4]:
-                text = sentence.text if sentence is usable[tool][0] else clipped(sentence.text, _LEAD_WORDS)
-                if not sentence.is_item and _adds_to(theirs, text):
+            for text in [*(sentence.text for sentence in usable[tool][:1]), *candidates[:3]]:
+                if _adds_to(theirs, text) and not _PREREQUISITE.search(text):
                     return text
     return ""

@@ -1,5 +1,6 @@
 """The index as text for a system prompt, and as an MCP server's instructions."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -49,7 +50,9 @@ def _tool_lines(index: Index) -> Iterator[str]:
         parent = section.parent
         yield from ("", f"{'###' if parent else '##'} {section.name}")
         for tool, line, _ in section.entries:
-            yield f"- {tool.id}: {line}" if line else f"- {tool.id}"
+            # No bullet: it would be a token a tool. So a name that could pass for markup is quoted.
+            name = tool.id if re.match(r"[\w@]", tool.id) and "<" not in tool.id else f"`{tool.id}`"
+            yield f"{name}: {line}" if line else name
 
 
 def _group_lines(index: Index) -> Iterator[str]:

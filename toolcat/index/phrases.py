@@ -3,17 +3,10 @@
 import re
 
 _PREAMBLE = re.compile(
-    r"(?:(?:use |call )?(?:this|the) (?:tool|function|endpoint|api|method|operation|plugin|command)|use this|(?:an? )?tools?)"
-    r" (?:(?:is|can be) (?:used|designed) to |(?:allows|enables) (?:you|users|the user) to |lets you |helps (?:you )?(?:to )?|"
-    r"will |that |to |(?=[a-z]+s ))(?!is |has |was )",
+    r"(?:(?:use |call )?(?:this|the) (?:tool|function|endpoint|api|method|operation|plugin)|use this|tool) "
+    r"(?:(?:is|can be) (?:used|designed) to |(?:allows|enables) (?:you|users|the user) to |lets you |"
+    r"helps (?:you )?(?:to )?|will |that |to |(?=[a-z]+s ))(?!is |has |was )",
     re.I,
-)
-_PADDING = re.compile(
-    r"(?<= )(?:(?:an?|the) (?:paginated )?list of|(?:the )?(?:detailed |comprehensive )?(?:details|information) (?:of|for|about|on)) "
-    r"(?=an? |the |all |[a-z]+s\b)"
-    r"|(?<=\ba )(?:specific|specified|given|particular|new) (?=[bcdfgjklmnpqrstvwyz][a-z])"
-    r"|(?<=\bthe )(?:specified|given|provided) (?=[a-z])"
-    r"|,? (?:by|using|with|based on) (?:its|their|the|an?)?(?: ?(?:unique|given|provided|specified))? ?(?:IDs?|identifier)(?=\.?$)"
 )
 _ASIDE = re.compile(r" \([^()]*\)")
 _JOINT = re.compile(
@@ -25,13 +18,13 @@ _FEWEST_WORDS = 4
 
 
 def tightened(sentence: str) -> str:
-    """Without words that carry nothing, such as `This tool` and `a list of`."""
+    """Without an opening such as `This tool`, or the lead-in to a list that is not shown."""
     if preamble := _PREAMBLE.match(sentence):
         rest = sentence[preamble.end() :]
         sentence = rest[:1].upper() + rest[1:]
     if sentence.endswith(":"):
         sentence = _LIST_LEAD_IN.sub("", sentence).rstrip(":")
-    return _PADDING.sub("", sentence)
+    return sentence
 
 
 def clipped(sentence: str, most_words: int) -> str:

@@ -41,4 +41,6 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str) 
 
 
 def share(part: float, whole: float) -> str:
-    return f"{part / whole:.1%}" if whole else "0.0%"
+    if not whole or not part:
+        return "0%"
+    return f"{part / whole:.1%}" if part / whole >= 0.0005 else "<0.1%"

@@ -55,7 +55,7 @@ def plain(text: str) -> str:
 def prose_sentences(description: str) -> Iterator[Sentence]:
     heading = ""
     for block, is_item in _blocks(_without_reference_text(description[:_LONGEST_READ])):
-        if not is_item and is_heading(block) and not _opens_a_list(block):
+        if not is_item and _is_title(block) and not _opens_a_list(block):
             heading = block
             continue
         text, under = plain(block), heading
@@ -65,6 +65,10 @@ def prose_sentences(description: str) -> Iterator[Sentence]:
         if not _REFERENCE.search(under) or _PURPOSE.search(under):
             stands_alone = not is_item or bool(_PURPOSE.search(under))
             yield from (Sentence(each, not stands_alone, bool(_OCCASION.search(under))) for each in sentences(text))
+
+
+def _is_title(line: str) -> bool:
+    return is_heading(line) or (len(line) < 20 and bool(_PURPOSE.fullmatch(plain(line))))
 
 
 def _opens_a_list(line: str) -> bool:
@@ -85,7 +89,7 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
         line = line.lstrip("> ")
         marker = LIST_MARKER.match(line)
         wrapped = bool(held) and line[:1].islower() and not held[-1].endswith((".", ":"))
-        alone = not wrapped and not marker and is_heading(line)
+        alone = not wrapped and not marker and _is_title(line)
         # A short line without a full stop, then a capital, is two statements.
         restarts = bool(held) and line[:1].isupper() and len(held[-1]) < 60 and held[-1][-1].isalnum()
         if held and (not line or marker or alone or restarts or _LABEL.match(line)):

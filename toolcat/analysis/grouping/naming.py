@@ -39,7 +39,7 @@ class Namer:
         return sum(own.issuperset(found[0]) for tool in tools if (found := self._subjects[tool].phrases))
 
     def description(self, tools: Sequence[Tool]) -> str:
-        """`Pull requests, reviews and comments: list, create, merge.`"""
+        """`List, create or merge pull requests, reviews and comments.`"""
         lexicon = english()
         verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
         by_action: dict[str, str] = {}
@@ -49,7 +49,7 @@ class Namer:
         things, more = self._things(tools)
         what = listing([*things, "more"] if more else things, _MOST_THINGS + 1)
         if what and doing:
-            return f"{capitalized(what)}: {', '.join(doing)}."
+            return f"{capitalized(listing(doing, last='or'))} {what}."
         return capitalized(what or listing(doing) or listing(tool.name for tool in tools) or "tools") + "."
 
     def _things(self, tools: Sequence[Tool]) -> tuple[list[str], bool]:
