@@ -17,7 +17,10 @@ COMMANDS = {
     "groups": "Propose named groups of tools.",
     "index": "Write a compact index for loading tools on demand.",
     "search": "Show what an agent's search would find.",
+    "diff": "Show the change in tools, tokens and findings.",
+    "snapshot": "Save a live server's tools.",
     "rules": "List the rules, or explain one.",
+    "init": "Write a configuration for this repository.",
 }
 
 

@@ -1,0 +1,19 @@
+"""How to reach an MCP server."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A command or a URL. Values may hold `${VARIABLE}`, which is filled in only on connecting."""
+
+    name: str = ""
+    command: tuple[str, ...] = ()
+    url: str = field(default="", repr=False)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cwd: Path | None = None
+    timeout: float | None = None
+    """Seconds; None for the default."""
