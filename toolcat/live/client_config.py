@@ -1,0 +1,221 @@
+"""The servers that an MCP client's configuration lists. Reading one starts nothing."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from toolcat.errors import InputError
+from toolcat.live.endpoint import Endpoint
+from toolcat.model import Json
+from toolcat.source.decoding import read_text
+from toolcat.source.json_text import parse_json
+from toolcat.source.toml_text import parse_toml
+
+_CLIENT_FOLDERS = frozenset({".vscode", ".cursor", ".codex", ".gemini", ".claude"})
+_HTTP_TYPES = frozenset({"http", "streamablehttp"})
+_UNSPOKEN = {"sse": "SSE", "ws": "WebSocket", "websocket": "WebSocket"}
+_VARIABLE = re.compile(r"\$\{([^{}]*)\}|\$([A-Za-z_]\w*)", re.ASCII)
+_ASKS_THE_EDITOR = re.compile(r"(?:input|command|config|workspaceFolder):[\w.-]{1,80}")
+_ASSIGNMENT = re.compile(r"^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=(.*)$", re.M)
+
+
+class ClientServer(NamedTuple):
+    endpoint: Endpoint
+    skipped: str
+    """Why it is not to be started; empty if it is."""
+    allows: Callable[[str], bool]
+    """Whether the client shows a tool of this name to the model."""
+
+
+class _SkipError(Exception):
+    """A server cannot be started. The message names keys and never their values."""
+
+
+@dataclass(frozen=True)
+class _Scope:
+    """What the servers of one table share."""
+
+    workspace: Path
+    starts_in_workspace: bool
+    is_gemini: bool = False
+    enabled: Callable[[str], bool] = lambda _: True
+
+    def rewrite(self, text: str) -> str:
+        return _VARIABLE.sub(self._variable, text) if "$" in text else text
+
+    def _variable(self, found: re.Match[str]) -> str:
+        if found[2]:
+            # Elsewhere a bare `$NAME` is left for the command's own shell.
+            return f"${{{found[2]}}}" if self.is_gemini else found[0]
+        if _ASKS_THE_EDITOR.fullmatch(found[1]):
+            raise _SkipError(f"needs `{found[0]}`, which only the editor can fill in")
+        known = {
+            "workspaceFolder": str(self.workspace),
+            "workspaceRoot": str(self.workspace),
+            "workspaceFolderBasename": self.workspace.name,
+            "userHome": str(_home()),
+            "pathSeparator": os.sep,
+            "/": os.sep,
+        }
+        return known.get(found[1], f"${{{found[1].removeprefix('env:')}}}")
+
+
+def read_client_config(path: str) -> list[ClientServer]:
+    """Every server of a Claude, Cursor, VS Code, Codex or Gemini CLI configuration, each under a name of its own."""
+    servers: dict[str, ClientServer] = {}
+    for table, scope in _tables(_parse(path), Path(os.path.abspath(path))):  # noqa: PTH100 - a link keeps its place
+        for name, entry in table.items():
+            unique, number = f"{scope.workspace.name}-{name}" if name in servers else name, 1
+            while unique in servers:
+                number += 1
+                unique = f"{name}-{number}"
+            server = _server(name, entry, scope)
+            servers[unique] = server._replace(endpoint=replace(server.endpoint, name=unique))
+    if not servers:
+        raise InputError(path, "no servers found: expected some under `mcpServers`, `servers` or `mcp_servers`")
+    return list(servers.values())
+
+
+def _parse(path: str) -> dict[str, Json]:
+    text = read_text(path)
+    if path.lower().endswith(".toml") or re.search(r"^\[mcp_servers\b", text, re.M):
+        return parse_toml(text, path)
+    values, _ = parse_json(text, path)
+    return _table(values[0]) if len(values) == 1 else {}
+
+
+def _tables(config: dict[str, Json], file: Path) -> Iterator[tuple[dict[str, Json], _Scope]]:
+    in_client_folder = file.parent.name in _CLIENT_FOLDERS
+    folder = file.parent.parent if in_client_folder else file.parent
+    is_personal = folder == _home()
+    general, listed = _table(config.get("mcp")), _table(config.get("mcpServers"))
+    scope = _Scope(
+        Path.cwd() if is_personal else folder,
+        starts_in_workspace=not is_personal and (in_client_folder or file.name == ".mcp.json"),
+        is_gemini=file.parent.name == ".gemini"
+        or file.name == "settings.json"
+        or any(_table(entry).keys() & {"httpUrl", "includeTools", "excludeTools"} for entry in listed.values()),
+        enabled=_filter(general.get("allowed"), general.get("excluded")),
+    )
+    for table in (listed, config.get("servers"), general.get("servers"), config.get("mcp_servers")):
+        yield _table(table), scope
+    for place, project in _table(config.get("projects")).items():
+        enabled = _filter(None, _table(project).get("disabledMcpServers"))
+        yield _table(_table(project).get("mcpServers")), _Scope(Path(place), starts_in_workspace=True, enabled=enabled)
+
+
+def _server(name: str, entry: Json, scope: _Scope) -> ClientServer:
+    fields = _table(entry)
+    allows = _filter(
+        fields.get("includeTools", fields.get("enabled_tools")),
+        fields.get("excludeTools", fields.get("disabled_tools", fields.get("disabledTools"))),
+    )
+    if fields.get("disabled") is True or fields.get("enabled") is False or not scope.enabled(name):
+        return ClientServer(Endpoint(name), "disabled in this configuration", allows)
+    try:
+        return ClientServer(_endpoint(name, fields, scope), "", allows)
+    except _SkipError as reason:
+        return ClientServer(Endpoint(name), str(reason), allows)
+
+
+def _endpoint(name: str, entry: dict[str, Json], scope: _Scope) -> Endpoint:
+    kind = re.sub("[-_]", "", _text(entry, "type").lower())
+    command, url = _text(entry, "command"), _text(entry, "httpUrl") or _text(entry, "url")
+    if not kind and not command and url and not entry.get("httpUrl"):
+        kind = "ws" if url.startswith(("ws:", "wss:")) else "sse" if scope.is_gemini else ""
+    if kind in _UNSPOKEN:
+        raise _SkipError(f"uses the {_UNSPOKEN[kind]} transport; toolcat speaks stdio and streamable HTTP")
+    if kind not in {"", "stdio", "local", *_HTTP_TYPES}:
+        raise _SkipError("malformed entry: `type` is not `stdio` or `http`")
+    if command and kind not in _HTTP_TYPES:
+        arguments = [] if entry.get("args") is None else entry["args"]
+        if not isinstance(arguments, list):
+            raise _SkipError("malformed entry: `args` is not a list")
+        words = tuple(scope.rewrite(_scalar(word, "args")) for word in (command, *arguments))
+        env = _env_file(entry, scope) | _strings(entry, "env", scope)
+        return Endpoint(name, words, env=env, cwd=_folder(entry, scope), timeout=_timeout(entry))
+    if url and (not kind or kind in _HTTP_TYPES):
+        return Endpoint(name, url=scope.rewrite(url), headers=_headers(entry, scope), timeout=_timeout(entry))
+    wanted = "`url`" if kind in _HTTP_TYPES else "`command`" if kind else "`command` or `url`"
+    raise _SkipError(f"malformed entry: it has no {wanted}")
+
+
+def _headers(entry: dict[str, Json], scope: _Scope) -> dict[str, str]:
+    headers = _strings(entry, "headers", scope) | _strings(entry, "http_headers", scope)
+    headers |= {header: f"${{{name}}}" for header, name in _strings(entry, "env_http_headers", scope).items()}
+    if name := _text(entry, "bearer_token_env_var"):
+        if not name.isidentifier():
+            raise _SkipError("malformed entry: `bearer_token_env_var` is not the name of a variable")
+        headers["Authorization"] = f"Bearer ${{{name}}}"
+    return headers
+
+
+def _folder(entry: dict[str, Json], scope: _Scope) -> Path | None:
+    if folder := _text(entry, "cwd"):
+        folder = scope.rewrite(folder)
+        return Path(folder) if folder.startswith("${") else scope.workspace / os.path.expanduser(folder)  # noqa: PTH111
+    return scope.workspace if scope.starts_in_workspace else None
+
+
+def _env_file(entry: dict[str, Json], scope: _Scope) -> dict[str, str]:
+    if not (name := _text(entry, "envFile")):
+        return {}
+    try:
+        text = read_text(str(scope.workspace / scope.rewrite(name)))
+    except (InputError, ValueError):
+        raise _SkipError("its `envFile` cannot be read") from None
+    return {key: _unquoted(value.strip()) for key, value in _ASSIGNMENT.findall(text)}
+
+
+def _unquoted(value: str) -> str:
+    if value[:1] in ("'", '"') and value.count(value[0]) > 1:
+        return value[1 : value.rindex(value[0])]
+    return value.partition(" #")[0].rstrip()
+
+
+def _timeout(entry: dict[str, Json]) -> float | None:
+    """Only the time to start counts. Other clients' `timeout` is for calling a tool."""
+    for key, per_second in (("startup_timeout_sec", 1), ("startup_timeout_ms", 1000)):
+        if type(entry.get(key)) in (int, float) and 0 < entry[key] < 1e9:
+            return float(entry[key] / per_second)
+    return None
+
+
+def _filter(include: Json, exclude: Json) -> Callable[[str], bool]:
+    def names(listed: Json) -> set[str]:
+        # Gemini CLI also takes `name(arguments)`.
+        return {each.partition("(")[0] for each in listed if isinstance(each, str)}
+
+    included = names(include) if isinstance(include, list) else None
+    excluded = names(exclude) if isinstance(exclude, list) else set()
+    return lambda name: name not in excluded and (included is None or name in included)
+
+
+def _strings(entry: dict[str, Json], key: str, scope: _Scope) -> dict[str, str]:
+    if not isinstance(entry.get(key), dict | None):
+        raise _SkipError(f"malformed entry: `{key}` is not an object")
+    values = _table(entry.get(key))
+    return {name: scope.rewrite(_scalar(value, key)) for name, value in values.items() if value is not None}
+
+
+def _scalar(value: Json, key: str) -> str:
+    if not isinstance(value, str | int | float):
+        raise _SkipError(f"malformed entry: `{key}` holds a value that is not text")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _text(entry: dict[str, Json], key: str) -> str:
+    if not isinstance(entry.get(key), str | None):
+        raise _SkipError(f"malformed entry: `{key}` is not text")
+    return entry.get(key) or ""
+
+
+def _table(value: Json) -> dict[str, Json]:
+    return value if isinstance(value, dict) else {}
+
+
+def _home() -> Path:
+    return Path(os.path.expanduser("~"))  # noqa: PTH111 - Path.home can raise
