@@ -1,0 +1,31 @@
+"""Findings as a GitLab Code Quality report."""
+
+from toolcat.model import Json, Severity
+from toolcat.report.findings import CheckResult
+from toolcat.report.services import distinct_fingerprints, gravest_first, member_lines, repository_paths
+from toolcat.text.safety import printable
+from toolcat.text.words import shorten
+
+_SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.NOTE: "info"}
+_MOST_MEMBERS = 5
+
+
+def gitlab_report(result: CheckResult) -> Json:
+    findings, positions = gravest_first(result, result.findings)
+    paths = repository_paths(positions)
+    entries = []
+    for finding, fingerprint in zip(findings, distinct_fingerprints(findings), strict=True):
+        location = finding.members[0].location
+        members = "; ".join(member_lines(finding, positions, paths, _MOST_MEMBERS))
+        parts = [shorten(finding.message, 1_000), members and f"({members})"]
+        description = ". ".join(filter(None, [" ".join(parts).rstrip(". "), shorten(finding.help, 1_000)]))
+        entries.append(
+            {
+                "description": printable(description),
+                "check_name": finding.rule,
+                "fingerprint": fingerprint,
+                "severity": _SEVERITIES[finding.severity],
+                "location": {"path": paths[location.path], "lines": {"begin": positions[location][0]}},
+            }
+        )
+    return entries
