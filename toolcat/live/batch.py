@@ -1,0 +1,53 @@
+"""Taking snapshots side by side, so that an interruption stops every server."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+
+from toolcat.live.endpoint import Endpoint
+from toolcat.live.snapshots import Snapshot, take_snapshot
+from toolcat.live.transport import ServerError
+
+Request = tuple[Endpoint, Callable[[str], bool] | None]
+
+_MOST_AT_ONCE = 8
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+
+
+def take_snapshots(requests: Sequence[Request], on_done: Callable[[], object]) -> list[Snapshot | ServerError]:
+    """In the order asked. On a signal, raises KeyboardInterrupt once the servers have ended."""
+    cancelled = threading.Event()
+
+    def take(request: Request) -> Snapshot | ServerError:
+        try:
+            return ServerError("interrupted") if cancelled.is_set() else take_snapshot(*request, cancelled)
+        except ServerError as error:
+            return error
+
+    with _cancelling_on_signals(cancelled), ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+        futures = [pool.submit(take, request) for request in requests]
+        pending = set(futures)
+        while pending:
+            # On Windows, a wait with no timeout holds signals back.
+            done, pending = wait(pending, timeout=0.1, return_when=FIRST_COMPLETED)
+            for _ in done:
+                on_done()
+    if cancelled.is_set():
+        raise KeyboardInterrupt
+    return [future.result() for future in futures]
+
+
+@contextmanager
+def _cancelling_on_signals(cancelled: threading.Event) -> Iterator[None]:
+    """The handler raises nothing, so a second Ctrl-C cannot break into the cleaning up."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in _STOP_SIGNALS if is_main and hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, lambda *_: cancelled.set()) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,75 @@
+"""The user's environment, and filling its variables into an endpoint."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from toolcat.errors import ToolcatError
+from toolcat.live.endpoint import Endpoint
+from toolcat.text.words import quoted
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
+
+# Git sets these for its hooks. They would send a launcher that clones, such as uvx, into the user's repository.
+_SET_BY_GIT = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
+
+
+def user_environment() -> dict[str, str]:
+    """This process's environment, without what pre-commit added to run the hook."""
+    environment = dict(os.environ)
+    if environment.get("PRE_COMMIT") != "1":
+        return environment
+    for name in _SET_BY_GIT:
+        environment.pop(name, None)
+    active = environment.get("VIRTUAL_ENV")
+    if not active or not _made_by_pre_commit(Path(active)):
+        return environment
+    folders = [each for each in environment.get("PATH", "").split(os.pathsep) if Path(each).parent != Path(active)]
+    environment["PATH"] = os.pathsep.join(folders)
+    del environment["VIRTUAL_ENV"]
+    # pre-commit overwrote the user's own VIRTUAL_ENV, but that one's scripts are still on PATH.
+    for root in (Path(folder).parent for folder in folders):
+        if os.access(root / "pyvenv.cfg", os.F_OK):
+            environment["VIRTUAL_ENV"] = str(root)
+            break
+    return environment
+
+
+def _made_by_pre_commit(virtualenv: Path) -> bool:
+    """A `language: system` hook runs in the user's own virtualenv, which must stay."""
+    return virtualenv.name.startswith("py_env-") or any(virtualenv.glob(".install_state_v*"))
+
+
+def variables_in(endpoint: Endpoint) -> Iterator[re.Match[str]]:
+    for text in (*endpoint.command, endpoint.url, *endpoint.env.values(), *endpoint.headers.values()):
+        yield from VARIABLE.finditer(text)
+
+
+def require_variables(endpoint: Endpoint, environment: Mapping[str, str]) -> None:
+    unset = {use[1]: None for use in variables_in(endpoint) if use[2] is None and _value(use[1], environment) is None}
+    if unset:
+        subject = "variable {} is" if len(unset) == 1 else "variables {} are"
+        raise ToolcatError(f"the environment {subject.format(quoted(unset, most=10))} not set")
+
+
+def filled_in(endpoint: Endpoint, environment: Mapping[str, str]) -> Endpoint:
+    def fill(text: str) -> str:
+        return VARIABLE.sub(lambda use: value_of(use, environment), text)
+
+    return replace(
+        endpoint,
+        command=tuple(map(fill, endpoint.command)),
+        url=fill(endpoint.url).strip(),
+        env={name: fill(value) for name, value in endpoint.env.items()},
+        headers={name: fill(value).strip() for name, value in endpoint.headers.items()},
+    )
+
+
+def value_of(use: re.Match[str], environment: Mapping[str, str]) -> str:
+    return _value(use[1], environment) or use[2] or ""
+
+
+def _value(name: str, environment: Mapping[str, str]) -> str | None:
+    return environment.get(name.upper() if os.name == "nt" else name)

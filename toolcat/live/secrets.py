@@ -1,0 +1,162 @@
+"""Finds the secrets that a server is given, and masks them in whatever it says."""
+
+import base64
+import json
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from urllib.parse import quote, quote_plus, unquote
+
+from toolcat.live.endpoint import Endpoint
+from toolcat.live.environment import VARIABLE, filled_in, value_of, variables_in
+from toolcat.model import Json
+
+MASK = "***"
+
+_SHORTEST_IN_MESSAGES = 4
+_SHORTEST_IN_FILES = 6
+_SHORTEST_UNDER_OTHER_NAMES = 8
+
+_SECRET_NAME = re.compile(
+    r"secret|token(?!s|iz)|passw|passphrase|credential|cookie|bearer|signature|authorization"
+    r"|(?:key|(?<![a-z])(?:pass|pat|auth|sig|dsn|jwt|keys)|[_-]pwd)(?![a-z])",
+    re.IGNORECASE,
+)
+_SETTING_NAME = re.compile(
+    r"(?:path|dir|file|home|root|env|mode|level|region|lang|locale|model|version|host|url|uri|type|method|sock|tools"
+    r"|toolsets|(?<![a-z])(?:tz|accept|agent|name))$",
+    re.IGNORECASE,
+)
+_PLAIN_VALUE = re.compile(
+    r"[A-Za-z][a-z]{0,14}|[A-Z]{1,15}|[\d.:]{1,15}|[a-z_-]+(?:, ?[a-z_-]+)+|(?:~|\.{0,2}|[A-Za-z]:)[/\\][^+=]*|\w+://.*"
+)
+_HARMLESS = re.compile(
+    r"true|false|none|null|enabled|disabled|required|optional|default|bearer|basic|oauth2?|test(?:ing)?|dummy|fake"
+    r"|example|unused|placeholder|changeme|password|secret|token|api[_-]?key|admin|root|user|postgres|mysql|redis",
+    re.IGNORECASE,
+)
+_URL = re.compile(r"://(?:(?P<login>[^/\s]*)@)?[^/?#\s]*(?P<path>[^?#\s]*)(?P<query>\S*)")
+
+
+class Secrets:
+    def __init__(self, endpoint: Endpoint, environment: Mapping[str, str]) -> None:
+        found = {value for value in _secrets_of(endpoint, environment) if not _HARMLESS.fullmatch(value)}
+        self._in_messages = _spellings(found, _SHORTEST_IN_MESSAGES)
+        self._in_files = _spellings(found, _SHORTEST_IN_FILES)
+
+    def mask_message(self, text: str) -> str:
+        return _mask(text, self._in_messages)
+
+    def mask_document(self, value: Json) -> Json:
+        if isinstance(value, str):
+            return _mask(value, self._in_files)
+        if isinstance(value, list):
+            return [self.mask_document(item) for item in value]
+        if isinstance(value, dict):
+            return {_mask(key, self._in_files): self.mask_document(item) for key, item in value.items()}
+        return value
+
+
+def describe(endpoint: Endpoint, environment: Mapping[str, str]) -> str:
+    """The command or URL as configured, fit to print."""
+    text = shlex.join(endpoint.command) or re.sub(r"\?.*", "?" + MASK, endpoint.url)
+    return Secrets(endpoint, environment).mask_message(re.sub(r"://[^/\s]*@", f"://{MASK}@", text))
+
+
+def _mask(text: str, secrets: list[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return text
+
+
+def _spellings(secrets: set[str], shortest: int) -> list[str]:
+    """As a log might print each one. Longest first, so that no part of a longer secret is left."""
+    spellings: set[str] = set()
+    for secret in secrets:
+        if len(secret) >= shortest:
+            raw = secret.encode(errors="replace")
+            spellings |= {secret, json.dumps(secret)[1:-1], repr(secret)[1:-1], quote(raw, safe=""), quote_plus(raw)}
+            spellings |= {quote(raw), base64.b64encode(raw).decode().rstrip("="), secret.replace("'", "'\"'\"'")}
+    return sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
+
+
+def _secrets_of(endpoint: Endpoint, environment: Mapping[str, str]) -> Iterator[str]:
+    for name, value in environment.items():
+        # Most inherited variables are not secrets, so one must look like it.
+        if (_SECRET_NAME.search(name) and not _SETTING_NAME.search(name)) or _holds_random_word(value):
+            yield from _in_setting(name, value)
+        yield from _in_urls(value)
+    for use in variables_in(endpoint):
+        yield from _in_setting(use[1], value_of(use, environment))
+        yield from _in_setting(use[1], use[2] or "")
+    filled = filled_in(endpoint, environment)
+    for name, value in (*filled.env.items(), *filled.headers.items()):
+        yield from _in_setting(name, value)
+    yield from _in_urls(filled.url)
+    yield from _in_arguments(filled.command)
+
+
+def _in_setting(name: str, value: str) -> Iterator[str]:
+    value = value.strip()
+    yield from _in_urls(value)
+    is_setting = _SETTING_NAME.search(name)
+    if _SECRET_NAME.search(name) and not is_setting:
+        yield value
+        yield from _parts(value)
+    elif _holds_random_word(value) or not (
+        is_setting or len(value) < _SHORTEST_UNDER_OTHER_NAMES or _PLAIN_VALUE.fullmatch(value)
+    ):
+        yield value
+        yield from (part for part in _parts(value) if len(part) >= _SHORTEST_UNDER_OTHER_NAMES)
+
+
+def _parts(value: str) -> Iterator[str]:
+    """What a server may echo alone: the token after `Bearer`, one cookie, one line of a key, a password."""
+    for part in re.split(r"""[\s;,:="']+""", value):
+        if len(part) >= _SHORTEST_IN_FILES and not re.fullmatch(r"[a-z_]{1,15}|[A-Z][a-z]*|[A-Z-]+|/.*", part):
+            yield part
+    scheme, _, credentials = value.partition(" ")
+    if scheme.lower() in ("bearer", "basic", "token"):
+        yield credentials
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            yield base64.b64decode(credentials).decode().partition(":")[2]
+
+
+def _in_urls(text: str) -> Iterator[str]:
+    for url in _URL.finditer(text):
+        if login := url["login"]:
+            password = login.partition(":")[2] or login
+            yield from (password, unquote(password))
+            yield base64.b64encode(unquote(login).encode(errors="replace")).decode()
+        yield from (segment for segment in url["path"].split("/") if _looks_random(segment))
+        for parameter in re.split(r"[?&#]", url["query"]):
+            name, equals, value = parameter.partition("=")
+            for spelling in {value, unquote(value)} if equals else {name}:
+                yield from _in_setting(name if equals else "", spelling.replace("://", ":/"))
+
+
+def _in_arguments(command: tuple[str, ...]) -> Iterator[str]:
+    for before, argument in zip(("", *command), command, strict=False):
+        yield from _in_urls(argument)
+        if _holds_random_word(argument):
+            yield argument
+        labelled = re.fullmatch(r"([\w-]+)(?:=|:(?!//))(.+)", argument, re.DOTALL)
+        if labelled and (_SECRET_NAME.search(labelled[1]) or before in ("-H", "--header", "-e", "--env")):
+            yield from _in_setting(labelled[1], labelled[2])
+        elif re.fullmatch(r"-[\w-]+", before) and _SECRET_NAME.search(before) and not argument.startswith("-"):
+            yield from _in_setting(before, argument)
+        else:
+            for name, value in re.findall(r"""(?<![\w-])([\w-]++)["']?[=:] ?["']?([^\s"']+)""", argument):
+                if _SECRET_NAME.search(name) and not VARIABLE.match(value):
+                    yield from _in_setting(name, value)
+
+
+def _holds_random_word(value: str) -> bool:
+    """One word with a long run of mixed letters and digits, as most API keys are."""
+    return bool(re.fullmatch(r"[\w+=-]+", value)) and any(map(_looks_random, re.split(r"[_-]", value)))
+
+
+def _looks_random(word: str) -> bool:
+    return len(word) >= 16 and bool(re.search(r"\d", word) and re.search(r"[A-Za-z]", word))

@@ -1,0 +1,157 @@
+"""The MCP conversation, in raw JSON-RPC: a handshake in either protocol era, then every page of tools."""
+
+import time
+from dataclasses import dataclass, field
+
+from toolcat import __version__
+from toolcat.live.transport import Message, ServerError, Transport
+from toolcat.model import Json, compact_json
+from toolcat.source.limits import MAX_TOOLS
+
+MODERN_VERSION = "2026-07-28"
+HANDSHAKE_VERSION = "2025-11-25"
+
+_SILENCE_SECONDS = 2.0
+_METHOD_NOT_FOUND = -32601
+_UNSUPPORTED_VERSION = -32022
+_CLIENT = {"name": "toolcat", "version": __version__}
+_PREFIX = "io.modelcontextprotocol/"
+_META = {
+    f"{_PREFIX}protocolVersion": MODERN_VERSION,
+    f"{_PREFIX}clientCapabilities": {},
+    f"{_PREFIX}clientInfo": _CLIENT,
+}
+
+
+@dataclass
+class Listing:
+    server_info: Message = field(default_factory=dict)
+    instructions: Json = None
+    tools: list[Json] = field(default_factory=list)
+    repeated: bool = False
+    """Whether the pages went round in a circle."""
+
+
+class Session:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._last_id = 0
+        self._version: str | None = None
+        self.greeted = False
+
+    def list_tools(self, *, discover: bool = True) -> Listing:
+        greeting = self._greet() if discover else self._initialized(self._reply("initialize", self._initialize()))
+        self.greeted = True
+        info = greeting.get("serverInfo") or _object(greeting.get("_meta")).get(f"{_PREFIX}serverInfo")
+        listing = Listing(_object(info), greeting.get("instructions"))
+        self._read_pages(listing)
+        return listing
+
+    def _greet(self) -> Message:
+        self._version = MODERN_VERSION
+        probe = self._request("server/discover", {})
+        reply = self._await("server/discover", {probe}, time.monotonic() + _SILENCE_SECONDS)
+        if reply is None:
+            # Silence is an old server or a slow one: ask the old way too, and take the first good answer.
+            handshake = self._initialize()
+            reply = self._reply("initialize", probe, handshake)
+            if reply["id"] == handshake:
+                if _object(reply.get("error")).get("code") != _UNSUPPORTED_VERSION:
+                    return self._initialized(reply)
+                reply = self._reply("server/discover", probe)
+            elif not _is_modern(reply):
+                return self._initialized(self._reply("initialize", handshake))
+        if not _is_modern(reply):
+            return self._initialized(self._reply("initialize", self._initialize()))
+        self._version = MODERN_VERSION
+        return _result(reply, "server/discover")
+
+    def _initialize(self) -> int:
+        self._version = None
+        parameters = {"protocolVersion": HANDSHAKE_VERSION, "capabilities": {}, "clientInfo": _CLIENT}
+        return self._request("initialize", parameters)
+
+    def _initialized(self, reply: Message) -> Message:
+        result = _result(reply, "initialize")
+        version = result.get("protocolVersion")
+        usable = isinstance(version, str) and version.isascii() and version.isprintable()
+        self._version = version if usable else HANDSHAKE_VERSION
+        self._transport.send({"jsonrpc": "2.0", "method": "notifications/initialized"}, self._version)
+        return result
+
+    def _read_pages(self, listing: Listing) -> None:
+        parameters: Message = {}
+        cursors: set[str] = set()
+        pages: set[str] = set()
+        while True:
+            result = _result(self._reply("tools/list", self._request("tools/list", parameters)), "tools/list")
+            tools, cursor = result.get("tools"), result.get("nextCursor")
+            if not isinstance(tools, list):
+                raise ServerError("the reply to `tools/list` has no list of `tools`")
+            page = compact_json(tools)
+            if compact_json(cursor) in cursors or (tools and page in pages):
+                known = set(map(compact_json, listing.tools))
+                listing.tools += [tool for tool in tools if compact_json(tool) not in known]
+                listing.repeated = True
+                return
+            listing.tools += tools
+            if len(listing.tools) > MAX_TOOLS:
+                raise ServerError(f"the server lists more than {MAX_TOOLS:,} tools, which is toolcat's limit")
+            # An empty cursor also means that there is more.
+            if cursor is None:
+                return
+            cursors.add(compact_json(cursor))
+            pages.add(page)
+            parameters = {"cursor": cursor}
+
+    def _request(self, method: str, parameters: Message) -> int:
+        self._last_id += 1
+        if self._version == MODERN_VERSION:
+            parameters = {**parameters, "_meta": _META}
+        message = {"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": parameters}
+        self._transport.send(message, self._version)
+        return self._last_id
+
+    def _reply(self, method: str, *ids: int) -> Message:
+        return self._await(method, set(ids), None) or {}
+
+    def _await(self, method: str, ids: set[int], until: float | None) -> Message | None:
+        while (message := self._transport.receive(method, until)) is not None:
+            if "method" in message:
+                self._answer(message)
+            elif (replied := str(message.get("id"))) in map(str, ids):
+                return {**message, "id": int(replied)}
+            elif message.get("id") is None and "error" in message and method != "initialize":
+                # During `initialize`, an error with no id may be a late answer to `server/discover`.
+                return {**message, "id": min(ids)}
+        return None
+
+    def _answer(self, request: Message) -> None:
+        """A server may wait for this before it replies."""
+        refusal = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
+        answer = {"result": {}} if request["method"] == "ping" else refusal
+        self._transport.send({"jsonrpc": "2.0", "id": request["id"], **answer}, self._version)
+
+
+def _object(value: Json) -> Message:
+    return value if isinstance(value, dict) else {}
+
+
+def _is_modern(reply: Message) -> bool:
+    versions = _object(reply.get("result")).get("supportedVersions")
+    return isinstance(versions, list) and MODERN_VERSION in versions
+
+
+def _result(reply: Message, method: str) -> Message:
+    if (error := reply.get("error")) is not None:
+        details = _object(error)
+        if details.get("code") == _UNSUPPORTED_VERSION:
+            supported = compact_json(_object(details.get("data")).get("supported"))
+            raise ServerError(f"the server speaks only the protocol versions {supported}; try a newer toolcat")
+        if details.get("code") == _METHOD_NOT_FOUND and method == "tools/list":
+            raise ServerError("the server offers no tools: it does not know `tools/list`")
+        code = f" (code {details['code']})" if "code" in details else ""
+        raise ServerError(f"`{method}` failed: {details.get('message', error)}{code}")
+    if not isinstance(reply.get("result"), dict):
+        raise ServerError(f"the reply to `{method}` has no result")
+    return _object(reply["result"])

@@ -1,0 +1,89 @@
+"""The stdio transport: one JSON message a line, to and from a child process."""
+
+import io
+import json
+import queue
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import cast
+
+from toolcat.live import processes
+from toolcat.live.endpoint import Endpoint
+from toolcat.live.transport import (
+    Deadline,
+    Message,
+    ServerError,
+    ServerExitedError,
+    Transport,
+    in_background,
+    messages_in,
+)
+from toolcat.source.limits import MAX_FILE_BYTES
+
+_KEPT_LOG_BYTES = 65_536
+_DRAIN_SECONDS = 1.0
+
+
+class StdioTransport(Transport):
+    def __init__(self, endpoint: Endpoint, environment: Mapping[str, str], deadline: Deadline) -> None:
+        super().__init__(deadline)
+        self._tree = processes.start(endpoint.command, {**environment, **endpoint.env}, endpoint.cwd)
+        self._process = self._tree.process
+        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._errors = self._banners = b""
+        self._output_reader = in_background(self._read_output)
+        self._error_reader = in_background(self._read_errors)
+        in_background(self._write)
+        in_background(self._await_exit)
+
+    def send(self, message: Message, version: str | None) -> None:
+        self._outbox.put(json.dumps(message).encode() + b"\n")
+
+    def close(self) -> None:
+        self._tree.note_descendants()
+        self._outbox.put(b"")
+        self._tree.end()
+        self._error_reader.join(_DRAIN_SECONDS)
+
+    def logs(self) -> dict[str, str]:
+        streams = {"standard output": self._banners, "standard error": self._errors}
+        return {name: data.decode(errors="replace") for name, data in streams.items()}
+
+    def _write(self) -> None:
+        # A broken pipe means that the server has gone, which `_await_exit` reports.
+        with suppress(OSError), io.BufferedWriter(cast(io.RawIOBase, self._process.stdin)) as stream:
+            while line := self._outbox.get():
+                stream.write(line)
+                stream.flush()
+
+    def _read_output(self) -> None:
+        with io.BufferedReader(cast(io.RawIOBase, self._process.stdout)) as stream:
+            while line := stream.readline(MAX_FILE_BYTES):
+                if len(line) == MAX_FILE_BYTES:
+                    self._inbox.put(ServerError(f"the server sent a line of over {MAX_FILE_BYTES >> 20} MB"))
+                    return
+                messages = messages_in(line)
+                if messages is None and (start := line.find(b'{"')) > 0:
+                    # A banner with no newline runs into the first reply.
+                    messages = messages_in(line[start:])
+                if messages is None:
+                    self._banners = (self._banners + line)[-_KEPT_LOG_BYTES:]
+                for message in messages or ():
+                    self._inbox.put(message)
+        try:
+            self._process.wait(2 * _DRAIN_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._inbox.put(ServerError("the server closed its standard output before listing its tools"))
+
+    def _read_errors(self) -> None:
+        with cast(io.RawIOBase, self._process.stderr) as stream:
+            while chunk := stream.read(_KEPT_LOG_BYTES):
+                self._errors = (self._errors + chunk)[-_KEPT_LOG_BYTES:]
+
+    def _await_exit(self) -> None:
+        status = self._process.wait()
+        # A grandchild may hold the pipe open, so its end cannot be waited for.
+        self._output_reader.join(_DRAIN_SECONDS)
+        ending = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        self._inbox.put(ServerExitedError(f"the server {ending} before listing its tools"))

@@ -1,0 +1,100 @@
+"""What the stdio and HTTP transports share: messages arrive on a queue, so waiting can always be cut short."""
+
+import json
+import queue
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from toolcat.errors import ToolcatError
+from toolcat.model import Json
+
+Message = dict[str, Json]
+
+_POLL_SECONDS = 0.05
+
+
+class ServerError(ToolcatError):
+    """A server's tools could not be listed."""
+
+    def __init__(self, cause: str, log: Sequence[str] = ()) -> None:
+        super().__init__(cause)
+        self.log = log
+        """The end of what the server printed."""
+
+
+class ServerExitedError(ServerError):
+    pass
+
+
+@dataclass(frozen=True)
+class Deadline:
+    seconds: float
+    ends: float
+    cancelled: threading.Event
+
+    @property
+    def remaining(self) -> float:
+        return self.ends - time.monotonic()
+
+
+class Transport(ABC):
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
+        self._inbox: queue.SimpleQueue[Message | ServerError] = queue.SimpleQueue()
+
+    @abstractmethod
+    def send(self, message: Message, version: str | None) -> None:
+        """Never blocks. A failure to send comes back from `receive`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def logs(self) -> dict[str, str]:
+        """What the server printed besides messages, by stream."""
+        return {}
+
+    def receive(self, awaited: str, until: float | None = None) -> Message | None:
+        """The next reply or request, or None once the clock passes `until`."""
+        while not self._deadline.cancelled.is_set():
+            if self._deadline.remaining <= 0:
+                raise ServerError(
+                    f"timed out after {self._deadline.seconds:g} s, waiting for the reply to `{awaited}`; "
+                    "if the server is only slow, raise --timeout"
+                )
+            if until is not None and time.monotonic() >= until:
+                return None
+            try:
+                item = self._inbox.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if isinstance(item, ServerError):
+                raise item
+            return item
+        raise ServerError("interrupted")
+
+
+def messages_in(data: bytes) -> list[Message] | None:
+    """The replies and requests in one line or body, without notifications. None if it is not JSON-RPC."""
+    try:
+        value = json.loads(data.decode("utf-8-sig", "replace"), strict=False, parse_constant=_nearest_json)
+    except (ValueError, RecursionError):
+        return None
+    items = [item for item in (value if isinstance(value, list) else [value]) if _is_message(item)]
+    return [item for item in items if "id" in item or "method" not in item] if items else None
+
+
+def _is_message(value: Json) -> bool:
+    return isinstance(value, dict) and ("jsonrpc" in value or ("id" in value and "result" in value))
+
+
+def _nearest_json(constant: str) -> float | None:
+    return None if constant == "NaN" else float(constant)
+
+
+def in_background(work: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
