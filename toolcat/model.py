@@ -68,7 +68,7 @@ class SourceText(NamedTuple):
     """A file's text, kept so that lines and columns can be worked out later."""
 
     text: str
-    syntax: Literal["json", "yaml"]
+    syntax: Literal["json", "yaml", "markdown"]
     several_documents: bool = False
 
 
@@ -99,6 +99,12 @@ class Tool:
     """An operation's method and path."""
     qualified: bool = False
     """Whether another server of the catalog uses the same name."""
+    document: str = field(default="", repr=False)
+    """A skill's whole file, which is what a model loads in place of a definition."""
+
+    @property
+    def is_skill(self) -> bool:
+        return self.format == "skill"
 
     @property
     def id(self) -> str:
@@ -163,6 +169,8 @@ class Catalog:
     sources: Mapping[str, SourceText] = field(default_factory=dict, repr=False)
     has_siblings: bool = False
     """Whether its repository has other catalogs."""
+    homes: tuple[str, ...] = ()
+    """The files, and folders of one-tool files, that it was read from."""
 
     @classmethod
     def of(
@@ -208,6 +216,8 @@ class Member(NamedTuple):
     excerpt: str = ""
     detail: str = ""
     """What is wrong with this member, where the finding speaks of them all."""
+    stable_tool: str = ""
+    """The tool's `stable_id`."""
 
 
 @dataclass(frozen=True, slots=True)

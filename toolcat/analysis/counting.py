@@ -42,7 +42,7 @@ class TokenCounts:
 
 
 def full_text(tool: Tool) -> str:
-    return compact_json(tool.visible)
+    return tool.document or compact_json(tool.visible)
 
 
 def full_tokens(tools: Iterable[Tool], tokenizer: Tokenizer) -> list[int]:

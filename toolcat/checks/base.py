@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,12 @@ class Context:
     @property
     def tools(self) -> tuple[Tool, ...]:
         return self.catalog.tools
+
+    @cached_property
+    def without_skills(self) -> Context:
+        """A skill is read, not called, so limits on tools do not bear on it."""
+        tools = tuple(tool for tool in self.tools if not tool.is_skill)
+        return self if len(tools) == len(self.tools) else replace(self, catalog=replace(self.catalog, tools=tools))
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -84,6 +90,8 @@ class Hit(NamedTuple):
     pairs: tuple[tuple[Tool, Tool], ...] = ()
     habit: str = ""
     """What this fault has in common with others that have the same cause."""
+    among: Callable[[set[Tool | None]], Iterable[Hit]] | None = None
+    """What is left of a cluster where only some of its tools count."""
 
 
 @dataclass(frozen=True)

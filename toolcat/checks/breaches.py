@@ -38,7 +38,7 @@ def naming_targets(run: Callable[[Context, Options], Iterable[Breach]]) -> Calla
         judge = cache(lambda limits: (gravest(limits).severity, labels(limits)) if limits else (None, ""))
         judged = []
         broken: dict[tuple[str, Severity | None], dict[Limit, None]] = defaultdict(dict)
-        for breach in run(context, options):
+        for breach in run(context.without_skills, options):
             severity, targets = judge(tuple(breach.limits))
             judged.append((breach, breach.severity or severity, targets))
             broken[breach.kind, breach.severity or severity].update(dict.fromkeys(breach.limits))

@@ -16,6 +16,7 @@ def tool_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tokens"], options["advised_tokens"])
     if not limit:
         return
+    context = _held_to(kind, context)
     tokens = context.full_tokens
     parts = {tool: _longest_parts(tool) for tool in _costliest_first(context, limit)}
     counts = iter(context.tokenizer.count_each(text for each in parts.values() for _, text in each))
@@ -29,6 +30,7 @@ def tool_token_budget(context: Context, options: Options) -> Iterator[Hit]:
 @check(max_tokens=0, advised_tokens=0)
 def catalog_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tokens"], options["advised_tokens"])
+    context = _held_to(kind, context)
     if limit and (total := sum(context.full_tokens.values())) > limit:
         tools = _costliest_first(context, 0)[:_PARTS_NAMED]
         costliest = listing(f"`{shorten(tool.id, 80)}` ({context.full_tokens[tool]:,})" for tool in tools)
@@ -38,6 +40,7 @@ def catalog_token_budget(context: Context, options: Options) -> Iterator[Hit]:
 @check(max_tools=0, advised_tools=0)
 def too_many_tools(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tools"], options["advised_tools"])
+    context = _held_to(kind, context)
     if limit and len(context.tools) > limit:
         yield Hit([_at_catalog(context)], kind, {"count": len(context.tools), "limit": limit})
 
@@ -67,6 +70,11 @@ def _limit(own: int, advised: int) -> tuple[str, int]:
     return ("over-budget", own) if own > 0 else ("advised", max(advised, 0))
 
 
+def _held_to(kind: str, context: Context) -> Context:
+    """The advised limits are for definitions that are always loaded, which skills are not."""
+    return context.without_skills if kind == "advised" else context
+
+
 def _at_catalog(context: Context) -> Place:
     first = context.tools[0].origin.location
     return Place(None, identity="catalog", location=Location(first.path, first.keys[:1]))
@@ -83,4 +91,5 @@ def _longest_parts(tool: Tool) -> list[tuple[str, str]]:
     rest = {key: value for key, value in tool.input_schema.items() if key != "properties"}
     parts += [(f"`{shorten(key, 60)}`", compact_json(value)) for key, value in rest.items()]
     parts += [("the description", tool.description), ("the name", tool.name)]
+    parts += [("the body", tool.document.partition("\n---")[2])] if tool.is_skill else []
     return sorted(parts, key=lambda part: -len(part[1]))[: 2 * _PARTS_NAMED]

@@ -94,6 +94,8 @@ def _widespread(
     """Constructs that a schema tends to use throughout are reported once, at their first place."""
     alike: dict[tuple[str, str], list[Construct]] = defaultdict(list)
     for each in found:
+        if each.kind == "type-list" and tool.format == "gemini":
+            continue  # It stands for the author's `nullable`.
         if each.kind in TESTED_KINDS or (each.kind == "keywords" and (each.keys or each.keyword not in at_root)):
             alike[each.kind, each.keyword].append(each)
     if limits["recursion"]:

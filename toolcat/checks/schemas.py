@@ -13,7 +13,7 @@ from toolcat.text.words import shorten
 @check()
 def invalid_schema(context: Context, options: Options) -> Iterator[Hit]:
     names = PlaceNames()
-    for tool in context.tools:
+    for tool in context.without_skills.tools:
         yield from _root_faults(tool)
         for field in SCHEMA_FIELDS:
             if isinstance(schema := tool.definition.get(field), dict):
@@ -25,7 +25,8 @@ def invalid_schema(context: Context, options: Options) -> Iterator[Hit]:
 
 def _root_faults(tool: Tool) -> Iterator[Hit]:
     schema = tool.definition.get("inputSchema")
-    if schema is None:
+    # A bundle's manifest need only name its tools.
+    if schema is None and tool.format != "mcpb":
         yield Hit([Place(tool, ("inputSchema",))], "missing")
     elif isinstance(schema, dict) and schema.get("type") != "object":
         found = f'`"type": {shorten(compact_json(schema["type"]), 40)}`' if "type" in schema else "no `type`"

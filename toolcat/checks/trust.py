@@ -1,10 +1,12 @@
 """Text that tells a model one thing and a reviewer another."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from toolcat.analysis.validity import parameter_path
 from toolcat.checks.base import Context, Hit, Options, Place, check
 from toolcat.model import Json, Keys, Location, Tool, compact_json
+from toolcat.source.frontmatter import at_line, frontmatter
 from toolcat.text.directives import WORD_LISTS, directives, lower, signs_in, signs_of
 from toolcat.text.invisible import Invisible, character_name, invisible_runs, may_hide
 from toolcat.text.words import collapse, listing, plural, shorten
@@ -17,7 +19,7 @@ _LONGEST_STRAY = 2
 @check()
 def invisible_characters(context: Context, options: Options) -> Iterator[Hit]:
     suspects = [tool for tool, text in _json_texts(context).items() if may_hide(text)]
-    for place, where, text in _texts(context, suspects):
+    for place, where, text in chain(_texts(context, suspects), _skill_lines(suspects)):
         by_kind: dict[str, list[Invisible]] = {}
         for run in invisible_runs(text):
             by_kind.setdefault(run.kind, []).append(run)
@@ -83,6 +85,15 @@ def _texts(context: Context, tools: list[Tool]) -> Iterator[tuple[Place, str, st
         location = Location(listed_at.path, (*listed_at.keys[:-2], "instructions"))
         place = Place(None, identity=f"{server.name if server.declared else ''}/instructions", location=location)
         yield place, "the server's `instructions` text", server.instructions
+
+
+def _skill_lines(tools: list[Tool]) -> Iterator[tuple[Place, str, str]]:
+    """The lines of each skill's body that may hide something."""
+    for tool in tools:
+        opening = frontmatter(tool.document) or ""
+        for number, line in enumerate(tool.document[len(opening) :].split("\n"), opening.count("\n") + 1):
+            if not (line.isascii() and line.isprintable()):
+                yield Place(tool, identity=line, location=at_line(tool.origin.location.path, number)), "the body", line
 
 
 def _strings(value: Json, keys: Keys) -> Iterator[tuple[Keys, str]]:

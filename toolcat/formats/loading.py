@@ -3,21 +3,31 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from toolcat.errors import InputError, ToolcatError
+from toolcat.formats.candidates import is_marked, is_template, may_hold_tools, without_restated_manifests
+from toolcat.formats.other_files import refuse_toml
 from toolcat.formats.reading import Reading
 from toolcat.formats.recognition import read_tools
-from toolcat.model import Catalog, Tool
+from toolcat.formats.skills import is_skill_file, read_skill, without_own_skills
+from toolcat.model import Catalog, Server, Tool
 from toolcat.source.decoding import STDIN, decode, read_bytes
 from toolcat.source.documents import JSON_SUFFIXES, YAML_SUFFIXES, parse_text, read_file
 from toolcat.source.files import SKIPPED_FOLDERS, repository_root, walk
 from toolcat.source.limits import MAX_TOOLS
 
 _SUFFIXES = JSON_SUFFIXES | YAML_SUFFIXES
-_TOOL_MARKER = re.compile(r"""\binput_?[sS]chema["']?\s*:|(?:\bopenapi|\bswagger)["']?\s*:\s*["']?[23]""")
+
+
+ServerNamer = Callable[[str], str] | None
+"""The configured server of a file's tools; empty for none."""
+
+
+class NothingFoundError(ToolcatError):
+    """The repository holds no tool definitions."""
 
 
 @dataclass(slots=True)
@@ -28,8 +38,10 @@ class Loaded:
     errors: list[ToolcatError] = field(default_factory=list)
 
 
-def load_paths(paths: Sequence[str], name: str = "") -> Loaded:
-    """Read files and folders as one catalog."""
+def load_paths(
+    paths: Sequence[str], name: str = "", *, matched: Sequence[Path] = (), namer: ServerNamer = None
+) -> Loaded:
+    """Read files and folders as one catalog. Of the files that a glob `matched`, only some need hold tools."""
     loaded = Loaded()
     readings: dict[str, Reading] = {}
     for path in dict.fromkeys(paths):
@@ -40,19 +52,26 @@ def load_paths(paths: Sequence[str], name: str = "") -> Loaded:
             continue
         for reading in found:
             readings.setdefault(os.path.realpath(reading.file.path), reading)
+    files = [file for path in matched for file in (walk(path) if path.is_dir() else [path])]
+    for reading in _read_candidates(dict.fromkeys(files), _boundary(Path()), loaded, careful=True) if files else ():
+        readings.setdefault(os.path.realpath(reading.file.path), reading)
     if readings:
-        _name_servers(list(readings.values()))
+        _name_servers(list(readings.values()), namer)
         loaded.catalogs.append(_gather(readings.values(), name))
     return loaded
 
 
-def discover(start: Path) -> Loaded:
-    """Find the repository's files that hold tool definitions. Each server is a catalog."""
+def discover(
+    start: Path, is_excluded: Callable[[Path], bool] | None = None, namer: ServerNamer = None, *, within: bool = False
+) -> Loaded:
+    """Find the files that hold tool definitions, in the repository or only `within` a folder. A server is a catalog."""
     loaded = Loaded()
     root = repository_root(start) or start.resolve()
-    files = [Path(os.path.relpath(file)) for file in _repository_files(root)]
-    readings = [found for found in _read_candidates(files, root, loaded, careful=False) if found.certain]
-    _name_servers(readings)
+    files = [Path(os.path.relpath(file)) for file in _repository_files(start.resolve() if within else root)]
+    files = [file for file in files if not (is_excluded and is_excluded(file))]
+    candidates = _read_candidates(without_own_skills(files, root), root, loaded, careful=False)
+    readings = without_restated_manifests([found for found in candidates if found.certain])
+    _name_servers(readings, namer)
     neighbours = {_home(reading): reading.tools[0].server.name for reading in readings if reading.tools}
     by_server: dict[str, list[Reading]] = defaultdict(list)
     for reading in readings:
@@ -71,14 +90,14 @@ def discover(start: Path) -> Loaded:
         replace(_gather(parts, server), has_siblings=len(by_server) > 1) for server, parts in by_server.items()
     ]
     if not readings and not loaded.errors:
-        loaded.errors.append(ToolcatError("no tool definitions found here; name a file or folder that holds some"))
+        loaded.errors.append(NothingFoundError("no tool definitions found here; name a file or folder that holds some"))
     return loaded
 
 
 def _repository_files(root: Path) -> list[Path]:
     from toolcat.source.git import listed_files
 
-    if (root / ".git").exists():
+    if repository_root(root):
         try:
             return [file for file in listed_files(root) if SKIPPED_FOLDERS.isdisjoint(file.relative_to(root).parts)]
         except ToolcatError:
@@ -88,9 +107,10 @@ def _repository_files(root: Path) -> list[Path]:
 
 def _read_named(path: str) -> Reading:
     path = STDIN if path == "-" else path
-    file = read_file(path)
+    if path.lower().endswith(".toml"):
+        raise refuse_toml(path)
     folder = Path() if path == STDIN else Path(path).parent
-    reading = read_tools(file, _boundary(folder))
+    reading = read_skill(path) if is_skill_file(Path(path)) else read_tools(read_file(path), _boundary(folder))
     if not reading.tools:
         raise _no_tools(reading)
     return reading
@@ -113,7 +133,7 @@ def _no_tools(reading: Reading) -> InputError:
 def _read_folder(folder: Path, loaded: Loaded) -> list[Reading]:
     errors_before = len(loaded.errors)
     boundary = repository_root(folder) or folder.resolve()
-    readings = _read_candidates(walk(folder), boundary, loaded, careful=True)
+    readings = _read_candidates(without_own_skills(walk(folder), folder), boundary, loaded, careful=True)
     if not readings and len(loaded.errors) == errors_before:
         raise InputError(str(folder), "no tools found: no JSON or YAML file in this folder defines any")
     return readings
@@ -124,25 +144,35 @@ def _read_candidates(files: Iterable[Path], boundary: Path, loaded: Loaded, *, c
 
     `careful` is for a folder that the user named, where even JSON too broken to tell may be a tool.
     """
-    readings, broken = [], []
+    readings: list[Reading] = []
+    broken: list[Reading] = []
     for file in files:
         suffix, path = file.suffix.lower(), file.as_posix()
-        if suffix not in _SUFFIXES or not os.path.isfile(file):  # noqa: PTH113 - Path.is_file can raise
+        is_skill = is_skill_file(file)
+        if not (is_skill or suffix in _SUFFIXES) or not os.path.isfile(file):  # noqa: PTH113 - Path.is_file can raise
             continue
         if not careful and file.is_symlink():
             continue
-        marked = False
+        marked, data = is_skill, b""
         try:
+            if is_skill:
+                skill = read_skill(path)
+                (readings if skill.tools else broken).append(skill)
+                continue
             data = read_bytes(path)
-            marked = bool(_TOOL_MARKER.search(data.replace(b"\0", b"").decode("latin-1")))
-            if marked or careful:
+            narrowed = data.replace(b"\0", b"")
+            marked = is_marked(narrowed)
+            if marked or careful or may_hold_tools(narrowed):
                 reading = read_tools(parse_text(decode(data, path), path), boundary)
+                if reading.is_derived:
+                    continue
                 if reading.tools and (reading.certain or reading.is_single_tool or marked or _all_described(reading)):
                     readings.append(reading)
                 elif reading.certain and reading.defects:
                     broken.append(reading)
         except InputError as error:
-            if marked or (careful and suffix in JSON_SUFFIXES):
+            unfilled = error.cause.startswith(("invalid", "a key must")) and is_template(data)
+            if (marked and not unfilled) or (careful and suffix in JSON_SUFFIXES):
                 loaded.errors.append(error)
     if readings:
         # A file whose only tool is malformed is a finding, like a malformed tool in a list.
@@ -155,13 +185,19 @@ def _all_described(reading: Reading) -> bool:
     return all(tool.description for tool in reading.tools) and not reading.defects
 
 
-def _name_servers(readings: list[Reading]) -> None:
+def _name_servers(readings: list[Reading], namer: ServerNamer) -> None:
     """Name servers that did not name themselves: after the file, or the folder for one-tool files."""
     homes = {id(reading): _home(reading) for reading in readings}
     stem_of = {home: home.name if os.path.isdir(home) else home.stem for home in set(homes.values())}  # noqa: PTH112
     stems = Counter(stem_of.values())
     folders = Counter(home.parent.name for home, stem in stem_of.items() if stems[stem] > 1)
     for reading in readings:
+        if configured := namer and namer(reading.file.path):
+            renamed: dict[Server, Server] = {
+                server: replace(server, name=configured, declared=True) for server in {t.server for t in reading.tools}
+            }
+            reading.tools = [replace(tool, server=renamed[tool.server]) for tool in reading.tools]
+            continue
         home = homes[id(reading)]
         if stems[stem_of[home]] == 1:
             guess = stem_of[home] or "tools"
@@ -179,16 +215,19 @@ def _name_servers(readings: list[Reading]) -> None:
 def _home(reading: Reading) -> PurePath:
     if reading.file.path == STDIN:
         return PurePath("stdin")
+    if reading.home:
+        return reading.home
     path = Path(os.path.abspath(reading.file.path))  # noqa: PTH100 - a link keeps its own name
     return path.parent if reading.is_single_tool else path
 
 
 def _gather(readings: Iterable[Reading], name: str) -> Catalog:
-    tools, defects, sources = [], [], {}
+    tools, defects, sources, homes = [], [], {}, []
     for reading in readings:
+        homes.append(str(_home(reading)))
         tools += reading.tools
         defects += reading.defects
         sources.update(reading.referenced | {reading.file.path: reading.file.source})
         if len(tools) > MAX_TOOLS:
             raise InputError(reading.file.path, f"more than {MAX_TOOLS:,} tools, which is toolcat's limit")
-    return Catalog.of(tools, name, defects, sources)
+    return replace(Catalog.of(tools, name, defects, sources), homes=tuple(dict.fromkeys(homes)))

@@ -1,7 +1,10 @@
-"""MCP tool definitions, in each wrapping that people save them in."""
+"""Lists of tools, in MCP's shape or a provider's, in each wrapping that people save them in."""
 
+from dataclasses import replace
+
+from toolcat.formats.providers import Entry, entries_of, is_built_in, is_provider_entry, is_request, nested_tools
 from toolcat.formats.reading import Reading
-from toolcat.model import Defect, Json, Key, Origin, Server, Tool
+from toolcat.model import Defect, Json, Key, Location, Origin, Server, Tool, compact_json
 from toolcat.source.documents import Node
 
 UNNAMED = Server("")
@@ -10,6 +13,8 @@ UNNAMED = Server("")
 _SCHEMA_KEYS = ("inputSchema", "input_schema")
 _RESPELLED = {"input_schema": "inputSchema", "output_schema": "outputSchema"}
 _TOOL_KEYS = frozenset({"name", "title", "description", "annotations", "outputSchema", "icons", "execution", "_meta"})
+_MCP_ONLY_KEYS = frozenset({"inputSchema", "output_schema", "meta"}) | (_TOOL_KEYS - {"name", "description"})
+_HOLDER_KEYS = frozenset({"tools", "functionDeclarations", "function_declarations"})
 _FIELD_TYPES = {"description": str, "title": str, "annotations": dict, "_meta": dict}
 _TYPE_NAMES = {
     dict: "an object",
@@ -29,19 +34,32 @@ def type_name(value: Json) -> str:
 def read_mcp(documents: list[Node], reading: Reading) -> None:
     reader = _Reader(reading)
     if len(documents) == 1:
-        reading.is_single_tool = _is_tool(documents[0].value)
+        value = documents[0].value
+        reading.is_single_tool = _is_tool(value) and (_HOLDER_KEYS.isdisjoint(value) or "inputSchema" in value)
         reader.read_document(documents[0], UNNAMED)
     else:
         reader.read_sequence(documents, UNNAMED)
     reading.defects += reader.open_cursors.values()
+    reader.settle_namespaces()
+
+
+def read_listed_tools(nodes: list[Node], server: Server, format_name: str, reading: Reading) -> None:
+    """Tools in MCP's shape that another format holds."""
+    reader = _Reader(reading)
+    for node in nodes:
+        reader.add(_mcp_entry(node)._replace(format=format_name), server)
 
 
 def _is_tool(value: Json) -> bool:
     if not isinstance(value, dict):
         return False
-    if any(key in value for key in _SCHEMA_KEYS):
+    if any(key in value for key in _SCHEMA_KEYS) or is_provider_entry(value):
         return True
     return "name" in value and "description" in value and value.keys() <= _TOOL_KEYS
+
+
+def _lacks_schema(value: Json) -> bool:
+    return isinstance(value, dict) and value.keys().isdisjoint(_SCHEMA_KEYS)
 
 
 def _is_scrap_of_tool(value: Json) -> bool:
@@ -49,7 +67,13 @@ def _is_scrap_of_tool(value: Json) -> bool:
 
 
 def _is_listing(value: Json) -> bool:
-    return isinstance(value, dict) and not _is_tool(value) and bool(value.keys() & {"tools", "jsonrpc", "result"})
+    if not isinstance(value, dict) or _is_tool(value):
+        return False
+    return bool(value.keys() & {"tools", "jsonrpc", "result"}) or nested_tools(Node(value, Location(""))) is not None
+
+
+def _is_error_reply(value: Json) -> bool:
+    return isinstance(value, dict) and "jsonrpc" in value and value.get("error") is not None
 
 
 def _holds_tools(value: Json) -> bool:
@@ -61,6 +85,8 @@ class _Reader:
         self._reading = reading
         self.open_cursors: dict[str, Defect] = {}
         """By server. A later page closes the cursor of the page before it."""
+        self._namespaces: dict[str, str] = {}
+        self._requested: set[tuple[str, str]] = set()
 
     def read_document(self, node: Node, server: Server) -> None:
         if isinstance(node.value, list):
@@ -76,11 +102,28 @@ class _Reader:
         """Tools, or pages of them."""
         if not any(_is_tool(node.value) or _holds_tools(node.value) for node in nodes):
             return
+        before, refusals = len(self._reading.tools), []
+        among_functions = any(is_provider_entry(node.value) for node in nodes)
         for node in nodes:
-            if _holds_tools(node.value):
+            if _is_error_reply(node.value):
+                refusals.append(node)
+            elif _holds_tools(node.value):
                 self.read_document(node, server)
-            else:
-                self._read_tool(node, server)
+            elif _is_tool(node.value) or not is_request(node.value) or "name" in node.value:
+                self._read_tool(node, server, among_functions)
+        # A log may hold refusals of other requests, such as a probe for the protocol's version.
+        if refusals and len(self._reading.tools) == before:
+            self._read_listing(refusals[0], server)
+
+    def settle_namespaces(self) -> None:
+        """Namespaces are tags. Where two use one name, only their being servers tells those tools apart."""
+        if not self._namespaces:
+            return
+        tools = self._reading.tools
+        clash = len({(tool.name, tool.tags) for tool in tools}) > len({tool.name for tool in tools})
+        for number, tool in enumerate(tools):
+            server = Server(tool.tags[0]) if clash and tool.tags else tool.server
+            tools[number] = replace(tool, server=replace(server, tag_descriptions=self._namespaces))
 
     def _read_server_map(self, node: Node) -> None:
         members = node.members()
@@ -98,24 +141,30 @@ class _Reader:
     def _read_listing(self, node: Node, server: Server) -> None:
         if name := node.text("server") or node.get("serverInfo").text("name"):
             server = Server(name, declared=bool(node.text("server")))
-        if instructions := node.text("instructions"):
+        # In a request to a model, `instructions` is the system prompt.
+        if (instructions := node.text("instructions")) and not is_request(node.value):
             server = Server(server.name, server.declared, instructions)
-        if "jsonrpc" in node.value and node.value.get("error") is not None:
+        if _is_error_reply(node.value):
             cause = node.get("error").text("message") or "no message"
             raise self._reading.file.error(node.location.child("error"), f"this reply is a JSON-RPC error: {cause}")
-        if "tools" not in node.value:
+        nested = nested_tools(node)
+        if nested is None and "tools" not in node.value:
             if _holds_tools(node.value.get("result")):
                 self.read_document(node.get("result"), server)
             return
-        tools = node.get("tools")
+        tools = nested or node.get("tools")
+        if is_provider_entry(tools.value):
+            self._read_tool(tools, server)
+            return
         if not isinstance(tools.value, list):
             self._reading.why_empty = f"`tools` is {type_name(tools.value)}, not a list"
             self._reading.defects.append(Defect("malformed-tool", self._reading.why_empty, tools.location))
             return
         if not tools.value:
             self._reading.why_empty = "`tools` is empty"
-        for item in tools.items():
-            self._read_tool(item, server)
+        among_functions = any(map(is_provider_entry, tools.value))
+        for item in self._not_yet_requested(tools, server) if is_request(node.value) else tools.items():
+            self._read_tool(item, server, among_functions)
         self.open_cursors.pop(server.name, None)
         for key in ("nextCursor", "next_cursor"):
             # An empty cursor also means that there is more.
@@ -123,29 +172,55 @@ class _Reader:
                 cause = f"`{key}` is set, so this is one page of a longer list and totals are partial"
                 self.open_cursors[server.name] = Defect("partial-catalog", cause, node.location.child(key))
 
-    def _read_tool(self, node: Node, server: Server) -> None:
-        defects = self._reading.defects
-        if not isinstance(node.value, dict):
-            defects.append(Defect("malformed-tool", f"a tool is {type_name(node.value)}, not an object", node.location))
+    def _not_yet_requested(self, tools: Node, server: Server) -> list[Node]:
+        """Each request of a log sends the same tools again."""
+        keyed = [((server.name, compact_json(item.value)), item) for item in tools.items()]
+        fresh = [item for key, item in keyed if key not in self._requested]
+        self._requested.update(key for key, _ in keyed)
+        return fresh
+
+    def _read_tool(self, node: Node, server: Server, among_functions: bool = False) -> None:
+        if is_built_in(node.value):
+            self._reading.why_empty = "these are all built-in tools, which their provider defines"
             return
-        definition, moved = _respell(node)
-        self._reading.certain |= isinstance(definition.get("inputSchema"), dict)
+        is_function = is_provider_entry(node.value) or (among_functions and _lacks_schema(node.value))
+        for entry in entries_of(node) if is_function else [_mcp_entry(node)]:
+            self.add(entry, server)
+
+    def add(self, entry: Entry, server: Server) -> None:
+        defects, definition, location = self._reading.defects, entry.value, entry.origin.location
+        if not isinstance(definition, dict):
+            defects.append(Defect("malformed-tool", f"a tool is {type_name(definition)}, not an object", location))
+            return
+        self._reading.certain |= entry.certain
         name = definition.get("name")
         if not isinstance(name, str) or not name.strip():
             problem = "missing" if name is None else "empty" if isinstance(name, str) else type_name(name)
-            defects.append(Defect("malformed-tool", f"a tool's `name` is {problem}", node.location.child("name")))
+            defects.append(Defect("malformed-tool", f"a tool's `name` is {problem}", location.child("name")))
             return
         for key, expected in _FIELD_TYPES.items():
             if (value := definition.get(key)) is not None and not isinstance(value, expected):
                 cause = f"`{key}` is {type_name(value)}, not {_TYPE_NAMES[expected]}"
-                defects.append(Defect("malformed-tool", cause, node.location.child(key), name))
+                defects.append(Defect("malformed-tool", cause, location.child(key), name))
         meta = definition.get("_meta")
         meta = meta if isinstance(meta, dict) else {}
         if isinstance(own_server := meta.get("server"), str) and own_server:
             server = Server(own_server, True, server.instructions if own_server == server.name else "")
         deprecated = True in (definition.get("deprecated"), meta.get("deprecated"))
-        origin = Origin(node.location, moved)
-        self._reading.tools.append(Tool(name, definition, origin, server, deprecated=deprecated))
+        tags = (entry.namespace,) if entry.namespace else ()
+        if tags:
+            self._namespaces[entry.namespace] = entry.namespace_description
+        tool = Tool(name, definition, entry.origin, server, entry.format, tags=tags, deprecated=deprecated)
+        self._reading.tools.append(tool)
+
+
+def _mcp_entry(node: Node) -> Entry:
+    """Anthropic's shape is that of MCP in snake_case, without the fields that only MCP has."""
+    if not isinstance(node.value, dict):
+        return Entry(node.value, Origin(node.location), "mcp")
+    definition, moved = _respell(node)
+    format_name = "anthropic" if moved and _MCP_ONLY_KEYS.isdisjoint(node.value) else "mcp"
+    return Entry(definition, Origin(node.location, moved), format_name, isinstance(definition.get("inputSchema"), dict))
 
 
 def _respell(node: Node) -> tuple[dict[str, Json], dict[Key, Origin] | None]:

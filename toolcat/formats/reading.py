@@ -20,4 +20,8 @@ class Reading:
     certain: bool = False
     """Whether the file is plainly about tools, rather than merely shaped like a list of them."""
     is_single_tool: bool = False
+    home: Path | None = None
+    """The folder whose files make up one server with this one, where that is not the file's own."""
+    is_derived: bool = False
+    """Whether toolcat made the file from a catalog. It is then read only when named."""
     why_empty: str = ""

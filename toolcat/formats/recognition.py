@@ -3,11 +3,14 @@
 from pathlib import Path
 
 from toolcat.formats.mcp import read_mcp
+from toolcat.formats.mcpb import is_manifest, read_manifest
+from toolcat.formats.other_files import why_no_catalog
+from toolcat.formats.providers import is_tool_search
 from toolcat.formats.reading import Reading
 from toolcat.model import Json
 from toolcat.source.documents import SourceFile
 
-_REPORT_KEYS = frozenset({"findings", "totals", "groups", "results", "rules"})
+_EXPECTED = "expected MCP tool definitions or an OpenAPI document, or a provider's tool list, a manifest or a SKILL.md"
 
 
 def read_tools(file: SourceFile, boundary: Path) -> Reading:
@@ -19,17 +22,17 @@ def read_tools(file: SourceFile, boundary: Path) -> Reading:
             from toolcat.formats.openapi.operations import read_openapi
 
             read_openapi(document, reading)
-        elif _is_toolcat_output(document.value):
-            reading.why_empty = "this is a report or index that toolcat wrote, not a catalog"
-        elif _is_client_config(document.value):
-            reading.why_empty = "this client configuration lists servers, not their tools"
+        elif is_manifest(document.value):
+            read_manifest(document, reading)
+        elif instead := why_no_catalog(document.value, file.path):
+            reading.why_empty = instead
         else:
+            reading.is_derived |= isinstance(document.value, list) and any(map(is_tool_search, document.value[:1]))
             others.append(document)
     if others:
         read_mcp(others, reading)
     if not reading.tools and not reading.why_empty:
-        first_defect = reading.defects[0].cause if reading.defects else ""
-        reading.why_empty = first_defect or "expected MCP tool definitions or an OpenAPI document"
+        reading.why_empty = reading.defects[0].cause if reading.defects else _EXPECTED
     return reading
 
 
@@ -39,18 +42,3 @@ def _is_openapi(value: Json) -> bool:
     version = value.get("openapi", value.get("swagger"))
     # A package.json may have a script or a dependency of the same name, but not at the top, with these beside it.
     return isinstance(version, str | int | float) and bool(value.keys() & {"info", "paths", "components", "webhooks"})
-
-
-def _is_toolcat_output(value: Json) -> bool:
-    return isinstance(value, dict) and "format_version" in value and bool(value.keys() & _REPORT_KEYS)
-
-
-def _is_client_config(value: Json) -> bool:
-    servers = value.get("mcpServers", value.get("servers")) if isinstance(value, dict) else None
-    entries = [entry for entry in servers.values() if isinstance(entry, dict)] if isinstance(servers, dict) else []
-    defines_tools = any(isinstance(tool, dict) for entry in entries for tool in _listed(entry.get("tools")))
-    return not defines_tools and any(entry.keys() & {"command", "url", "httpUrl"} for entry in entries)
-
-
-def _listed(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else []

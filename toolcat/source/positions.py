@@ -6,6 +6,7 @@ from json import JSONDecoder
 
 from toolcat.model import Location, SourceText
 from toolcat.source.decoding import positions_at
+from toolcat.source.frontmatter import frontmatter, position_of
 from toolcat.source.json_text import skip_space
 from toolcat.source.routes import Route
 
@@ -23,6 +24,11 @@ def find_positions(sources: Mapping[str, SourceText], locations: Iterable[Locati
             positions.update(dict.fromkeys(wanted, (1, 1)))
             continue
         source, root = sources[path], Route()
+        if source.syntax == "markdown":
+            positions.update((location, given) for location in wanted if (given := position_of(location)))
+            if not (wanted := {location for location in wanted if location not in positions}):
+                continue
+            source = SourceText(frontmatter(source.text) or "---", "yaml")
         for location in wanted:
             root.add(location.keys)
         if source.syntax == "json":

@@ -26,6 +26,8 @@ _BLOCK_TAG = re.compile(
 
 
 def summary_of(tool: Tool) -> str:
+    if tool.is_skill:
+        return collapse(tool.description)
     return collapse(tool.stated_summary) or summarize(tool.description)
 
 
