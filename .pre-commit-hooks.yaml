@@ -14,3 +14,10 @@
   language: python
   pass_filenames: false
   always_run: true
+- id: toolcat-snapshot
+  name: toolcat snapshot
+  description: Fail when a saved snapshot no longer matches what the configured server lists.
+  entry: toolcat snapshot --check
+  language: python
+  pass_filenames: false
+  always_run: true

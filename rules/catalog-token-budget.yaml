@@ -1,5 +1,5 @@
 id: catalog-token-budget
-severity: warning
+severity: note
 title: The catalog costs more tokens than its budget.
 why: >-
   A client that loads every tool pays for them all on every turn. Set `max_tokens` to make a budget, and exceeding it
@@ -11,9 +11,9 @@ options:
   advised_tokens: 10000
 kinds:
   over-budget:
+    severity: warning
     message: "the catalog costs {tokens} tokens, over the budget of {limit}; costliest: {costliest}"
   advised:
-    severity: note
     message: "the catalog costs {tokens} tokens a turn, over the advised {limit}; costliest: {costliest}"
 examples:
   bad:

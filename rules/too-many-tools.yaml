@@ -1,5 +1,5 @@
 id: too-many-tools
-severity: warning
+severity: note
 title: The catalog has too many tools to load at once.
 why: >-
   A model chooses worse as the list grows. Set `max_tools` to make a limit, and exceeding it is a warning. Without one,
@@ -11,9 +11,9 @@ options:
   advised_tools: 30
 kinds:
   over-budget:
+    severity: warning
     message: "the catalog has {count} tools, over the limit of {limit}"
   advised:
-    severity: note
     message: "the catalog has {count} tools, and loading them all suits up to about {limit}"
 examples:
   bad:

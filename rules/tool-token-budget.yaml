@@ -1,5 +1,5 @@
 id: tool-token-budget
-severity: warning
+severity: note
 title: A tool's definition costs more tokens than its budget.
 why: >-
   A loaded definition is paid for on every turn. Set `max_tokens` to make a budget, and exceeding it is a warning.
@@ -11,10 +11,10 @@ options:
   advised_tokens: 1300
 kinds:
   over-budget:
+    severity: warning
     message: "{tokens} tokens, over the budget of {limit}; most go to {costliest}"
     shared: "each is over the budget of {limit} tokens, and together they cost {total_tokens}"
   advised:
-    severity: note
     message: "{tokens} tokens; most go to {costliest}"
     shared: "each costs more than the advised {limit} tokens, and together they cost {total_tokens}"
 examples:

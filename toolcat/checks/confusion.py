@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from toolcat.analysis.confusion.clusters import NAME_KINDS, Cluster
+from toolcat.analysis.confusion.clusters import NAME_KINDS, Cluster, cluster_pairs
 from toolcat.checks.base import Context, Hit, Options, at_name, check
-from toolcat.model import Severity
+from toolcat.model import Severity, Tool
 from toolcat.text.lexicon import Lexicon
 from toolcat.text.words import quoted
 
@@ -31,6 +31,11 @@ def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
         "word": quoted(words[:1]),
         "later_words": quoted(words[1:]),
     }
+
+    def among(kept: set[Tool | None]) -> Iterator[Hit]:
+        pairs = (pair for pair in cluster.pairs if {pair.first.tool, pair.second.tool} <= kept)
+        return (_hit(smaller, lexicon) for smaller in cluster_pairs(pairs))
+
     return Hit(
         [at_name(tool) for tool in tools],
         cluster.kind,
@@ -38,4 +43,5 @@ def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
         None if cluster.sure else Severity.NOTE,
         tuple((pair.first.tool, pair.second.tool) for pair in cluster.pairs),
         habit=" ".join([cluster.kind, *sorted(words)]),
+        among=among,
     )

@@ -1,21 +1,27 @@
 """`toolcat check`"""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from toolcat.analysis.targets import known_targets
-from toolcat.cli.common import catalog_arguments, format_option, load, rules_option, split_commas, stop_on_errors
-from toolcat.cli.output import print_json, print_text
+from toolcat.cli.common import Inputs, catalog_arguments, format_option, rules_option, split_commas, stop_on_errors
+from toolcat.cli.output import print_json, print_text, print_verbatim, report_warning, tell
+from toolcat.config.rules import load_rules
 from toolcat.config.settings import Settings
-from toolcat.engine.linting import lint
-from toolcat.model import Severity
+from toolcat.engine import baseline as baselines
+from toolcat.engine.findings import with_unique_fingerprints
+from toolcat.engine.linting import chosen_rules, lint
+from toolcat.model import Catalog, Severity
 from toolcat.report.findings import CheckResult, findings_json, findings_text
-from toolcat.text.tokens import Tokenizer
+from toolcat.source.files import refuse_to_overwrite, write_atomically
+from toolcat.text.words import listing, plural, quoted
 
 
 @click.command()
-@format_option("text", "json")
+@format_option("text", "json", "sarif", "github", "gitlab")
 @click.option("--select", multiple=True, metavar="RULES", help="Run only these rules (comma-separated).")
 @click.option("--ignore", multiple=True, metavar="RULES", help="Skip these rules.")
 @click.option(
@@ -28,50 +34,108 @@ from toolcat.text.tokens import Tokenizer
 @click.option(
     "--fail-on",
     type=click.Choice(["error", "warning", "note", "never"]),
-    default="warning",
-    show_default=True,
-    help="The least severity that exits 1.",
+    help="The least severity that exits 1. [default: warning]",
 )
 @click.option("--notes", is_flag=True, help="Show notes too.")
 @click.option("--all", "unabridged", is_flag=True, help="List every member of a shared fault.")
+@click.option("--baseline", type=Path, metavar="FILE", help="Report only findings that this file lacks.")
+@click.option("--write-baseline", type=Path, metavar="FILE", help="Accept today's findings, and save them here.")
 @rules_option
 @catalog_arguments
 def check(
-    paths: tuple[str, ...],
-    catalog_name: str | None,
-    isolated: bool,
+    inputs: Inputs,
     output_format: str,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     targets: tuple[str, ...],
-    fail_on: str,
+    fail_on: str | None,
     notes: bool,
     unabridged: bool,
+    baseline: Path | None,
+    write_baseline: Path | None,
     rule_folders: tuple[Path, ...],
 ) -> None:
     """Lint a catalog.
 
-    A PATH is a file, a folder, or - for standard input; together they are one catalog. With none, toolcat finds
-    the repository's tool definitions and checks each server.
+    A PATH is a file, a folder, or - for standard input; together they are one catalog. With none, toolcat checks
+    the configured catalogs, or else each server whose tools the repository holds.
     """
-    settings = Settings(
-        select=split_commas(select),
-        ignore=split_commas(ignore),
-        targets=known_targets(split_commas(targets)),
-        rule_folders=rule_folders,
-    )
-    loaded = load(paths, catalog_name)
-    tokenizer = Tokenizer(settings.encoding)
+
+    def settings_for(catalog: Catalog | None) -> Settings:
+        configured = inputs.settings(catalog)
+        return replace(
+            configured,
+            select=split_commas(select) or configured.select,
+            ignore=(*split_commas(ignore), *(set(configured.ignore) - set(split_commas(select)))),
+            targets=known_targets(split_commas(targets)) or configured.targets,
+            rule_folders=tuple(dict.fromkeys((*configured.rule_folders, *rule_folders))),
+        )
+
+    settings, loaded, tokenizer = settings_for(None), inputs.load(), inputs.tokenizer()
+    findings = [finding for catalog in loaded.catalogs for finding in lint(catalog, settings_for(catalog), tokenizer)]
     result = CheckResult(
         sum(len(catalog.tools) for catalog in loaded.catalogs),
-        [finding for catalog in loaded.catalogs for finding in lint(catalog, settings, tokenizer)],
+        with_unique_fingerprints(findings),
         {path: source for catalog in loaded.catalogs for path, source in catalog.sources.items()},
         [str(error) for error in loaded.errors],
     )
-    if loaded.catalogs and output_format == "json":
-        print_json(findings_json(result))
-    elif loaded.catalogs:
-        print_text(findings_text(result, show_notes=notes or fail_on == "note", unabridged=unabridged))
+    # Only what was checked can show that an entry is no longer needed.
+    is_whole = not loaded.errors and not inputs.catalog_name and not (inputs.paths and inputs.project.catalogs)
+    ran = {rule.id for rule in chosen_rules(load_rules(settings.rule_folders), settings)}
+    if write_baseline:
+        stop_on_errors(loaded.errors)
+        _write_baseline(write_baseline, result, ran if is_whole else set(), is_configured=bool(settings.baseline))
+    if path := write_baseline or baseline or settings.baseline:
+        result = _apply_baseline(path, result, ran if is_whole else set())
+    fail_on = fail_on or settings.fail_on
+    if loaded.catalogs or output_format != "text":
+        _print(result, output_format, settings, show_notes=notes or fail_on == "note", unabridged=unabridged)
     stop_on_errors(loaded.errors)
     if fail_on != "never" and any(each.severity.rank >= Severity(fail_on).rank for each in result.findings):
         raise click.exceptions.Exit(1)
+
+
+def _write_baseline(path: Path, result: CheckResult, replaced_rules: set[str], *, is_configured: bool) -> None:
+    refuse_to_overwrite(path, result.sources)
+    entries = baselines.entries_of(result.findings)
+    if path.is_file() and path.stat().st_size:
+        unneeded = baselines.sift(result.findings, baselines.read_baseline(path)).unneeded
+        entries += [entry for entry in unneeded if entry.rule not in replaced_rules]
+    write_atomically(path, baselines.baseline_text(entries))
+    hint = "" if is_configured else f' To use it, pass --baseline or configure `baseline = "{path.as_posix()}"`.'
+    tell(f"Wrote {path}, which accepts {plural(len(result.findings), 'finding')}.{hint}")
+
+
+def _apply_baseline(path: Path, result: CheckResult, checked_rules: set[str]) -> CheckResult:
+    new, accepted, unneeded = baselines.sift(result.findings, baselines.read_baseline(path))
+    unneeded = [entry for entry in unneeded if entry.rule in checked_rules]
+    if unneeded:
+        count = "1 entry is" if len(unneeded) == 1 else f"{len(unneeded):,} entries are"
+        report_warning(f"{path}: {count} no longer needed ({_described(unneeded)}); --write-baseline drops them")
+    return replace(result, findings=new, accepted=accepted, unneeded=unneeded)
+
+
+def _described(entries: Iterable[baselines.Entry]) -> str:
+    return listing((f"{each.rule} for {quoted(each.tools, 2) or 'the catalog'}" for each in entries), 3)
+
+
+def _print(result: CheckResult, output_format: str, settings: Settings, *, show_notes: bool, unabridged: bool) -> None:
+    if output_format == "text":
+        print_text(findings_text(result, show_notes=show_notes, unabridged=unabridged))
+    elif output_format == "sarif":
+        from toolcat.report.sarif import sarif_document
+
+        print_json(sarif_document(result, load_rules(settings.rule_folders)))
+    elif output_format == "github":
+        from toolcat.report.annotations import github_annotations
+
+        print_verbatim(github_annotations(result, show_notes=show_notes))
+    elif not result.tools:
+        # An empty report would read as a pass.
+        return
+    elif output_format == "gitlab":
+        from toolcat.report.gitlab import gitlab_report
+
+        print_json(gitlab_report(result))
+    else:
+        print_json(findings_json(result))

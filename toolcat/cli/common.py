@@ -1,17 +1,22 @@
 """The arguments that commands share, and reading the catalogs that they name."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from toolcat.cli.output import report_error, report_warning
-from toolcat.errors import ToolcatError, unknown
-from toolcat.formats.loading import Loaded, discover, load_paths
+from toolcat.config.project import Project, find_project
+from toolcat.config.settings import Settings
+from toolcat.engine.catalogs import load_catalogs
+from toolcat.errors import ToolcatError
+from toolcat.formats.loading import Loaded
 from toolcat.model import Catalog
 from toolcat.source.positions import find_positions
-from toolcat.text.tokens import ENCODINGS
+from toolcat.text.tokens import ENCODINGS, Tokenizer
 from toolcat.text.words import quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -19,18 +24,56 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _MOST_WARNINGS = 5
 
 isolated_option = click.option("--isolated", is_flag=True, help="Ignore all configuration.")
+config_option = click.option("--config", "config_file", type=Path, metavar="FILE", help="Use this configuration.")
 rules_option = click.option(
     "--rules", "rule_folders", multiple=True, type=Path, metavar="FOLDER", help="A folder of your own rules."
 )
 encoding_option = click.option("--encoding", type=click.Choice(ENCODINGS), help="The tokenizer. [default: o200k_base]")
 
 
-def catalog_arguments(command: Command) -> Command:
-    command = isolated_option(command)
-    command = click.option("--catalog", "catalog_name", metavar="NAME", help="With no PATH: only this catalog.")(
-        command
-    )
-    return click.argument("paths", nargs=-1, metavar="[PATH]...")(command)
+@dataclass(frozen=True)
+class Inputs:
+    """The catalogs that a command line names, and the configuration that applies to them."""
+
+    paths: tuple[str, ...]
+    catalog_name: str | None
+    project: Project
+
+    def settings(self, catalog: Catalog | None = None) -> Settings:
+        return self.project.settings(catalog.name if catalog else "")
+
+    def tokenizer(self, encoding: str | None = None) -> Tokenizer:
+        return Tokenizer(encoding or self.settings().encoding)
+
+    def load(self) -> Loaded:
+        return load_catalogs(self.project, self.paths, self.catalog_name)
+
+    def load_whole(self) -> list[Catalog]:
+        """For commands whose result would mislead if a file were missing from it."""
+        loaded = self.load()
+        stop_on_errors(loaded.errors)
+        for catalog in loaded.catalogs:
+            _warn_of_defects(catalog)
+        return loaded.catalogs
+
+    def load_one(self) -> Catalog:
+        return only_catalog(self.load_whole())
+
+
+def catalog_arguments(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds PATH, --catalog, --config and --isolated, and passes them as `inputs`."""
+
+    @click.argument("paths", nargs=-1, metavar="[PATH]...")
+    @click.option("--catalog", "catalog_name", metavar="NAME", help="Only this catalog.")
+    @config_option
+    @isolated_option
+    @wraps(command)
+    def with_inputs(
+        paths: tuple[str, ...], catalog_name: str | None, config_file: Path | None, isolated: bool, **options: Any
+    ) -> None:
+        command(inputs=Inputs(paths, catalog_name, find_project(config_file, isolated)), **options)
+
+    return with_inputs
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
@@ -41,30 +84,11 @@ def split_commas(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
 
 
-def load(paths: tuple[str, ...], catalog_name: str | None) -> Loaded:
-    loaded = load_paths(paths) if paths else discover(Path())
-    if catalog_name and not paths and loaded.catalogs:
-        names = [catalog.name for catalog in loaded.catalogs]
-        if catalog_name not in names:
-            raise ToolcatError(unknown("catalog", catalog_name, names))
-        loaded.catalogs = [loaded.catalogs[names.index(catalog_name)]]
-    return loaded
-
-
 def stop_on_errors(errors: list[ToolcatError]) -> None:
     for error in errors:
         report_error(str(error))
     if errors:
         raise click.exceptions.Exit(2)
-
-
-def load_whole(paths: tuple[str, ...], catalog_name: str | None) -> list[Catalog]:
-    """For commands whose result would mislead if a file were missing from it."""
-    loaded = load(paths, catalog_name)
-    stop_on_errors(loaded.errors)
-    for catalog in loaded.catalogs:
-        _warn_of_defects(catalog)
-    return loaded.catalogs
 
 
 def only_catalog(catalogs: list[Catalog]) -> Catalog:

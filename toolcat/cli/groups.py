@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.arranging import arrangement_of, default_file, groups_option
-from toolcat.cli.common import catalog_arguments, format_option, load_whole, only_catalog
+from toolcat.cli.arranging import arrangement_of, groups_option, groups_path
+from toolcat.cli.common import Inputs, catalog_arguments, format_option
 from toolcat.cli.output import print_json, print_text, tell
 from toolcat.errors import ToolcatError
 from toolcat.index.saved_groups import Arrangement, arrange, new_file, updated_file
@@ -21,19 +21,17 @@ from toolcat.text.words import listing, quoted
 @groups_option
 @catalog_arguments
 def groups(
-    paths: tuple[str, ...],
-    catalog_name: str | None,
-    isolated: bool,
+    inputs: Inputs,
     output_format: str,
     write: bool,
     groups_file: Path | None,
 ) -> None:
     """Propose named groups of tools, or show the saved ones."""
-    catalog = only_catalog(load_whole(paths, catalog_name))
+    catalog = inputs.load_one()
     if write:
-        arrangement = _save(catalog, groups_file or default_file("toolcat-groups.toml", catalog))
+        arrangement = _save(catalog, groups_file or groups_path(inputs, catalog))
     else:
-        arrangement = arrangement_of(catalog, groups_file, isolated=isolated)
+        arrangement = arrangement_of(inputs, catalog, groups_file)
     if output_format == "json":
         print_json(groups_json(arrangement.groups))
     else:

@@ -6,8 +6,8 @@ from typing import Final
 import click
 
 from toolcat.analysis.counting import full_tokens
-from toolcat.cli.arranging import arrangement_of, default_file, groups_option
-from toolcat.cli.common import catalog_arguments, encoding_option, format_option, load_whole, only_catalog
+from toolcat.cli.arranging import arrangement_of, groups_option, index_path
+from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.index.building import build_index
 from toolcat.index.markdown import render_markdown
@@ -17,16 +17,16 @@ from toolcat.index.rendering import FORMATS, render_index
 from toolcat.model import Catalog
 from toolcat.report.terminal import share
 from toolcat.source.files import holds_text, refuse_to_overwrite, write_atomically
-from toolcat.text.tokens import DEFAULT_ENCODING, Tokenizer
+from toolcat.text.tokens import Tokenizer
 from toolcat.text.words import listing, plural
 
 _PROVIDERS: Final = ("anthropic", "openai")
 
 
 @click.command()
-@format_option(*FORMATS)
+@click.option("--format", "chosen_format", type=click.Choice(FORMATS), help="[default: markdown]")
 @click.option("-o", "--output", metavar="FILE", help="Where to write; - is standard output, the default.")
-@click.option("--write", is_flag=True, help="Without -o: write to toolcat-index.md.")
+@click.option("--write", is_flag=True, help="Without -o: write the configured file, or toolcat-index.md.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the file is stale.")
 @click.option("--detail", type=click.Choice(DETAILS), help="How much to show. [default: by the catalog's size]")
 @click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Give up the least useful text to fit.")
@@ -34,10 +34,8 @@ _PROVIDERS: Final = ("anthropic", "openai")
 @encoding_option
 @catalog_arguments
 def index(
-    paths: tuple[str, ...],
-    catalog_name: str | None,
-    isolated: bool,
-    output_format: str,
+    inputs: Inputs,
+    chosen_format: str | None,
     output: str | None,
     write: bool,
     check: bool,
@@ -47,20 +45,24 @@ def index(
     encoding: str | None,
 ) -> None:
     """Write a compact index, from which an agent loads tools on demand."""
-    if budget and output_format not in ("markdown", "json"):
-        raise click.UsageError(f"--budget applies to the markdown and json formats, not {output_format}")
     if check and output == "-":
         raise click.UsageError("--check needs a file to compare with, not standard output")
-    catalogs = load_whole(paths, catalog_name)
+    catalogs = inputs.load_whole()
     to_default_files = not output and (write or check)
-    tokenizer = Tokenizer(encoding or DEFAULT_ENCODING)
+    tokenizer = inputs.tokenizer(encoding)
     stale = False
     for catalog in catalogs if to_default_files and not groups_file else [only_catalog(catalogs)]:
-        arrangement = arrangement_of(catalog, groups_file, isolated=isolated)
-        built = build_index(catalog, arrangement, detail=detail, budget=budget, tokenizer=tokenizer)
+        settings = inputs.settings(catalog).index
+        output_format = chosen_format or settings.format
+        takes_budget = output_format in ("markdown", "json")
+        if budget and not takes_budget:
+            raise click.UsageError(f"--budget applies to the markdown and json formats, not {output_format}")
+        limit = budget or (settings.budget if takes_budget else None)
+        arrangement = arrangement_of(inputs, catalog, groups_file)
+        built = build_index(catalog, arrangement, detail=detail or settings.detail, budget=limit, tokenizer=tokenizer)
         text = render_index(built, output_format)
         suffix = ".md" if output_format in ("markdown", "instructions") else ".json"
-        destination = str(default_file(f"toolcat-index{suffix}", catalog)) if to_default_files else output or "-"
+        destination = str(index_path(inputs, catalog, suffix)) if to_default_files else output or "-"
         if check:
             stale |= not _is_current(Path(destination), text)
             continue
@@ -74,7 +76,11 @@ def index(
 def _is_current(path: Path, text: str) -> bool:
     current = holds_text(path, text)
     state = "stale" if path.exists() else "missing"
-    tell(f"{path} is up to date." if current else f"{path} is {state}; `toolcat index -o {path}` rewrites it.")
+    tell(
+        f"{path} is up to date."
+        if current
+        else f"{path} is {state}; the same command with --write in place of --check rewrites it."
+    )
     return current
 
 

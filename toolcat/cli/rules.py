@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.common import format_option, isolated_option, rules_option
+from toolcat.cli.common import config_option, format_option, isolated_option, rules_option
 from toolcat.cli.output import print_json, print_text
+from toolcat.config.project import find_project
 from toolcat.config.rules import find_rule, load_rules
 from toolcat.report.rules import rule_text, rules_json, rules_markdown, rules_text
 
@@ -14,10 +15,13 @@ from toolcat.report.rules import rule_text, rules_json, rules_markdown, rules_te
 @click.argument("rule_id", metavar="[ID]", required=False)
 @format_option("text", "json", "markdown")
 @rules_option
+@config_option
 @isolated_option
-def rules(rule_id: str | None, output_format: str, rule_folders: tuple[Path, ...], isolated: bool) -> None:
+def rules(
+    rule_id: str | None, output_format: str, rule_folders: tuple[Path, ...], config_file: Path | None, isolated: bool
+) -> None:
     """List the rules, or explain one."""
-    known = load_rules(rule_folders)
+    known = load_rules((*find_project(config_file, isolated).settings().rule_folders, *rule_folders))
     chosen = [find_rule(known, rule_id)] if rule_id else list(known.values())
     if output_format == "json":
         print_json(rules_json(chosen))

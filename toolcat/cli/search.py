@@ -8,7 +8,7 @@ import click
 
 from toolcat.analysis.search.evaluation import Metrics, Outcome, measure, run_queries, unknown_tools
 from toolcat.analysis.search.ranking import Searcher
-from toolcat.cli.common import Command, catalog_arguments, format_option, load_whole, only_catalog
+from toolcat.cli.common import Command, Inputs, catalog_arguments, format_option
 from toolcat.cli.output import print_json, print_text, report_warning, tell
 from toolcat.cli.progress import progress
 from toolcat.errors import unknown
@@ -41,9 +41,7 @@ def _threshold_option(flag: str, metric: str) -> Callable[[Command], Command]:
 @format_option("text", "json")
 @catalog_arguments
 def search(
-    paths: tuple[str, ...],
-    catalog_name: str | None,
-    isolated: bool,
+    inputs: Inputs,
     output_format: str,
     texts: tuple[str, ...],
     queries_path: str | None,
@@ -63,7 +61,7 @@ def search(
     if model and not semantic:
         raise click.UsageError("--model needs --semantic")
     queries = read_queries(queries_path) if queries_path else [Query(text) for text in texts]
-    catalog = only_catalog(load_whole(paths, catalog_name))
+    catalog = inputs.load_one()
     missing = unknown_tools(catalog.tools, queries)
     _warn_of_unknown(missing, catalog, queries_path)
     model = (model or _DEFAULT_MODEL) if semantic else None
@@ -77,7 +75,7 @@ def search(
         from toolcat.cli.arranging import arrangement_of
         from toolcat.index.building import build_index
 
-        index = build_index(catalog, arrangement_of(catalog, None, isolated=isolated), detail="lines")
+        index = build_index(catalog, arrangement_of(inputs, catalog), detail="lines")
         lines = {entry.tool: entry.line for entry in index.entries}
         report = report._replace(outcomes=run(lines), lines=lines, full_text=report.outcomes)
     if output_format == "json":

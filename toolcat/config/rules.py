@@ -53,7 +53,7 @@ def built_in_rules() -> dict[str, Rule]:
 def load_rules(folders: Iterable[Path] = ()) -> dict[str, Rule]:
     """The built-in rules and a team's own, by id."""
     rules = dict(built_in_rules())
-    for folder in folders:
+    for folder in {folder.resolve(): folder for folder in folders}.values():
         for rule in _read_folder(folder):
             if rules.setdefault(rule.id, rule) is not rule:
                 raise InputError(str(folder), f"there is already a rule `{rule.id}`; give this one another id")
@@ -66,12 +66,22 @@ def find_rule(rules: Mapping[str, Rule], rule_id: str) -> Rule:
     return rules[rule_id]
 
 
-def option_fault(check: Check, name: str, value: Json) -> str:
-    """Why a check cannot take this option; empty if it can."""
-    if name not in check.options:
-        return unknown("option", name, check.options)
-    expected = type_name(check.options[name])
-    return "" if type_name(value) == expected else f"the option `{name}` must be {expected}, not {type_name(value)}"
+def option_fault(rule: Rule | Check, name: str, value: Json) -> str:
+    """Why a rule or its check cannot take this option; empty if it can."""
+    if name not in rule.options:
+        return unknown("option", name, rule.options)
+    usual = rule.options[name]
+    if type_name(value) != type_name(usual):
+        return f"the option `{name}` must be {type_name(usual)}, not {type_name(value)}"
+    if name == "synonyms" and not all(isinstance(group, list) and _are_texts(group) for group in value):
+        return 'the option `synonyms` must be lists of words, such as [["shipment", "consignment"]]'
+    if isinstance(usual, list) and usual and _are_texts(usual) and not _are_texts(value):
+        return f"the option `{name}` must hold only text"
+    return ""
+
+
+def _are_texts(values: list[Json]) -> bool:
+    return all(isinstance(value, str) for value in values)
 
 
 def _read_folder(folder: Path) -> list[Rule]:

@@ -28,7 +28,7 @@ def findings_of(rule: Rule, hits: Iterable[Hit]) -> list[Finding]:
             alike[hit.kind, severity].append(hit)
     for (kind, severity), same_kind in alike.items():
         findings += _merge(rule, kind, severity, same_kind)
-    return _with_unique_fingerprints(findings)
+    return with_unique_fingerprints(findings)
 
 
 def _fill(template: str, values: Mapping[str, object]) -> str:
@@ -41,7 +41,7 @@ def _fill(template: str, values: Mapping[str, object]) -> str:
 
 def _cluster(rule: Rule, hit: Hit, severity: Severity) -> Finding:
     wording = rule.wording(hit.kind)
-    members = tuple(_member(rule, "", place) for place in hit.places)
+    members = tuple(_member(rule, place) for place in hit.places)
     pairs = tuple((first.id, second.id) for first, second in hit.pairs)
     message, advice = _fill(wording.message, hit.values), _fill(wording.help, hit.values)
     return Finding(rule.id, severity, message, advice, _joint(members), members, hit.kind, pairs, True, hit.habit)
@@ -54,14 +54,14 @@ def _merge(rule: Rule, kind: str, severity: Severity, hits: list[Hit]) -> Iterab
         by_words[_fill(wording.message, hit.values), _fill(wording.help, hit.values)].append(hit)
     if wording.shared and len(by_words) > 1 and len({hit.places[0].tool for hit in hits}) >= HABIT:
         members = tuple(
-            _member(rule, kind, hit.places[0], message) for (message, _), same in by_words.items() for hit in same
+            _member(rule, hit.places[0], message) for (message, _), same in by_words.items() for hit in same
         )
         helps = {advice for _, advice in by_words}
         advice = helps.pop() if len(helps) == 1 else rule.fix
         yield _finding(rule, kind, severity, _fill(wording.shared, _common_values(hits)), advice, members)
         return
     for (message, advice), same in by_words.items():
-        members = tuple(_member(rule, kind, hit.places[0]) for hit in same)
+        members = tuple(_member(rule, hit.places[0]) for hit in same)
         yield replace(_finding(rule, kind, severity, message, advice, members), habit=same[0].habit)
 
 
@@ -74,19 +74,39 @@ def _common_values(hits: list[Hit]) -> dict[str, object]:
 
 
 def _finding(rule: Rule, kind: str, severity: Severity, text: str, advice: str, members: tuple[Member, ...]) -> Finding:
+    return Finding(rule.id, severity, _subject(members) + text, advice, _joint(members), members, kind)
+
+
+def _subject(members: tuple[Member, ...]) -> str:
     tools = list(dict.fromkeys(member.tool for member in members if member.tool))
-    if tools:
-        text = f"{plural(len(tools), 'tool') if len(tools) > 1 else f'`{shorten(tools[0], 140)}`'}: {text}"
-    return Finding(rule.id, severity, text, advice, _joint(members), members, kind)
+    if len(tools) == 1:
+        return f"`{shorten(tools[0], 140)}`: "
+    return f"{plural(len(tools), 'tool')}: " if tools else ""
 
 
-def _member(rule: Rule, kind: str, place: Place, detail: str = "") -> Member:
+def with_only(finding: Finding, members: list[Member]) -> list[Finding]:
+    """A shared fault, narrowed to some of its members."""
+    if len(members) == len(finding.members):
+        return [finding]
+    by_text: dict[str, list[Member]] = defaultdict(list)
+    for member in members:
+        by_text[member.detail or finding.message.removeprefix(_subject(finding.members))].append(
+            member._replace(detail="")
+        )
+    narrowed = ((text, tuple(same)) for text, same in by_text.items())
+    return [
+        replace(finding, message=_subject(same) + text, members=same, fingerprint=_joint(same))
+        for text, same in narrowed
+    ]
+
+
+def _member(rule: Rule, place: Place, detail: str = "") -> Member:
     tool = place.tool
     location = place.location or (tool.locate(*place.keys) if tool else Location(""))
     # List indices are left out, since reordering must not make an old finding new.
     within = place.identity or json_pointer(key for key in place.keys if isinstance(key, str))
-    fingerprint = _digest(rule.id, kind, tool.stable_id if tool else "", within)
-    return Member(tool.id if tool else "", location, fingerprint, place.excerpt, detail)
+    fingerprint = _digest(rule.id, tool.stable_id if tool else "", within)
+    return Member(tool.id if tool else "", location, fingerprint, place.excerpt, detail, tool.stable_id if tool else "")
 
 
 def _joint(members: tuple[Member, ...]) -> str:
@@ -97,7 +117,7 @@ def _digest(*parts: str) -> str:
     return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
-def _with_unique_fingerprints(findings: list[Finding]) -> list[Finding]:
+def with_unique_fingerprints(findings: list[Finding]) -> list[Finding]:
     """Code scanning services merge findings whose fingerprints are equal."""
     seen: Counter[str] = Counter()
     unique = []

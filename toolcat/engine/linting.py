@@ -1,22 +1,24 @@
 """Runs the chosen rules over a catalog."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from toolcat.checks.base import Context
+from toolcat.checks.base import Context, Hit
 from toolcat.config.rules import Rule, find_rule, load_rules
-from toolcat.config.settings import Settings
+from toolcat.config.settings import Exemption, Settings
 from toolcat.engine.findings import findings_of
 from toolcat.errors import ToolcatError
-from toolcat.model import Catalog, Finding
+from toolcat.model import Catalog, Finding, Severity
 from toolcat.text.tokens import Tokenizer
 
 
 def chosen_rules(rules: Mapping[str, Rule], settings: Settings) -> list[Rule]:
-    selected = {find_rule(rules, rule_id).id for rule_id in settings.select} or set(rules)
-    ignored = {find_rule(rules, rule_id).id for rule_id in settings.ignore}
-    if not selected - ignored:
+    """Selecting a rule by name switches it on, even if the configuration has it off."""
+    selected = {find_rule(rules, rule_id).id for rule_id in settings.select}
+    selected = selected or {rule_id for rule_id in rules if settings.severities.get(rule_id) != "off"}
+    selected -= {find_rule(rules, rule_id).id for rule_id in settings.ignore}
+    if not selected:
         raise ToolcatError("every rule is switched off, so nothing would be checked")
-    return [rule for rule in rules.values() if rule.id in selected - ignored]
+    return [rule for rule in rules.values() if rule.id in selected]
 
 
 def lint(catalog: Catalog, settings: Settings | None = None, tokenizer: Tokenizer | None = None) -> list[Finding]:
@@ -29,5 +31,27 @@ def lint(catalog: Catalog, settings: Settings | None = None, tokenizer: Tokenize
     context = Context(catalog, tokenizer or Tokenizer(settings.encoding), settings.targets, synonyms)
     findings = []
     for rule in chosen_rules(rules, settings):
-        findings += findings_of(rule, rule.check.run(context, options[rule.id]))
+        hits = rule.check.run(context, options[rule.id])
+        if exemptions := [each for each in settings.exemptions if each.rule in (rule.id, "*")]:
+            hits = _without_exempt(hits, exemptions)
+        if (severity := settings.severities.get(rule.id, "off")) != "off":
+            hits = _at_severity(hits, rule, Severity(severity))
+        findings += findings_of(rule, hits)
     return sorted(findings, key=lambda finding: -finding.severity.rank)
+
+
+def _without_exempt(hits: Iterable[Hit], exemptions: list[Exemption]) -> Iterator[Hit]:
+    for hit in hits:
+        kept = [place for place in hit.places if not any(each.covers(place.tool) for each in exemptions)]
+        if len(kept) == len(hit.places):
+            yield hit
+        elif len(kept) > 1:
+            yield from hit.among({place.tool for place in kept}) if hit.among else [hit]
+
+
+def _at_severity(hits: Iterable[Hit], rule: Rule, severity: Severity) -> Iterator[Hit]:
+    """A rule's doubtful findings stay notes, so that mending the text still clears a raised rule."""
+    for hit in hits:
+        own = hit.severity or rule.wording(hit.kind).severity
+        doubtful = own is Severity.NOTE and rule.severity is not Severity.NOTE
+        yield hit if doubtful else hit._replace(severity=severity)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from toolcat.engine.baseline import Entry
 from toolcat.model import Finding, Json, Location, Member, Severity, SourceText
 from toolcat.report.terminal import bold, dim, in_colour, wrap
 from toolcat.source.positions import Positions, find_positions
@@ -22,6 +23,9 @@ class CheckResult:
     sources: Mapping[str, SourceText]
     errors: Sequence[str] = ()
     """Files that could not be read, and so were not checked."""
+    accepted: int | None = None
+    """How many findings the baseline holds back; None without one."""
+    unneeded: Sequence[Entry] = ()
 
     def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Positions]:
         """Findings in reading order, with the positions of their members."""
@@ -41,6 +45,8 @@ def findings_json(result: CheckResult) -> Json:
         "tools": result.tools,
         "findings": [finding_json(finding, positions) for finding in findings],
     }
+    if result.accepted is not None:
+        document["baseline"] = {"accepted": result.accepted, "unneeded": [each._asdict() for each in result.unneeded]}
     return document | {"errors": list(result.errors)} if result.errors else document
 
 
@@ -129,6 +135,8 @@ def _tally(result: CheckResult, show_notes: bool) -> str:
     text = f"Checked {plural(result.tools, 'tool')}: {found or ('no errors or warnings' if hidden else 'no findings')}."
     if hidden:
         text += dim(f" {plural(hidden, 'note')} (show with --notes).")
+    if result.accepted:
+        text += dim(f" The baseline accepts {plural(result.accepted, 'finding')}.")
     if result.errors:
         text += in_colour(f" {plural(len(result.errors), 'input')} could not be read.", Severity.ERROR)
     return text
