@@ -2,7 +2,7 @@
 
 from toolcat.model import Json, Severity
 from toolcat.report.findings import CheckResult
-from toolcat.report.services import distinct_fingerprints, gravest_first, member_lines, repository_paths
+from toolcat.report.services import gravest_first, member_lines, repository_paths
 from toolcat.text.safety import printable
 from toolcat.text.words import shorten
 
@@ -14,7 +14,7 @@ def gitlab_report(result: CheckResult) -> Json:
     findings, positions = gravest_first(result, result.findings)
     paths = repository_paths(positions)
     entries = []
-    for finding, fingerprint in zip(findings, distinct_fingerprints(findings), strict=True):
+    for finding in findings:
         location = finding.members[0].location
         members = "; ".join(member_lines(finding, positions, paths, _MOST_MEMBERS))
         parts = [shorten(finding.message, 1_000), members and f"({members})"]
@@ -23,7 +23,7 @@ def gitlab_report(result: CheckResult) -> Json:
             {
                 "description": printable(description),
                 "check_name": finding.rule,
-                "fingerprint": fingerprint,
+                "fingerprint": finding.fingerprint,
                 "severity": _SEVERITIES[finding.severity],
                 "location": {"path": paths[location.path], "lines": {"begin": positions[location][0]}},
             }

@@ -9,7 +9,7 @@ from toolcat import __version__
 from toolcat.config.rules import Rule
 from toolcat.model import Finding, Json, Location, compact_json
 from toolcat.report.findings import CheckResult
-from toolcat.report.services import distinct_fingerprints, gravest_first, member_label, repository_paths
+from toolcat.report.services import gravest_first, member_label, repository_paths
 from toolcat.source.positions import Positions
 from toolcat.text.safety import printable
 from toolcat.text.words import collapse, shorten
@@ -28,8 +28,8 @@ def sarif_document(result: CheckResult, rules: Mapping[str, Rule]) -> Json:
     findings, positions = gravest_first(result, result.findings)
     uris = {path: _uri(from_root) for path, from_root in repository_paths(positions).items()}
     results, size = [], 0
-    for finding, fingerprint in zip(findings[:MOST_RESULTS], distinct_fingerprints(findings), strict=False):
-        entry = _result(finding, fingerprint, positions, uris)
+    for finding in findings[:MOST_RESULTS]:
+        entry = _result(finding, positions, uris)
         size += len(compact_json(entry).encode())
         if size > MOST_BYTES:
             break
@@ -63,7 +63,7 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(finding: Finding, fingerprint: str, positions: Positions, uris: Mapping[str, str]) -> Json:
+def _result(finding: Finding, positions: Positions, uris: Mapping[str, str]) -> Json:
     def place(location: Location) -> Json:
         line, column = positions[location]
         region = {"startLine": line, "startColumn": column}
@@ -90,7 +90,7 @@ def _result(finding: Finding, fingerprint: str, positions: Positions, uris: Mapp
         "locations": [place(first.location)],
         **({"relatedLocations": related} if related else {}),
         # GitHub reads only this key.
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
     }
 
 

@@ -1,9 +1,7 @@
-"""What the reports for CI services share: repository paths, gravest-first order and distinct fingerprints."""
+"""What the reports for CI services share: repository paths, gravest-first order and members in a line."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 
 from toolcat.model import Finding, Member
@@ -30,17 +28,6 @@ def repository_paths(positions: Positions) -> dict[str, str]:
         return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()
 
     return {path: from_root(path) for path in {location.path for location in positions}}
-
-
-def distinct_fingerprints(findings: Sequence[Finding]) -> list[str]:
-    """Two catalogs may have the same fault in tools of the same name, and a service would merge the two."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for fingerprint in (finding.fingerprint for finding in findings):
-        seen[fingerprint] += 1
-        repeat = seen[fingerprint]
-        distinct.append(fingerprint if repeat == 1 else sha256(f"{fingerprint} {repeat}".encode()).hexdigest()[:16])
-    return distinct
 
 
 def member_label(member: Member) -> str:

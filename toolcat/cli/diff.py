@@ -1,0 +1,81 @@
+"""`toolcat diff`"""
+
+from dataclasses import replace
+
+import click
+
+from toolcat.cli.common import Inputs, catalog_arguments, format_option, stop_on_errors
+from toolcat.cli.output import print_json, print_text, tell
+from toolcat.engine.comparison import GrowthLimit, compare
+from toolcat.engine.matching import match_catalogs
+from toolcat.model import Catalog, Severity
+from toolcat.report.diff import diff_json, diff_markdown, diff_text, over_limit
+
+
+@click.command()
+@click.option("--against", "ref", metavar="GIT_REF", help="Compare with this branch, tag or commit.")
+@format_option("text", "json", "markdown")
+@click.option("--max-growth", metavar="N|N%", help="Exit 1 if full tokens grow by more than this.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "note", "never"]),
+    default="never",
+    show_default=True,
+    help="The least severity of a new finding that exits 1.",
+)
+@click.option("--notes", is_flag=True, help="Show notes too.")
+@catalog_arguments
+def diff(
+    inputs: Inputs, ref: str | None, output_format: str, max_growth: str | None, fail_on: str, notes: bool
+) -> None:
+    """Show the change in tools, tokens and findings.
+
+    \b
+    toolcat diff OLD NEW                      two files or folders
+    toolcat diff --against GIT_REF [PATH]...  the working tree and a commit
+    """
+    limit = None if max_growth is None else GrowthLimit.parse(max_growth)
+    pairs = _two_paths(inputs) if ref is None else _against(inputs, ref)
+    comparison = compare(pairs, inputs.settings)
+    if limit:
+        overruns = limit.overruns(comparison.old, comparison.new)
+    else:
+        overruns = [
+            overrun
+            for name, old, new in comparison.catalogs
+            if (configured := inputs.project.settings(name).max_growth)
+            for overrun in GrowthLimit.parse(configured).overruns(old, new, name if len(pairs) > 1 else "")
+        ]
+    if output_format == "json":
+        print_json(diff_json(comparison, overruns))
+    else:
+        render = diff_text if output_format == "text" else diff_markdown
+        print_text(render(comparison, overruns, show_notes=notes or fail_on == "note"))
+    if output_format != "text":
+        # These formats are usually redirected, and the log should still say why the run failed.
+        for overrun in overruns:
+            tell(over_limit(overrun))
+    gravest = max((finding.severity.rank for finding in comparison.new_findings), default=-1)
+    if overruns or (fail_on != "never" and gravest >= Severity(fail_on).rank):
+        raise click.exceptions.Exit(1)
+
+
+def _two_paths(inputs: Inputs) -> list[tuple[Catalog, Catalog]]:
+    if len(inputs.paths) != 2:
+        raise click.UsageError("give OLD and NEW, or --against GIT_REF")
+    if inputs.paths == ("-", "-"):
+        raise click.UsageError("only one side can be standard input")
+    old, new = (replace(inputs, paths=(path,)).load_one() for path in inputs.paths)
+    return [(old, new)]
+
+
+def _against(inputs: Inputs, ref: str) -> list[tuple[Catalog, Catalog]]:
+    from toolcat.engine.history import load_at_ref
+
+    new = inputs.load_whole()
+    old = load_at_ref(ref, inputs.project, inputs.paths, inputs.catalog_name, new)
+    stop_on_errors(old.errors)
+    if inputs.paths and old.catalogs:
+        return [(old.catalogs[0], new[0])]
+    pairs = match_catalogs(old.catalogs, new)
+    return [(before, after) for before, after in pairs if after.tools or not inputs.catalog_name]
