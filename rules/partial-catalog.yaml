@@ -3,7 +3,7 @@ severity: warning
 check: reading-defect
 title: A saved list is one page of several.
 why: Tools on the other pages go unchecked and uncounted. An empty cursor also means that there is more.
-fix: Save every page, by sending the cursor back until none is returned.
+fix: Save the whole list with `toolcat snapshot`, which follows every page.
 message: "{cause}"
 options:
   defect: partial-catalog

@@ -62,6 +62,8 @@ def _load_configured(project: Project, name: str, namer: ServerNamer) -> Loaded:
         found = _expand(project, written)
         if not found:
             errors.append(InputError(str(project.file), f"`{written}` of the catalog `{name}` matches no file"))
+        elif not found[0].exists() and found[0] in (path for _, path in project.snapshots):
+            errors.append(InputError(str(found[0]), "there is no snapshot yet; `toolcat snapshot` saves it"))
         elif _is_glob(project, written):
             matched += found
         else:

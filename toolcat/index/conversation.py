@@ -126,7 +126,10 @@ class Conversation:
         if left:
             names = quoted((self._name(entry.tool) for entry in left), most=10)
             note += f" Only {self._limit} fit at once, so ask again when you need {names}."
-        tools = [entry.tool.visible | {"name": self._name(entry.tool)} for entry in kept]
+        tools = [
+            tool.visible | {"name": self._name(tool)} | ({"document": tool.document} if tool.document else {})
+            for tool, _, _ in kept
+        ]
         return {"message": note, "tools": tools}
 
     def _contents(self, name: str, sections: list[Section]) -> dict[str, Json]:

@@ -19,6 +19,8 @@ def render_index(index: Index, format: str = "markdown") -> str:
         return json_document(index_json(index))
     if format not in FORMATS:
         raise ToolcatError(unknown("index format", format, FORMATS))
+    if any(entry.tool.is_skill for entry in index.entries):
+        raise ToolcatError(f"skills are not callable tools, so they cannot be written in the {format} format")
     from toolcat.index.native import anthropic_tools, openai_tools
 
     return json_document(anthropic_tools(index) if format == "anthropic" else openai_tools(index))
@@ -38,6 +40,7 @@ def index_json(index: Index) -> Json:
                     "line": line,
                     "always_loaded": always_loaded,
                     "definition": tool.definition,
+                    **({"document": tool.document} if tool.document else {}),
                 }
                 for tool, line, always_loaded in section.entries
             ],
