@@ -94,17 +94,19 @@ def compare(pairs: Sequence[tuple[Catalog, Catalog]], settings_of: Callable[[Cat
     costs = {tool: Totals(1, summary, full) for tool, summary, full in counts.costs}
     for old, new in pairs:
         matches = match_tools(old.tools, new.tools)
+        unchanged = {}
         for before, after in matches.items():
             if changes := what_changed(before, after):
                 comparison.tools.append(ToolChange(after.id, new.name, costs[before], costs[after], changes))
             else:
                 # Reordered keys can shift a count by a token or two, which is no growth.
                 costs[before] = costs[after]
+                unchanged[before] = after
         kept = set(matches.values())
         comparison.tools += [ToolChange(t.id, new.name, _NOTHING, costs[t]) for t in new.tools if t not in kept]
         comparison.tools += [ToolChange(t.id, new.name, costs[t], _NOTHING) for t in old.tools if t not in matches]
         check = partial(lint, settings=settings_of(new), tokenizer=tokenizer)
-        known = _old_findings(old, new, matches, check)
+        known = _old_findings(old, new, matches, unchanged, check)
         found = check(new) if new.tools else []
         comparison.new_findings += beyond(found, known)
         comparison.fixed_findings += beyond(known, found)
@@ -124,7 +126,11 @@ def _sum(costs: list[Totals]) -> Totals:
 
 
 def _old_findings(
-    old: Catalog, new: Catalog, matches: dict[Tool, Tool], check: Callable[[Catalog], list[Finding]]
+    old: Catalog,
+    new: Catalog,
+    matches: dict[Tool, Tool],
+    unchanged: dict[Tool, Tool],
+    check: Callable[[Catalog], list[Finding]],
 ) -> list[Finding]:
     """The old side's findings, with its servers called as the new side calls them, so that ids agree."""
     if not old.tools:
@@ -139,7 +145,12 @@ def _old_findings(
         for before, after in successors.items()
         if after.name not in merged
     }
-    tools = [replace(tool, server=renamed.get(tool.server, tool.server)) for tool in old.tools]
+    # Order breaks ties in some checks and shifts token counts, so the old side takes the new order of tools and keys.
+    places = {tool: number for number, tool in enumerate(new.tools)}
+    tools = [
+        replace(tool, server=renamed.get(tool.server, tool.server), definition=unchanged.get(tool, tool).definition)
+        for tool in sorted(old.tools, key=lambda tool: places[matches[tool]] if tool in matches else len(places))
+    ]
     aligned = Catalog.of(tools, new.name, old.defects, old.sources)
     findings = check(replace(old, tools=aligned.tools, name=new.name, has_siblings=new.has_siblings))
     if any(after.declared and not before.declared for before, after in renamed.items()):
