@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolcat.model import Tool, compact_json
@@ -27,6 +27,8 @@ class TokenCounts:
     encoding: str
     costs: list[ToolCost]
     """Costliest first."""
+    instructions: dict[str, int] = field(default_factory=dict)
+    """By server, for those that have any. They are no part of the tools' totals."""
 
     @property
     def totals(self) -> Totals:
@@ -50,9 +52,14 @@ def full_tokens(tools: Iterable[Tool], tokenizer: Tokenizer) -> list[int]:
 
 
 def count_tokens(tools: Sequence[Tool], tokenizer: Tokenizer) -> TokenCounts:
-    counts = tokenizer.count_each([*map(summary_line, tools), *map(full_text, tools)])
-    costs = map(ToolCost, tools, counts[: len(tools)], counts[len(tools) :])
-    return TokenCounts(tokenizer.encoding, sorted(costs, key=lambda cost: (-cost.full, cost.tool.id)))
+    instructions = {tool.server.name: tool.server.instructions for tool in tools if tool.server.instructions}
+    counts = tokenizer.count_each([*map(summary_line, tools), *map(full_text, tools), *instructions.values()])
+    costs = map(ToolCost, tools, counts[: len(tools)], counts[len(tools) : 2 * len(tools)])
+    return TokenCounts(
+        tokenizer.encoding,
+        sorted(costs, key=lambda cost: (-cost.full, cost.tool.id)),
+        dict(sorted(zip(instructions, counts[2 * len(tools) :], strict=True))),
+    )
 
 
 def _total(costs: Sequence[ToolCost]) -> Totals:

@@ -15,7 +15,7 @@ from toolcat.text.safety import json_document
 from toolcat.text.words import quoted
 
 # At the top of a file, these keys would be read as one server's listing or as one tool.
-_MEANINGFUL_KEYS = frozenset({"tools", "result", "jsonrpc", "name", "inputSchema", "input_schema", "servers"})
+_MEANINGFUL_KEYS = frozenset({"tools", "result", "jsonrpc", "name", "inputSchema", "input_schema"})
 
 
 def file_names(servers: Iterable[str]) -> list[str]:
@@ -42,14 +42,12 @@ def read_saved(path: Path) -> dict[str, Json] | None:
 
 
 def server_map(snapshots: dict[str, Json]) -> dict[str, Json]:
-    return {"servers": snapshots} if snapshots.keys() & _MEANINGFUL_KEYS else snapshots
+    return {f"{name} (server)" if name in _MEANINGFUL_KEYS else name: each for name, each in snapshots.items()}
 
 
 def read_server_map(path: Path) -> dict[str, Json]:
-    saved = read_saved(path) or {}
-    if isinstance(saved.get("servers"), dict):
-        saved = saved["servers"]
-    return {name: each for name, each in saved.items() if isinstance(each, dict) and "tools" in each}
+    saved = (read_saved(path) or {}).items()
+    return {str(each.get("server", key)): each for key, each in saved if isinstance(each, dict) and "tools" in each}
 
 
 def differences(saved: dict[str, Json], fresh: dict[str, Json]) -> list[str]:

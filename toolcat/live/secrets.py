@@ -4,7 +4,7 @@ import base64
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from urllib.parse import quote, quote_plus, unquote
 
@@ -42,20 +42,22 @@ _URL = re.compile(r"://(?:(?P<login>[^/\s]*)@)?[^/?#\s]*(?P<path>[^?#\s]*)(?P<qu
 class Secrets:
     def __init__(self, endpoint: Endpoint, environment: Mapping[str, str]) -> None:
         found = {value for value in _secrets_of(endpoint, environment) if not _HARMLESS.fullmatch(value)}
-        self._in_messages = _spellings(found, _SHORTEST_IN_MESSAGES)
-        self._in_files = _spellings(found, _SHORTEST_IN_FILES)
+        # Masking too much costs little in a message, so there even a plain word is hidden.
+        filled = filled_in(endpoint, environment)
+        given = (*filled.env.items(), *filled.headers.items())
+        words = {value for name, value in given if value.isalnum() and not _SETTING_NAME.search(name)}
+        words = {word for word in words if len(word) >= _SHORTEST_IN_FILES and not _HARMLESS.fullmatch(word)}
+        self._found = found
+        self._in_messages = _spellings(found | words, _SHORTEST_IN_MESSAGES)
 
     def mask_message(self, text: str) -> str:
         return _mask(text, self._in_messages)
 
-    def mask_document(self, value: Json) -> Json:
-        if isinstance(value, str):
-            return _mask(value, self._in_files)
-        if isinstance(value, list):
-            return [self.mask_document(item) for item in value]
-        if isinstance(value, dict):
-            return {_mask(key, self._in_files): self.mask_document(item) for key, item in value.items()}
-        return value
+    def mask_document(self, value: Json, tool_names: Iterable[str]) -> Json:
+        """Plain words that tools are named with are public, whichever variable also holds them."""
+        names = " ".join(tool_names)
+        secrets = {each for each in self._found if not (re.fullmatch(r"[a-z_]+", each) and each in names)}
+        return _mask_within(value, _spellings(secrets, _SHORTEST_IN_FILES))
 
 
 def describe(endpoint: Endpoint, environment: Mapping[str, str]) -> str:
@@ -68,6 +70,14 @@ def _mask(text: str, secrets: list[str]) -> str:
     for secret in secrets:
         text = text.replace(secret, MASK)
     return text
+
+
+def _mask_within(value: Json, secrets: list[str]) -> Json:
+    if isinstance(value, list):
+        return [_mask_within(item, secrets) for item in value]
+    if isinstance(value, dict):
+        return {_mask(key, secrets): _mask_within(item, secrets) for key, item in value.items()}
+    return _mask(value, secrets) if isinstance(value, str) else value
 
 
 def _spellings(secrets: set[str], shortest: int) -> list[str]:

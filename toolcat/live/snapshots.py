@@ -88,7 +88,7 @@ def _snapshot_of(listing: Listing, name: str, allows: Callable[[str], bool] | No
         raise ServerError("the client's configuration excludes every tool that the server lists")
     info = {key: value for key, value in listing.server_info.items() if key in _STABLE_INFO}
     fields = {"server": name_of(info), "serverInfo": info, "instructions": listing.instructions, "tools": tools}
-    masked = secrets.mask_document(list(fields.values()))
+    masked = secrets.mask_document(list(fields.values()), filter(None, map(name_of, tools)))
     warnings = []
     if listing.repeated:
         warnings.append("the server repeated a cursor or a page, so listing stopped there; tools may be missing")

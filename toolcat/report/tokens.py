@@ -6,7 +6,7 @@ import io
 from toolcat.analysis.counting import TokenCounts
 from toolcat.model import Json
 from toolcat.report.terminal import bold, dim, share, table
-from toolcat.text.safety import spreadsheet_cell
+from toolcat.text.safety import printable, spreadsheet_cell
 from toolcat.text.summary import summary_of
 from toolcat.text.words import plural, shorten
 
@@ -29,11 +29,14 @@ def tokens_text(counts: TokenCounts, *, partial: bool = False, top: int | None =
         f"{bold(f'{totals.full:,}')} tokens in full, {bold(f'{totals.summary:,}')} as summaries "
         f"({share(totals.summary, totals.full)} of full). {dim(f'Counted with {counts.encoding}.')}"
     )
+    for name, cost in counts.instructions.items():
+        blocks[-1] += f"\nInstructions of {printable(shorten(name, 100))}: {plural(cost, 'token')} more."
     return "\n\n".join(blocks) + "\n"
 
 
 def tokens_json(counts: TokenCounts, *, partial: bool = False) -> Json:
     totals = counts.totals
+    instructions = [{"server": name, "tokens": cost} for name, cost in counts.instructions.items()]
     return {
         "format_version": 1,
         "encoding": counts.encoding,
@@ -41,6 +44,7 @@ def tokens_json(counts: TokenCounts, *, partial: bool = False) -> Json:
         "summary_ratio": round(totals.summary / totals.full, 4),
         "totals": totals._asdict(),
         "servers": [{"name": name, **each._asdict()} for name, each in counts.by_server.items()],
+        **({"instructions": instructions} if instructions else {}),
         "tools": _rows(counts),
     }
 
