@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from support import catalog_of, tool, write
+from support import HELPDESK, catalog_of, tool, write
 from toolcat.config.settings import Settings
 from toolcat.engine.linting import lint
 from toolcat.text.names import parse_names
@@ -61,3 +63,11 @@ def test_clusters_with_one_cause_print_once(toolcat):
     out = toolcat("check", "--select", "confusable-names", path).out
     assert out.count("[confusable-names]") == 1 and "and 5 more like this" in out
     assert len(toolcat("check", "--select", "confusable-names", "--format", "json", path).json["findings"]) == 6
+
+
+def test_pairs_do_not_depend_on_the_order_of_tools():
+    def found(tools):
+        return {(each.severity, frozenset(map(frozenset, each.pairs))) for each in lint(catalog_of(tools), BOTH)}
+
+    tools = json.loads(HELPDESK.read_text("utf-8"))["tools"]
+    assert found(tools) == found(tools[::-1]) != set()

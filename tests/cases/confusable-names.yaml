@@ -55,6 +55,7 @@ bad:
       - {name: issues_remove_label, description: Remove a label from an issue.}
       - {name: issues_delete_label, description: Delete a label.}
 good:
+  - [{name: users_get_v2, description: Get users.}, {name: users_list, description: List users.}]
   - [{name: create_order, description: Create an order.}, {name: delete_order, description: Delete an order.}]
   - [{name: get_user, description: Get a user.}, {name: get_users, description: List all users.}]
   - [{name: users_get, description: Get a user.}, {name: users_list, description: List users.}]

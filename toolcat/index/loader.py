@@ -83,7 +83,8 @@ class _Reader:
         tool_id, name = self.field(node, "id", str), self.field(node, "name", str)
         server = Server(self.field(node, "server", str, optional=True))
         origin = Origin(node.location.child("definition"))
-        definition, document = self.field(node, "definition", dict), self.field(node, "document", str, optional=True)
+        definition: dict[str, Json] = self.field(node, "definition", dict)
+        document = self.field(node, "document", str, optional=True)
         tool = Tool(name, definition, origin, server, qualified=tool_id != name, document=document)
         if not name or tool.id != tool_id:
             raise self._damaged(node, f"the id `{tool_id}` does not match its tool's name and server")

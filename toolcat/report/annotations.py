@@ -5,7 +5,7 @@ from collections import Counter
 from click import unstyle
 
 from toolcat.model import Severity
-from toolcat.report.findings import CheckResult, _tally
+from toolcat.report.findings import CheckResult, tally
 from toolcat.report.services import gravest_first, member_lines, repository_paths
 from toolcat.text.safety import printable, without_log_commands
 from toolcat.text.words import shorten
@@ -28,7 +28,7 @@ def github_annotations(result: CheckResult, *, show_notes: bool) -> str:
         lines.append(_command(_LEVELS[finding.severity], properties, message))
     if max(Counter(finding.severity for finding in findings).values(), default=0) > _SHOWN_OF_A_LEVEL:
         lines.append(f"GitHub shows {_SHOWN_OF_A_LEVEL} annotations of each level; this log has them all.")
-    return "\n".join([*lines, unstyle(_tally(result, show_notes))]) + "\n"
+    return "\n".join([*lines, unstyle(tally(result, show_notes))]) + "\n"
 
 
 def _command(level: str, properties: dict[str, object], message: list[str]) -> str:

@@ -89,7 +89,7 @@ def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = F
         elif seen[habit] == 1:
             more = f"  and {habits[habit] - 1:,} more like this, which --all lists"
             blocks.append(f"{finding_text(finding, positions)}\n{dim(more)}")
-    return "\n\n".join([*blocks, _tally(result, show_notes)]) + "\n"
+    return "\n\n".join([*blocks, tally(result, show_notes)]) + "\n"
 
 
 def _habit(finding: Finding) -> object:
@@ -127,7 +127,7 @@ def _quote(text: str, indent: str) -> str:
     return wrap(shorten(text, 400), f"{indent}│ ")
 
 
-def _tally(result: CheckResult, show_notes: bool) -> str:
+def tally(result: CheckResult, show_notes: bool) -> str:
     counts = Counter(finding.severity for finding in result.findings)
     listed = [Severity.ERROR, Severity.WARNING, *([Severity.NOTE] if show_notes else [])]
     found = listing(in_colour(plural(counts[each], each.value), each) for each in listed if counts[each])

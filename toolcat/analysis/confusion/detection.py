@@ -30,6 +30,8 @@ _DETECTORS = (
 
 
 def candidate_pairs(profiles: Sequence[Profile]) -> list[Pair]:
+    # What is found must not depend on the order of the tools in their file.
+    profiles = sorted(profiles, key=lambda profile: profile.tool.id)
     found: dict[tuple[int, int], Pair] = {}
     for pair in chain.from_iterable(detect(profiles) for detect in _DETECTORS if profiles):
         earlier = found.setdefault(pair.key, pair)

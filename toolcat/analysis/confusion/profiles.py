@@ -116,7 +116,8 @@ class Profile:
         if action != "get" or _GETS_ONE.match(self.claim):
             return action
         # In `users_get` the plural names the resource, and says nothing of how many are got.
-        many = name.plural and name.head not in self.peers.lexicon.vague and name.words[-1] != name.verb
+        verb_is_last = name.words[-1 - len(name.editions) :][:1] == (name.verb,)
+        many = name.plural and name.head not in self.peers.lexicon.vague and not verb_is_last
         return "list" if many or "all" in name.words or self.lead_action == "list" else action
 
     @cached_property
