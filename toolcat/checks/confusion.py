@@ -22,6 +22,10 @@ def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:
 def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
     tools = [member.tool for member in cluster.members]
     differences = [pair.difference for pair in cluster.pairs]
+    if cluster.kind.startswith("synonymous"):
+        # Each tool's own word, in the order in which the tools are listed.
+        own = {side: word for pair in cluster.pairs for side, word in zip(pair[:2], pair.difference, strict=True)}
+        differences = [(own[member],) for member in cluster.members]
     words = list(dict.fromkeys(lexicon.spelled_out(word) for difference in differences for word in difference))
     values = {
         "names": quoted(tool.id for tool in tools),

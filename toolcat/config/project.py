@@ -92,7 +92,7 @@ class Project:
         )
 
     def _index_settings(self, table: dict[str, Json]) -> IndexSettings:
-        paths = {key: self.path(table[key]) for key in ("output", "groups") if key in table}
+        paths: dict[str, Json] = {key: self.path(table[key]) for key in ("output", "groups") if key in table}
         fields: dict[str, Json] = {**table, **paths, "pinned": tuple(table.get("pinned", ()))}
         return IndexSettings(**fields)
 
