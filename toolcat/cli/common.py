@@ -38,6 +38,15 @@ class Inputs:
     paths: tuple[str, ...]
     catalog_name: str | None
     project: Project
+    config_file: Path | None = None
+
+    @property
+    def arguments(self) -> list[str]:
+        """These inputs, as another command would be given them."""
+        flags = {"--catalog": self.catalog_name, "--config": self.config_file}
+        given = [part for flag, value in flags.items() if value for part in (flag, str(value))]
+        paths = [f"./{path}" if path.startswith("-") and path != "-" else path for path in self.paths]
+        return [*given, *(["--isolated"] if self.project.isolated else []), *paths]
 
     def settings(self, catalog: Catalog | None = None) -> Settings:
         return self.project.settings(catalog.name if catalog else "")
@@ -71,7 +80,7 @@ def catalog_arguments(command: Callable[..., None]) -> Callable[..., None]:
     def with_inputs(
         paths: tuple[str, ...], catalog_name: str | None, config_file: Path | None, isolated: bool, **options: Any
     ) -> None:
-        command(inputs=Inputs(paths, catalog_name, find_project(config_file, isolated)), **options)
+        command(inputs=Inputs(paths, catalog_name, find_project(config_file, isolated), config_file), **options)
 
     return with_inputs
 

@@ -12,11 +12,13 @@ from toolcat import __version__
 from toolcat.errors import ToolcatError, unknown
 
 COMMANDS = {
+    "audit": "Show what a catalog costs, and what to do first.",
     "check": "Lint a catalog.",
     "tokens": "Count each tool's summary and full tokens.",
     "groups": "Propose named groups of tools.",
     "index": "Write a compact index for loading tools on demand.",
     "search": "Show what an agent's search would find.",
+    "slim": "Write the same tools in fewer tokens.",
     "diff": "Show the change in tools, tokens and findings.",
     "snapshot": "Save a live server's tools.",
     "rules": "List the rules, or explain one.",

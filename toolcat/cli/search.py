@@ -20,7 +20,7 @@ from toolcat.text.words import plural
 if TYPE_CHECKING:
     from toolcat.analysis.search.semantic import Embedder
 
-_DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MOST_WARNINGS = 10
 
 
@@ -34,7 +34,7 @@ def _threshold_option(flag: str, metric: str) -> Callable[[Command], Command]:
 @click.option("--queries", "queries_path", metavar="FILE.jsonl", help='Measure against lines of {"query", "tools"}.')
 @click.option("--index-lines", "lines_only", is_flag=True, help="Search only names and index lines, and compare.")
 @click.option("--semantic", is_flag=True, help="Also match by meaning. The first use downloads a model.")
-@click.option("--model", metavar="ID|FOLDER", help=f"The ONNX model for --semantic. [default: {_DEFAULT_MODEL}]")
+@click.option("--model", metavar="ID|FOLDER", help=f"The ONNX model for --semantic. [default: {DEFAULT_MODEL}]")
 @_threshold_option("--min-hit1", "hit_at_1")
 @_threshold_option("--min-hit5", "hit_at_5")
 @_threshold_option("--min-ndcg", "ndcg_at_5")
@@ -64,8 +64,8 @@ def search(
     catalog = inputs.load_one()
     missing = unknown_tools(catalog.tools, queries)
     _warn_of_unknown(missing, catalog, queries_path)
-    model = (model or _DEFAULT_MODEL) if semantic else None
-    embedder = _load_embedder(model) if model else None
+    model = (model or DEFAULT_MODEL) if semantic else None
+    embedder = load_embedder(model) if model else None
 
     def run(lines: Mapping[Tool, str] | None) -> list[Outcome]:
         return run_queries(Searcher(catalog.distinct_tools, lines, embedder), progress(queries, "Searching"))
@@ -86,7 +86,7 @@ def search(
         _enforce(minimums, metrics)
 
 
-def _load_embedder(model: str) -> "Embedder":
+def load_embedder(model: str) -> "Embedder":
     from toolcat.analysis.search.embedding import OnnxEmbedder
 
     return OnnxEmbedder(model, partial(progress, label="Embedding"))

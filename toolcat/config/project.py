@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from toolcat.analysis.strategies import Assumptions
 from toolcat.config.settings import Exemption, IndexSettings, Settings
 from toolcat.errors import InputError
 from toolcat.live.endpoint import Endpoint
@@ -88,6 +89,7 @@ class Project:
             fail_on=top.get("fail-on", defaults.fail_on),
             baseline=self.path(top["baseline"]) if "baseline" in top else None,
             max_growth=str(budgets.get("growth", "")),
+            assumptions=Assumptions(**{key.replace("-", "_"): value for key, value in top.get("audit", {}).items()}),
             index=self._index_settings({**top.get("index", {}), **own.get("index", {})}),
         )
 

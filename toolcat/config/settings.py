@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from toolcat.analysis.strategies import Assumptions
 from toolcat.index.model import Detail
 from toolcat.model import Json, Tool
 from toolcat.text.tokens import DEFAULT_ENCODING
@@ -47,4 +48,5 @@ class Settings:
     fail_on: str = "warning"
     baseline: Path | None = None
     max_growth: str = ""
+    assumptions: Assumptions = field(default_factory=Assumptions)
     index: IndexSettings = field(default_factory=IndexSettings)

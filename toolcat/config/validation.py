@@ -1,6 +1,7 @@
 """Checks a configuration against its schema and the rules that it names, and says where it is wrong."""
 
 import json
+import math
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -25,6 +26,11 @@ def validate(values: Json, path: Path, text: str, prefix: Keys) -> None:
         raise InputError(str(path), fault[1], key_position(text, prefix + fault[0]))
 
 
+def assumption_fault(name: str, value: float) -> str:
+    """Why a constant of the cost model cannot have this value; empty if it can."""
+    return next((cause for _, cause in _faults({"audit": {name: value}}, Path())), "")
+
+
 def _faults(values: Json, root: Path) -> Iterator[Fault]:
     import jsonschema_rs
 
@@ -32,6 +38,9 @@ def _faults(values: Json, root: Path) -> Iterator[Fault]:
     if isinstance(version, int) and version > FORMAT_VERSION:
         yield ("format_version",), f"format_version {version} is from a newer toolcat; upgrade to read it"
     schema = json.loads(SCHEMA_FILE.read_text("utf-8"))
+    if isinstance(values, dict) and isinstance(audit := values.get("audit"), dict):
+        endless = (key for key, value in audit.items() if isinstance(value, float) and not math.isfinite(value))
+        yield from ((("audit", key), f"`{key}` must be a finite number") for key in endless)
     try:
         valid = jsonschema_rs.is_valid(schema, values)
     except ValueError:

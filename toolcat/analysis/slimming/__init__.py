@@ -1,0 +1,1 @@
+"""The same tools in fewer tokens."""
