@@ -63,7 +63,7 @@ class Hoister:
         for number in reversed(reached):
             shape = self._shapes[number]
             changes = [(keys, uses[child]) for keys, child in shape.children if child in uses]
-            written[number] = _replaced(shape.schema, changes) if changes else shape.schema
+            written[number] = replaced(shape.schema, changes) if changes else shape.schema
             if changes:
                 uses.setdefault(number, written[number])
         definitions = {name: written[number] for number, name in names.items()}
@@ -74,7 +74,7 @@ class Hoister:
         if known := self._by_identity.get(id(schema)):
             return known[0]
         children = [(keys, self._number(child)) for keys, child in subschemas(schema)]
-        shell = compact_json(_replaced(schema, [(keys, 0) for keys, _ in children]) if children else schema)
+        shell = compact_json(replaced(schema, [(keys, 0) for keys, _ in children]) if children else schema)
         number = self._by_content.setdefault((shell, *children), len(self._shapes))
         if number == len(self._shapes):
             size = len(shell) + sum(self._shapes[child].size for _, child in children)
@@ -142,7 +142,7 @@ def _name_for(schema: Schema, steps: list[Keys]) -> str:
     return next((name for name in candidates if isinstance(name, str) and _PLAIN_NAME.fullmatch(name)), "Shared")
 
 
-def _replaced(schema: Schema, changes: list[tuple[Keys, Json]]) -> Schema:
+def replaced(schema: Schema, changes: list[tuple[Keys, Json]]) -> Schema:
     copy: dict[Json, Json] = dict(schema)
     for keys, value in changes:
         if len(keys) == 1:
