@@ -95,6 +95,8 @@ def _said(text: str, entry: Entry, stated: set[str]) -> str | None:
     if not stated.issuperset(around):
         rest = written.lstrip("*`").removeprefix(entry.name).lstrip("*` ")
         return _unindented(rest) if rest.startswith("(") else None
+    if written.endswith(f"({entry.text})") and stated.issuperset(_TERM.findall(entry.text.lower())):
+        return ""
     if "\n" not in written or not entry.text:
         return entry.text
     # Taken from the text as written, so that a list within the entry keeps its lines.

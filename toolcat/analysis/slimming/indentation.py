@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from os.path import commonprefix
+from itertools import takewhile
 
 from toolcat.model import Json
 from toolcat.text.summary import LIST_MARKER
@@ -21,17 +21,13 @@ def with_dedented_description(holder: Mapping[str, Json]) -> Mapping[str, Json]:
 def dedent(text: str) -> str:
     """Lists and code keep their indentation relative to the text around them."""
     first, *rest = text.split("\n")
-    if not first.strip() or first[0] in " \t":
-        # The first line shows its own margin, unless a space merely follows the opening quotes.
-        margin = _margin([first, *rest])
-    else:
-        margin = _hidden_margin(first, rest)
+    margin = _hidden_margin(first, rest) if first[:1].strip() else _margin([first, *rest])
     lines = (line.removeprefix(margin) if line.strip() else "" for line in (first, *rest))
     return "\n".join(lines).lstrip("\n").rstrip()
 
 
 def _margin(lines: list[str]) -> str:
-    return commonprefix([line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line.strip()])
+    return _common_start([line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line.strip()])
 
 
 def _hidden_margin(first: str, rest: list[str]) -> str:
@@ -39,7 +35,7 @@ def _hidden_margin(first: str, rest: list[str]) -> str:
     margin = _margin(rest)
     if rest and rest[-1] and not rest[-1].strip():
         # The closing quotes stood at the margin.
-        return commonprefix([margin, rest[-1]])
+        return _common_start([margin, rest[-1]])
     if first.rstrip().endswith(":") or first.startswith(("```", "~~~")) or LIST_MARKER.match(first):
         return ""
     return margin if any(_is_prose(line.removeprefix(margin).rstrip()) for line in rest) else ""
@@ -47,3 +43,8 @@ def _hidden_margin(first: str, rest: list[str]) -> str:
 
 def _is_prose(line: str) -> bool:
     return bool(_LABEL.fullmatch(line)) or (line[:1].isalpha() and line.endswith(".") and " " in line)
+
+
+def _common_start(texts: list[str]) -> str:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return "".join(column[0] for column in columns)
