@@ -17,6 +17,10 @@ from toolcat.cli.main import main
 main()
 """
 RUNS = [
+    ("audit examples/helpdesk.json", 0, "Do first"),
+    ("audit --format html examples/helpdesk.json", 0, "</html>"),
+    ("slim examples/helpdesk.json", 0, "update_ticket"),
+    ("tokens --provider anthropic examples/helpdesk.json", 0, "stimate"),
     ("check examples/helpdesk.json", 1, "confusable-names"),
     ("tokens examples/helpdesk.json", 0, "49 tools"),
     ("tokens --encoding cl100k_base examples/bikeshare.yaml", 0, "16 tools"),
