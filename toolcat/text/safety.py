@@ -21,7 +21,8 @@ def printable(text: str) -> str:
 def without_log_commands(text: str) -> str:
     """Break what a CI runner would obey: `::` at the start of a line, and `##[` or `##vso[` anywhere."""
     if "::" in text:
-        text = re.sub(r"(?m)^([^\S\n]*+)::", r"\1\\::", text)
+        # Colour codes may be stripped later, and so do not count as the start of a line.
+        text = re.sub(r"(?m)^((?:[^\S\n]|\x1b\[[0-9;]*m)*+)::", r"\1\\::", text)
     return re.sub(r"##(vso)?\[", r"##\1\\[", text) if "##" in text else text
 
 
