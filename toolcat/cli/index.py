@@ -1,5 +1,6 @@
 """`toolcat index`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
@@ -9,12 +10,13 @@ from toolcat.analysis.counting import full_tokens
 from toolcat.cli.arranging import arrangement_of, groups_option, index_path
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog
 from toolcat.cli.output import print_verbatim, report_warning, tell
+from toolcat.errors import InputError
 from toolcat.index.building import build_index
 from toolcat.index.markdown import render_markdown
 from toolcat.index.model import DETAILS, Detail, Index
 from toolcat.index.native import renamed_tools
 from toolcat.index.rendering import FORMATS, render_index
-from toolcat.model import Catalog
+from toolcat.model import Catalog, Tool
 from toolcat.report.terminal import share
 from toolcat.source.files import holds_text, refuse_to_overwrite, write_atomically
 from toolcat.text.tokens import Tokenizer
@@ -30,6 +32,7 @@ _PROVIDERS: Final = ("anthropic", "openai")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the file is stale.")
 @click.option("--detail", type=click.Choice(DETAILS), help="How much to show. [default: by the catalog's size]")
 @click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Give up the least useful text to fit.")
+@click.option("--usage", "usage_path", metavar="FILE", help="A log of tool calls, whose top tier stays loaded.")
 @groups_option
 @encoding_option
 @catalog_arguments
@@ -41,6 +44,7 @@ def index(
     check: bool,
     detail: Detail | None,
     budget: int | None,
+    usage_path: str | None,
     groups_file: Path | None,
     encoding: str | None,
 ) -> None:
@@ -51,7 +55,7 @@ def index(
     to_default_files = not output and (write or check)
     tokenizer = inputs.tokenizer(encoding)
     stale = False
-    for catalog in catalogs if to_default_files and not groups_file else [only_catalog(catalogs)]:
+    for catalog in catalogs if to_default_files and not (groups_file or usage_path) else [only_catalog(catalogs)]:
         settings = inputs.settings(catalog).index
         output_format = chosen_format or settings.format
         takes_budget = output_format in ("markdown", "json")
@@ -59,6 +63,8 @@ def index(
             raise click.UsageError(f"--budget applies to the markdown and json formats, not {output_format}")
         limit = budget or (settings.budget if takes_budget else None)
         arrangement = arrangement_of(inputs, catalog, groups_file)
+        if usage_path:
+            arrangement = replace(arrangement, pinned=arrangement.pinned.union(_top_tier(usage_path, catalog)))
         built = build_index(catalog, arrangement, detail=detail or settings.detail, budget=limit, tokenizer=tokenizer)
         text = render_index(built, output_format)
         suffix = ".md" if output_format in ("markdown", "instructions") else ".json"
@@ -66,11 +72,26 @@ def index(
         if check:
             stale |= not _is_current(Path(destination), text)
             continue
-        outcome = _deliver(text, destination, catalog)
+        outcome = _deliver(text, destination, [*catalog.sources, *filter(None, [usage_path])])
         tell(f"{outcome}: {_size(built, text, output_format, catalog, tokenizer)}")
         _warn_of_renaming(built, output_format)
     if stale:
         raise click.exceptions.Exit(1)
+
+
+def _top_tier(path: str, catalog: Catalog) -> list[Tool]:
+    from toolcat.analysis.usage import read_usage
+    from toolcat.report.usage import unknown_note, usage_caveats
+
+    usage = read_usage(path, catalog)
+    if not usage.conversations:
+        raise InputError(path, "no call names a conversation, so there are no tiers; add a `session_id` to each")
+    for caveat in [*usage_caveats(usage), *([unknown_note(usage)] if usage.unknown else [])]:
+        report_warning(caveat)
+    most = f"over half of {plural(usage.conversations, 'conversation')}"
+    hot = listing((tool.id for tool in usage.always), 7)
+    tell(f"Kept loaded, as used in {most}: {hot}." if hot else f"No tool is used in {most}, so the log pins none.")
+    return usage.always
 
 
 def _is_current(path: Path, text: str) -> bool:
@@ -84,13 +105,13 @@ def _is_current(path: Path, text: str) -> bool:
     return current
 
 
-def _deliver(text: str, destination: str, catalog: Catalog) -> str:
+def _deliver(text: str, destination: str, read_paths: list[str]) -> str:
     if destination == "-":
         print_verbatim(text)
         return "Index"
     if holds_text(Path(destination), text):
         return f"{destination} is up to date"
-    refuse_to_overwrite(Path(destination), catalog.sources)
+    refuse_to_overwrite(Path(destination), read_paths)
     write_atomically(Path(destination), text)
     return f"Wrote {destination}"
 

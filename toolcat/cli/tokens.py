@@ -2,6 +2,7 @@
 
 import click
 
+from toolcat.analysis.billing import estimate, model_of
 from toolcat.analysis.counting import count_tokens
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, format_option
 from toolcat.cli.output import print_json, print_text
@@ -13,19 +14,32 @@ from toolcat.report.tokens import tokens_csv, tokens_json, tokens_text
 @format_option("text", "json", "csv")
 @encoding_option
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="Show only the N costliest tools in the table.")
+@click.option(
+    "--provider",
+    "providers",
+    multiple=True,
+    metavar="NAME[:MODEL]",
+    help="Also estimate what openai or anthropic bills. May be repeated.",
+)
 @catalog_arguments
 def tokens(
     inputs: Inputs,
     output_format: str,
     encoding: str | None,
     top: int | None,
+    providers: tuple[str, ...],
 ) -> None:
     """Count each tool's summary and full tokens, exactly."""
+    models = dict.fromkeys(map(model_of, providers))
     catalogs = inputs.load_whole()
     together = Catalog.of(tool for catalog in catalogs for tool in catalog.tools)
-    counts = count_tokens(together.tools, inputs.tokenizer(encoding))
+    tokenizer = inputs.tokenizer(encoding)
+    counts = count_tokens(together.tools, tokenizer)
+    estimates = [estimate(together.tools, model, tokenizer) for model in models]
     partial = any(catalog.partial for catalog in catalogs)
     if output_format == "json":
-        print_json(tokens_json(counts, partial=partial))
+        print_json(tokens_json(counts, partial=partial, estimates=estimates))
+    elif output_format == "csv":
+        print_text(tokens_csv(counts, estimates))
     else:
-        print_text(tokens_csv(counts) if output_format == "csv" else tokens_text(counts, partial=partial, top=top))
+        print_text(tokens_text(counts, partial=partial, top=top, estimates=estimates))

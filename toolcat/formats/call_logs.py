@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from toolcat.errors import InputError
-from toolcat.formats.call_logs_fields import Call
+from toolcat.formats.call_logs_fields import Call, is_remark
 from toolcat.formats.call_logs_json import json_calls
 from toolcat.formats.call_logs_table import table_calls
 from toolcat.source.decoding import STDIN, _split_encoding
@@ -22,13 +22,15 @@ def read_calls(path: str) -> Iterator[Call]:
     """The content decides the format, whatever the file is called."""
     lines = _lines(path)
     for number, line in enumerate(lines, 1):
-        if opening := line.strip():
+        if (opening := line.strip()) and not is_remark(opening):
             read = json_calls if opening[0] in "{[" else table_calls
             yield from read(chain([line], lines), path, number)
             return
 
 
 def _lines(path: str) -> Iterator[str]:
+    if path == STDIN and sys.stdin is None:
+        raise InputError(path, "standard input is closed")
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as source:
             file = io.BufferedReader(source)  # type: ignore[type-var]

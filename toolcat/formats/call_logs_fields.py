@@ -38,6 +38,11 @@ _SPELLINGS: Final = (
 _PUNCTUATION: Final = re.compile(r"[\W_]+")
 
 
+def is_remark(line: str) -> bool:
+    """A comment, or the fence of a pasted block. A header may open with a column called `#`."""
+    return line.startswith(("# ", "//", "```"))
+
+
 @lru_cache(maxsize=256)
 def fields_among(keys: tuple[str, ...]) -> Fields:
     """Case and punctuation are ignored, so `Tool Name`, `toolName` and `tool.name` are one."""

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Final
 
 from toolcat.errors import InputError
-from toolcat.formats.call_logs_fields import Call, fields_among
+from toolcat.formats.call_logs_fields import Call, fields_among, is_remark
 from toolcat.model import Json
 from toolcat.source.limits import MAX_FILE_BYTES
 
@@ -33,9 +33,9 @@ def json_calls(lines: Iterator[str], path: str, first_line: int) -> Iterator[Cal
 
 def _line_values(lines: Iterator[str], path: str, first_line: int) -> Iterator[tuple[int, Json]]:
     for number, line in enumerate(lines, first_line):
-        if not line.isspace() and line:
+        if (text := line.rstrip()) and not is_remark(text):
             try:
-                yield number, json.loads(line.rstrip())
+                yield number, json.loads(text)
             except (ValueError, RecursionError) as error:
                 raise _syntax_error(error, path, number) from None
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Final
 
 from toolcat.errors import InputError
-from toolcat.formats.call_logs_fields import Call, Fields, fields_among
+from toolcat.formats.call_logs_fields import Call, Fields, fields_among, is_remark
 from toolcat.source.limits import MAX_FILE_BYTES
 
 _DELIMITERS: Final = ",;\t|"
@@ -25,7 +25,7 @@ def table_calls(lines: Iterator[str], path: str, first_line: int) -> Iterator[Ca
     tool_column = header.index(fields.tool[0])
     conversations, servers, times = ([header.index(key) for key in keys] for keys in fields[1:])
     for line, cells in _rows(chain(opening[offset + 1 :], lines), delimiter, path, first_line + offset + 1):
-        if not any(cells) or tuple(cells) == header or (cells[0].startswith("#") and not any(cells[1:])):
+        if not any(cells) or tuple(cells) == header or (is_remark(cells[0]) and not any(cells[1:])):
             continue
         if len(cells) <= tool_column or any(cells[len(header) :]):
             raise InputError(path, f"the header has {len(header)} columns, but this row has {len(cells)}", (line, 1))
