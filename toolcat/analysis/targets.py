@@ -108,6 +108,10 @@ def limits_for(chosen: tuple[str, ...]) -> Limits:
     return Limits(chosen)
 
 
+def refusing_references(chosen: tuple[str, ...]) -> list[Limit]:
+    return [limit for limit in limits_for(chosen)["keywords"] if limit.chosen and "$ref" in limit.value]
+
+
 def gravest(limits: Iterable[Limit]) -> Limit:
     """The limit that decides a finding: the gravest, and of those the tightest that is still current."""
     return min(

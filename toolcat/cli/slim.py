@@ -11,7 +11,7 @@ import click
 
 from toolcat.analysis.slimming.catalog import slim_tools
 from toolcat.analysis.slimming.document import listing_of
-from toolcat.analysis.targets import known_targets, labels, limits_for
+from toolcat.analysis.targets import known_targets, labels, refusing_references
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, split_commas
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.errors import ToolcatError
@@ -52,7 +52,7 @@ def slim(inputs: Inputs, output: str, hoist: bool, targets: tuple[str, ...], enc
 
 
 def _refuse_unless_references_work(targets: tuple[str, ...]) -> None:
-    if refusing := [limit for limit in limits_for(targets)["keywords"] if limit.chosen and "$ref" in limit.value]:
+    if refusing := refusing_references(targets):
         raise ToolcatError(f"--hoist writes `$ref`, which {labels(refusing)} does not accept; leave out --hoist")
 
 

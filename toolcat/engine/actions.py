@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from toolcat.analysis.parameter_text import parameter_spans, without_spans
 from toolcat.analysis.slimming.catalog import slim_tools
 from toolcat.analysis.strategies import defers_costliest
+from toolcat.analysis.targets import refusing_references
 from toolcat.engine.audit import Audit
 from toolcat.model import Finding, Severity
 from toolcat.text.summary import summary_line, summary_of
@@ -96,7 +97,8 @@ def _slimming(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Ite
         slimmed.before - slimmed.after,
         "full",
     )
-    if any(finding.rule == "repeated-subschemas" for finding in audit.findings):
+    repeats = any(finding.rule == "repeated-subschemas" for finding in audit.findings)
+    if repeats and not refusing_references(audit.targets):
         hoisted = slim_tools(tools, tokenizer, hoist=True)
         effect = f"{slimmed.after:,} after slimming → {hoisted.after:,}, if your client follows `$ref`"
         command = invocation.command("slim", "--hoist", *flags)
@@ -107,7 +109,7 @@ def _unused(audit: Audit, invocation: Invocation) -> Iterator[Action]:
     if audit.usage and (never := set(audit.usage.never)):
         costs = [cost for cost in audit.counts.costs if cost.tool in never]
         effect = (
-            f"the costliest are {quoted((cost.tool.id for cost in costs[:2]))}"
+            f"the costliest are {quoted(cost.tool.id for cost in costs[:2])}"
             if len(costs) > 2
             else quoted(cost.tool.id for cost in costs)
         )

@@ -37,6 +37,7 @@ class Audit:
     estimates: list[Estimate]
     recommendation: Recommendation
     usage: Usage | None = None
+    targets: tuple[str, ...] = ()
 
 
 def audit_catalog(
@@ -74,4 +75,5 @@ def audit_catalog(
         estimate_strategies(measured, settings.assumptions),
         recommend(measured),
         usage,
+        settings.targets,
     )
