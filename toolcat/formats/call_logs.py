@@ -12,7 +12,7 @@ from toolcat.errors import InputError
 from toolcat.formats.call_logs_fields import Call, is_remark
 from toolcat.formats.call_logs_json import json_calls
 from toolcat.formats.call_logs_table import table_calls
-from toolcat.source.decoding import STDIN, _split_encoding
+from toolcat.source.decoding import STDIN, split_encoding
 from toolcat.source.limits import MAX_FILE_BYTES
 
 _ARCHIVES: Final = (b"\x1f\x8b", b"PK\x03\x04")
@@ -38,7 +38,7 @@ def _lines(path: str) -> Iterator[str]:
             if opening.startswith(_ARCHIVES):
                 raise InputError(path, "an archive or a workbook; unpack it, or save it as CSV")
             # Bytes of another encoding mostly lie in fields that are not read; in a name they make it unknown.
-            encoding = _split_encoding(opening)[0]
+            encoding = split_encoding(opening)[0]
             text = io.TextIOWrapper(file, encoding, "backslashreplace")
             while line := text.readline(MAX_FILE_BYTES):
                 if len(line) == MAX_FILE_BYTES:

@@ -42,16 +42,16 @@ def strategy_note(audit: Json) -> str:
 
 def usage_note(usage: Json) -> str:
     tiers = usage["tiers"]
-    text = (
-        f"{plural(usage['calls'], 'call')} in {plural(usage['conversations'], 'conversation')}. "
-        f"{plural(len(tiers['always']), 'tool')} to keep loaded, {len(tiers['on_demand']):,} on demand, "
-        f"{len(tiers['rare']):,} rare and {len(usage['never_used']):,} never used. "
-        f"{usage['no_discovery_share']:.0%} of conversations need no discovery."
-    )
+    text = f"{plural(usage['calls'], 'call')}; {plural(len(usage['never_used']), 'tool')} never used."
+    if usage["conversations"]:
+        text = (
+            f"{plural(usage['calls'], 'call')} in {plural(usage['conversations'], 'conversation')}. "
+            f"{plural(len(tiers['always']), 'tool')} to keep loaded, {len(tiers['on_demand']):,} on demand, "
+            f"{len(tiers['rare']):,} rare and {len(usage['never_used']):,} never used. "
+            f"{usage['no_discovery_share']:.0%} of conversations need no discovery."
+        )
     if usage["loops"]:
         text += f" Called in loops: {listing((loop['tool'] for loop in usage['loops']), 3)}."
     if usage["unknown"]:
         text += f" Not in the catalog: {listing((each['name'] for each in usage['unknown']), 3)}."
-    if usage["thin"]:
-        text += " A log of under two weeks is thin evidence."
-    return text
+    return " ".join([text, *usage["caveats"]])

@@ -41,7 +41,7 @@ def read_bytes(path: str) -> bytes:
 
 
 def decode(data: bytes, path: str) -> str:
-    encoding, body = _split_encoding(data)
+    encoding, body = split_encoding(data)
     try:
         return body.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
@@ -73,7 +73,7 @@ def positions_at(text: str, offsets: list[int]) -> dict[int, tuple[int, int]]:
     return positions
 
 
-def _split_encoding(data: bytes) -> tuple[str, bytes]:
+def split_encoding(data: bytes) -> tuple[str, bytes]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding, data[len(mark) :]
