@@ -1,7 +1,7 @@
-"""The words of one text that similar texts lack."""
+"""The words of one text that the most similar of some others lacks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from toolcat.text.words import CJK, STOP_WORDS, singular
 
@@ -10,24 +10,24 @@ _WORD = re.compile(rf"[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![a-z])|[{CJK}]|[A-Z]?[^\W_A
 
 
 def name_differences(name: str, others: Sequence[str]) -> list[tuple[int, int]]:
-    return _unshared(name, [{word.lower() for word in _WORD.findall(other)} for other in others], is_prose=False)
+    return _unshared(name, others, str.lower, frozenset())
 
 
 def summary_differences(summary: str, others: Sequence[str]) -> list[tuple[int, int]]:
     """Plurals and small words are not differences."""
-    vocabularies = [{singular(word.lower()) for word in _WORD.findall(other)} for other in others]
-    return _unshared(summary, vocabularies, is_prose=True)
+    return _unshared(summary, others, lambda word: singular(word.lower()), STOP_WORDS)
 
 
-def _unshared(text: str, vocabularies: Sequence[set[str]], *, is_prose: bool) -> list[tuple[int, int]]:
+def _unshared(
+    text: str, others: Sequence[str], normal: Callable[[str], str], ignored: frozenset[str]
+) -> list[tuple[int, int]]:
+    found = [(normal(match[0]), match.span()) for match in _WORD.finditer(text) if match[0].lower() not in ignored]
+    own = {word for word, _ in found}
+    shared = max((own.intersection(map(normal, _WORD.findall(other))) for other in others), key=len, default=own)
     spans: list[tuple[int, int]] = []
     in_run = False
-    for match in _WORD.finditer(text):
-        word = match[0].lower()
-        if is_prose and word in STOP_WORDS:
-            continue
-        differs = any((singular(word) if is_prose else word) not in each for each in vocabularies)
-        if differs:
-            spans.append((spans.pop()[0] if in_run else match.start(), match.end()))
-        in_run = differs
+    for word, (start, end) in found:
+        if word not in shared:
+            spans.append((spans.pop()[0] if in_run else start, end))
+        in_run = word not in shared
     return spans

@@ -1,5 +1,7 @@
 """How to load the tools: the estimated strategies, and what a log of calls shows."""
 
+import re
+
 from toolcat.model import Json
 from toolcat.report.audit_wording import assumptions_note, dollars, strategy_note, usage_note
 from toolcat.report.html.markup import badge, bar, code, first_few, fold, prose, section, text
@@ -7,6 +9,7 @@ from toolcat.report.terminal import share
 from toolcat.text.words import plural
 
 _MOST_ROWS = 8
+_CAVEAT = "Trust tokens more than dollars. The recommendation follows the catalog’s size and use, not these costs."
 _TIERS = {"always": "Keep loaded", "on_demand": "Load on demand", "rare": "Rare"}
 
 
@@ -17,12 +20,13 @@ def strategies_section(audit: Json) -> str:
     constants = "".join(
         f"<li>{code(name.replace('_', '-'))} {value:,}</li>" for name, value in estimates["assumptions"].items()
     )
+    lacking = prose(re.sub(r"(?<!`)--[a-z-]+", r"`\g<0>`", strategy_note(audit)))
     changing = f"<p>Change one with {code('--assume NAME=NUMBER')}.</p>"
     body = (
         '<div class="card estimates"><table><thead><tr><th scope="col">Strategy</th><th scope="col">Tokens a turn</th>'
         '<th scope="col">Turns</th><th scope="col">1,000 requests</th><th scope="col">With caching</th></tr></thead>'
         f'<tbody>{rows}</tbody></table><p class="aside">{text(assumptions_note(audit))} '
-        f"Trust the tokens more than the dollars. {text(strategy_note(audit))}</p>"
+        f"{_CAVEAT} {lacking}</p>"
         + fold("All assumptions", f'<ul class="constants">{constants}</ul>{changing}')
         + "</div>"
     )

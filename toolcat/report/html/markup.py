@@ -1,4 +1,4 @@
-"""Small pieces of HTML. `text`, `code`, `prose` and `marked` escape; the others take HTML."""
+"""Small pieces of HTML. `section`, `fold` and `first_few` take HTML; the others escape their text."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -13,6 +13,11 @@ def text(value: str) -> str:
 
 def code(value: str) -> str:
     return f"<code>{text(value)}</code>"
+
+
+def command(line: str) -> str:
+    """Wraps between arguments, not at their hyphens."""
+    return "<code>" + " ".join(f"<span>{text(argument)}</span>" for argument in line.split(" ")) + "</code>"
 
 
 def prose(message: str) -> str:
@@ -59,5 +64,5 @@ def first_few(items: Sequence[str], most: int, kind: str) -> str:
     """The first items, with the rest folded away."""
     shown = f'<div class="{kind}">{"".join(items[:most])}</div>' if items else ""
     if rest := items[most:]:
-        return shown + fold(f"{len(rest):,} more", f'<div class="{kind}">{"".join(rest)}</div>')
+        return shown + fold(f"{len(rest):,} more", f'<div class="{kind}">{"".join(rest)}</div>', "more rest")
     return shown

@@ -2,7 +2,7 @@
 
 from toolcat.model import Json
 from toolcat.report.audit_wording import findings_tally
-from toolcat.report.html.markup import badge, bar, code, first_few, prose, section, sentence, text
+from toolcat.report.html.markup import badge, bar, command, first_few, prose, section, sentence, text
 from toolcat.report.html.treemap import HUES, Treemap
 from toolcat.report.terminal import share
 from toolcat.text.words import plural
@@ -26,7 +26,7 @@ def figures(audit: Json) -> str:
     cards = [
         tokens("Full definitions", full, window, f"a {window:,}-token window"),
         tokens("Summaries", totals["summary"], full, "the full definitions"),
-        tokens("Index", audit["totals"]["index"], full, "the full definitions"),
+        tokens("Index", totals["index"], full, "the full definitions"),
         _figure("Findings", f"{serious:,} <small>to act on</small>", " ".join(tally) or findings_tally(audit)),
     ]
     extra = totals["instructions"]
@@ -52,7 +52,7 @@ def _action(number: int, action: Json) -> str:
     return (
         f'<article class="card"><h3><span class="number">{number}</span><span>{prose(action["title"])}</span></h3>'
         f"<p>{saving}{sentence(action['effect'])}.</p>"
-        f'<div class="command">{code(action["command"])}'
+        f'<div class="command">{command(action["command"])}'
         f'<button class="scripted" type="button" aria-label="Copy command {number}">Copy</button></div></article>'
     )
 

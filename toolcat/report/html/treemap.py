@@ -1,5 +1,6 @@
 """Full tokens as nested rectangles: servers, their groups, their tools."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from toolcat.report.terminal import share
 from toolcat.text.words import plural
 
 HUES = 8
-_SMALLEST_SHARE = {"server": 0.004, "group": 0.002, "tool": 0.0006}
+_SMALLEST_SHARE = {"server": 0.001, "group": 0.002, "tool": 0.0006}
 """Anything smaller would be a speck, and is merged with its like. This also bounds the size of the map."""
 
 
@@ -67,6 +68,7 @@ class Treemap:
             parts.append((f"{len(specks):,} smaller {level}s", [tool for speck in specks for tool in speck]))
         sizes = [_tokens(members) for _, members in parts]
         boxes = zip(squarify(sizes, wide.width, wide.height), squarify(sizes, narrow.width, narrow.height), strict=True)
+        prefix = _shared_word([name for name, _ in parts[: len(parts) - bool(specks)]]) if level == "group" else ""
         tiles = []
         for rank, ((name, members), size, (in_wide, in_narrow)) in enumerate(zip(parts, sizes, boxes, strict=True)):
             anchor, is_merged = f"m{len(self._wide)}", bool(specks) and rank == len(parts) - 1
@@ -74,7 +76,7 @@ class Treemap:
             self._narrow.append(_placed(anchor, in_narrow, narrow))
             hue = f" hue{rank % HUES}" if outermost and not is_merged else ""
             about = f"{text(name)}: {plural(size, 'token')}, {text(share(size, self._total))}"
-            label = f"<span><b>{text(name)}</b> <i>{size:,}</i></span>"
+            label = f"<span><b>{_label(name, prefix)}</b> <i>{size:,}</i></span>"
             if is_merged:
                 tiles.append(f'<div id="{anchor}" class="tile merged" title="{about}">{label}</div>')
             elif level == "tool":
@@ -96,6 +98,18 @@ class Treemap:
         drawn = sum(_tokens(members) >= _SMALLEST_SHARE[level] * self._total for _, members in parts)
         drawn += drawn == len(parts) - 1
         return parts[:drawn], [members for _, members in parts[drawn:]]
+
+
+def _shared_word(names: list[str]) -> str:
+    """A server's groups often all start with its name, which would fill a short label."""
+    first = f"{names[0].partition(' ')[0]} " if len(names) > 1 else ""
+    return first if all(name.startswith(first) for name in names) else ""
+
+
+def _label(name: str, prefix: str) -> str:
+    """Reads back as the whole name, and can wrap between the words of an identifier."""
+    hidden = f"<span hidden>{text(prefix)}</span>" if prefix and name.startswith(prefix) else ""
+    return hidden + "<wbr>".join(map(text, re.split(r"(?<=[_/.])|(?<=[a-z])(?=[A-Z])", name.removeprefix(prefix))))
 
 
 def _tokens(tools: list[Json]) -> int:
