@@ -33,7 +33,9 @@ def test_caching_bills_the_stable_prefix_at_a_tenth_after_the_first_turn():
 
 
 def test_search_uses_measured_misses_and_use():
-    measured = catalog(50, search_prompt=200, hot_tools=2, hot_full=200, hot_share=0.6, search_miss=0.2, semantic_miss=0)
+    measured = catalog(
+        50, search_prompt=200, hot_tools=2, hot_full=200, hot_share=0.6, search_miss=0.2, semantic_miss=0
+    )
     found = estimates(measured)
     assert found["search"].context == 1000 + 200 + 500
     assert found["search"].turns == pytest.approx(1 + 10 / 0.8 + 10 * 0.16)

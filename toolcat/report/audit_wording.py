@@ -24,7 +24,7 @@ def assumptions_note(audit: Json) -> str:
     assumed = audit["estimates"]["assumptions"]
     return (
         f"A rough model: ${assumed['price']:g} a million tokens, a {assumed['base_prompt']:,}-token prompt, "
-        f"{assumed['calls']:g} calls a request."
+        f"{assumed['calls']:g} calls a request. The advice follows size and use, not these costs."
     )
 
 

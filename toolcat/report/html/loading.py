@@ -9,7 +9,7 @@ from toolcat.report.terminal import share
 from toolcat.text.words import plural
 
 _MOST_ROWS = 8
-_CAVEAT = "Trust tokens more than dollars. The recommendation follows the catalog’s size and use, not these costs."
+_CAVEAT = "Trust tokens more than dollars."
 _TIERS = {"always": "Keep loaded", "on_demand": "Load on demand", "rare": "Rare"}
 
 
