@@ -119,7 +119,7 @@ def estimate_strategies(measured: Measured, assumed: Assumptions) -> list[Estima
 
 
 def recommend(measured: Measured) -> Recommendation:
-    """By size and use. The estimates charge nothing for complexity, so they would favour a directory even at 10 tools."""
+    """By size and use. The estimates charge nothing for complexity, so they favour a directory even at 10 tools."""
     tools = measured.tools
     if tools < _DEFER_EXPENSIVE_FROM:
         return Recommendation(

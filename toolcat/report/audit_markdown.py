@@ -21,9 +21,10 @@ _MOST_NAMES = 200
 def audit_markdown(audit: Json) -> str:
     totals, window = audit["totals"], audit["estimates"]["assumptions"]["context_window"]
     sizes = [("In full", "full"), ("Summaries", "summary"), ("Index", "index"), ("Server instructions", "instructions")]
+    tools = plural(totals["tools"], "tool") + (" (a partial list)" if audit["partial"] else "")
     blocks = [
         f"# Tool catalog audit: {escape(audit['title'])}",
-        f"{plural(totals['tools'], 'tool')}{' (a partial list)' * audit['partial']}, measured in `{audit['encoding']}` tokens.",
+        f"{tools}, measured in `{audit['encoding']}` tokens.",
         table(
             ["Measured", "Tokens", f"Of a {window:,}-token window"],
             [(label, totals[key], escape(share(totals[key], window))) for label, key in sizes if totals[key]],
