@@ -10,7 +10,7 @@ from tiktoken_ext import openai_public
 
 from support import HELPDESK, tool, write
 from toolcat.text.tokens import ENCODINGS, Tokenizer
-from toolcat.text.vocabulary import FOLDER, SPECIFICATIONS
+from toolcat.text.vocabulary import FOLDER, SPECIFICATIONS, hash_table
 
 
 @pytest.fixture(scope="module", params=ENCODINGS)
@@ -28,6 +28,17 @@ def reference(request):
         return tiktoken.Encoding(**getattr(openai_public, request.param)())
 
 
+def test_shipped_hash_table_is_current(reference):
+    assert (FOLDER / f"{reference.name}.slots").read_bytes() == hash_table(reference.name)
+
+
+def test_bulk_counts_equal_tiktokens(reference):
+    texts = [f'{FRAGMENTS[n % len(FRAGMENTS)]}"description":"Pallet {n} {"of crates " * 60}' for n in range(2500)]
+    tokenizer = Tokenizer(reference.name)
+    for batch in (texts, ["and a few more"], [f"{text}\0<|toolcat|>\0" for text in texts]):
+        assert tokenizer.count_each(batch) == [len(reference.encode_ordinary(text)) for text in batch]
+
+
 def test_pattern_is_tiktokens(reference):
     assert SPECIFICATIONS[reference.name].pattern == reference._pat_str
 
@@ -35,7 +46,7 @@ def test_pattern_is_tiktokens(reference):
 FRAGMENTS = [
     *("description", '"type"', '"', '":"', " ", "  ", "\n", "\r\n", "\t", "\x1c", "\0", "/", "'s", "'LL", "{", "_"),
     *("HTTPServer", "antidisestablishmentarianism", "12345", "é", "e\u0301", "漢字", "🎯", "\ud83d", "\u00a0", "ǅ"),
-    "<|endoftext|>",
+    *("<|endoftext|>", "—", "’s", "，", "。", ",", ".", "(", "½", "ſ"),
 ]
 
 

@@ -22,7 +22,9 @@ def compact_json(value: Json) -> str:
 
 
 def json_pointer(keys: Iterable[Key]) -> str:
-    return "".join("/" + str(key).replace("~", "~0").replace("/", "~1") for key in keys)
+    return "".join(
+        [f"/{key}" if type(key) is int else f"/{str(key).replace('~', '~0').replace('/', '~1')}" for key in keys]
+    )
 
 
 class Severity(StrEnum):
@@ -46,7 +48,8 @@ class Location(NamedTuple):
         return json_pointer(self.keys)
 
     def child(self, *keys: Key) -> Location:
-        return Location(self.path, self.keys + keys)
+        # Readers make one for every value they touch, and this skips the slower generated constructor.
+        return tuple.__new__(Location, (self.path, self.keys + keys))
 
 
 class Origin(NamedTuple):
@@ -72,7 +75,7 @@ class SourceText(NamedTuple):
     several_documents: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Server:
     name: str
     declared: bool = False
@@ -81,7 +84,7 @@ class Server:
     tag_descriptions: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Tool:
     """One tool, whatever format it came from. Tools compare by identity, since names can repeat."""
 
@@ -159,7 +162,7 @@ class Defect(NamedTuple):
     tool_name: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Catalog:
     """All the tools that one model sees together."""
 
@@ -220,7 +223,7 @@ class Member(NamedTuple):
     """The tool's `stable_id`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Finding:
     rule: str
     severity: Severity
@@ -244,7 +247,7 @@ class Finding:
         return list(dict.fromkeys(member.location for member in self.members))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Group:
     name: str
     description: str

@@ -24,6 +24,9 @@ bad:
     tools:
       - {name: export_report, description: Export a report. For large ones use export_report_v2.}
       - {name: export_report_v2, description: Export a report.}
+  - kind: edition
+    severity: note
+    tools: [{name: setup_step_1, description: Choose a plan.}, {name: setup_step_2, description: Enter a card.}]
   - kind: synonymous-actions
     severity: warning
     tools: [{name: fetch_order, description: Fetch an order.}, {name: get_order, description: Get an order by number.}]

@@ -9,7 +9,7 @@ from typing import Literal
 
 from toolcat.errors import ToolcatError, unknown
 from toolcat.model import Json, Severity
-from toolcat.source.documents import read_file
+from toolcat.source.documents import read_bundled
 from toolcat.text.words import listing
 
 PROTOCOL = "mcp"
@@ -47,7 +47,7 @@ class Limit:
 
 @cache
 def _data() -> Json:
-    return read_file(str(Path(__file__).with_name("targets.yaml"))).documents[0].value
+    return read_bundled(Path(__file__).with_name("targets.yaml")).documents[0].value
 
 
 def target_names() -> list[str]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from toolcat.analysis.confusion.clusters import Cluster, cluster_pairs
 from toolcat.analysis.confusion.detection import confusable_pairs
 from toolcat.analysis.counting import full_text
+from toolcat.lazy import lazy
 from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
+from toolcat.text.language import is_english
 from toolcat.text.lexicon import Lexicon, english
 from toolcat.text.names import ParsedName, parse_names
 from toolcat.text.summary import summary_of
@@ -19,7 +20,7 @@ from toolcat.text.tokens import Tokenizer
 Options = Mapping[str, Json]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Context:
     """A catalog, and the facts about it that several checks need."""
 
@@ -33,32 +34,48 @@ class Context:
     def tools(self) -> tuple[Tool, ...]:
         return self.catalog.tools
 
-    @cached_property
+    @lazy
     def without_skills(self) -> Context:
         """A skill is read, not called, so limits on tools do not bear on it."""
         tools = tuple(tool for tool in self.tools if not tool.is_skill)
         return self if len(tools) == len(self.tools) else replace(self, catalog=replace(self.catalog, tools=tools))
 
-    @cached_property
+    @lazy
     def lexicon(self) -> Lexicon:
         return english().with_synonyms(self.synonyms) if self.synonyms else english()
 
-    @cached_property
+    @lazy
     def confusions(self) -> list[Cluster]:
         return list(cluster_pairs(confusable_pairs(self.names, self.lexicon)))
 
-    @cached_property
+    @lazy
     def names(self) -> dict[Tool, ParsedName]:
         return parse_names(self.tools, self.lexicon)
 
-    @cached_property
+    @lazy
     def full_texts(self) -> dict[Tool, str]:
         """What a model sees of each tool, as compact JSON: quick to search before walking a schema."""
         return {tool: full_text(tool) for tool in self.tools}
 
-    @cached_property
+    @lazy
+    def schemas(self) -> dict[Tool, Mapping[str, Json]]:
+        """Each input schema, as one object for all the tools that spell it alike, so that it is examined once."""
+        first: dict[str, Mapping[str, Json]] = {}
+        texts = ((tool, text.partition(',"inputSchema":')[2]) for tool, text in self.full_texts.items())
+        return {tool: first.setdefault(text, tool.input_schema) if not tool.document else {} for tool, text in texts}
+
+    @lazy
+    def english_summaries(self) -> dict[Tool, str]:
+        return {tool: summary for tool in self.tools if (summary := summary_of(tool)) and is_english(summary)}
+
+    @lazy
     def full_tokens(self) -> dict[Tool, int]:
-        return dict(zip(self.tools, self.tokenizer.count_each(self.full_texts.values()), strict=True))
+        return dict(zip(self.tools, self.counting(), strict=True))
+
+    @lazy
+    def counting(self) -> Callable[[], list[int]]:
+        """Touching this starts the count of `full_tokens`, which may then run beside other checks."""
+        return self.tokenizer.start_counting(self.full_texts.values())
 
 
 class Place(NamedTuple):
@@ -94,12 +111,15 @@ class Hit(NamedTuple):
     """What is left of a cluster where only some of its tools count."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Check:
     run: Callable[[Context, Options], Iterable[Hit]]
     options: Options = field(default_factory=dict)
     """Each option that it takes, with its default. A rule's value must be of the same type."""
+    needs_full_tokens: bool = False
 
 
-def check(**options: Json) -> Callable[[Callable[[Context, Options], Iterable[Hit]]], Check]:
-    return lambda run: Check(run, options)
+def check(
+    *, needs_full_tokens: bool = False, **options: Json
+) -> Callable[[Callable[[Context, Options], Iterable[Hit]]], Check]:
+    return lambda run: Check(run, options, needs_full_tokens)

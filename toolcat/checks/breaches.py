@@ -10,7 +10,7 @@ from toolcat.analysis.constructs import Construct, ConstructFinder
 from toolcat.analysis.targets import PROTOCOL, Limit, gravest, labels, limits_for
 from toolcat.analysis.validity import place_in_words
 from toolcat.checks.base import Context, Hit, Options, Place
-from toolcat.model import Keys, Location, Severity, Tool
+from toolcat.model import Json, Keys, Location, Severity, Tool
 
 SCHEMA_FIELDS = ("inputSchema", "outputSchema")
 
@@ -50,6 +50,12 @@ def naming_targets(run: Callable[[Context, Options], Iterable[Breach]]) -> Calla
     return hits
 
 
+def schemas_of(tool: Tool, context: Context) -> tuple[Json, Json]:
+    """What the tool has in each of `SCHEMA_FIELDS`."""
+    given = tool.definition.get("inputSchema")
+    return context.schemas[tool] if isinstance(given, dict) else given, tool.definition.get("outputSchema")
+
+
 def constructs(context: Context) -> Found:
     """Each schema that holds any construct of note, with its tool and field."""
     tools, targets, found = _walked.get(context.tokenizer, (None, (), []))
@@ -58,8 +64,8 @@ def constructs(context: Context) -> Found:
         found = [
             (tool, field, inside)
             for tool in context.tools
-            for field, finder in zip(SCHEMA_FIELDS, finders, strict=True)
-            if isinstance(schema := tool.definition.get(field), dict) and (inside := finder.find(schema))
+            for field, finder, schema in zip(SCHEMA_FIELDS, finders, schemas_of(tool, context), strict=True)
+            if isinstance(schema, dict) and (inside := finder.find(schema))
         ]
         _walked[context.tokenizer] = context.tools, context.targets, found
     return found

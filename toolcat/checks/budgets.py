@@ -11,7 +11,7 @@ _PARTS_NAMED = 3
 _FEWEST_CHARACTERS_A_TOKEN = 2
 
 
-@check(max_tokens=0, advised_tokens=0)
+@check(needs_full_tokens=True, max_tokens=0, advised_tokens=0)
 def tool_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tokens"], options["advised_tokens"])
     if not limit:
@@ -27,7 +27,7 @@ def tool_token_budget(context: Context, options: Options) -> Iterator[Hit]:
         yield Hit([Place(tool, ("name",))], kind, values)
 
 
-@check(max_tokens=0, advised_tokens=0)
+@check(needs_full_tokens=True, max_tokens=0, advised_tokens=0)
 def catalog_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tokens"], options["advised_tokens"])
     context = _held_to(kind, context)
@@ -45,18 +45,20 @@ def too_many_tools(context: Context, options: Options) -> Iterator[Hit]:
         yield Hit([_at_catalog(context)], kind, {"count": len(context.tools), "limit": limit})
 
 
-@check(min_tokens=0, min_saving=0, min_percent=0)
+@check(needs_full_tokens=True, min_tokens=0, min_saving=0, min_percent=0)
 def repeated_subschemas(context: Context, options: Options) -> Iterator[Hit]:
-    hoister = Hoister()
+    hoister, hoisted = Hoister(), dict[int, str]()
     texts: dict[Tool, tuple[str, str]] = {}
     for tool in _costliest_first(context, options["min_tokens"]):
         text = context.full_texts[tool]
         least = max(options["min_saving"] * _FEWEST_CHARACTERS_A_TOKEN, len(text) * options["min_percent"] / 200)
         if repeated_characters(text) < least:
             continue
-        schema = tool.input_schema
-        if (hoisted := hoister.hoist(schema)) is not schema:
-            texts[tool] = text.partition(',"inputSchema":')[2][:-1], compact_json(hoisted)
+        schema = context.schemas[tool]
+        if id(schema) not in hoisted:
+            hoisted[id(schema)] = "" if (shorter := hoister.hoist(schema)) is schema else compact_json(shorter)
+        if hoisted[id(schema)]:
+            texts[tool] = text.partition(',"inputSchema":')[2][:-1], hoisted[id(schema)]
     counts = context.tokenizer.count_each(text for pair in texts.values() for text in pair)
     measured = sorted(zip(texts, counts[::2], counts[1::2], strict=True), key=lambda row: row[2] - row[1])
     for tool, before, after in measured:

@@ -104,7 +104,11 @@ def _described(schema: Json, tool: Tool, depth: int = 0) -> bool:
     if not isinstance(schema, dict):
         return False
     description = schema.get("description")
-    if (isinstance(description, str) and description.strip()) or schema.keys() & {"const", "enum", "properties"}:
+    if (isinstance(description, str) and description and not description.isspace()) or schema.keys() & {
+        "const",
+        "enum",
+        "properties",
+    }:
         return True
     if depth == _DEEPEST_WRAPPING:
         return False

@@ -26,16 +26,10 @@ _ENOUGH_TO_EXPLAIN = 6
 _COMMON_ACTIONS = frozenset({"get", "list", "search", "create", "update", "delete", "run"})
 
 
-def _english_summaries(context: Context) -> Iterator[tuple[Tool, str]]:
-    for tool in context.tools:
-        if (summary := summary_of(tool)) and is_english(summary):
-            yield tool, summary
-
-
 @check()
 def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
     for tool in context.tools:
-        if not summary_of(tool):
+        if tool not in context.english_summaries and not summary_of(tool):
             yield Hit([Place(tool, ("description",))])
 
 
@@ -43,7 +37,7 @@ def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
 def summary_describes_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = [
         (tool, spans, " … ".join(summary[span.start : span.end] for span in spans))
-        for tool, summary in _english_summaries(context)
+        for tool, summary in context.english_summaries.items()
         if (spans := parameter_spans(tool, summary))
     ]
     uses = Counter(clause for _, _, clause in found)
@@ -105,20 +99,20 @@ def _emptiness(tool: Tool, summary: str, lexicon: Lexicon) -> str:
         return "placeholder"
     if summary.count(" ") > 10:
         return ""
-    in_name = {*topics(tool.name, lexicon), *map(stem, words(tool.name))}
-    return "default" if in_name.issuperset(topics(summary, lexicon)) else ""
+    unexplained = set(topics(summary, lexicon)).difference(topics(tool.name, lexicon))
+    return "" if unexplained and not unexplained.issubset(map(stem, words(tool.name))) else "default"
 
 
 @check()
 def summary_says_nothing(context: Context, options: Options) -> Iterator[Hit]:
-    for tool, summary in _english_summaries(context):
+    for tool, summary in context.english_summaries.items():
         if kind := _emptiness(tool, summary, context.lexicon):
             yield Hit([at_summary(tool)], kind, {"summary": shorten(summary, _LONGEST_QUOTE)})
 
 
 @check()
 def summary_lacks_when(context: Context, options: Options) -> Iterator[Hit]:
-    for tool, summary in _english_summaries(context):
+    for tool, summary in context.english_summaries.items():
         if summary.count(" ") > 2 * _ENOUGH_TO_EXPLAIN:
             continue
         said = words(summary)
@@ -144,11 +138,8 @@ def _states_action(tool: Tool, said: list[str], lexicon: Lexicon) -> bool:
 def summary_too_long(context: Context, options: Options) -> Iterator[Hit]:
     limit = options["max_tokens"]
     # A token is at least a byte, so shorter lines need no counting.
-    lines = {
-        tool: line
-        for tool, _ in _english_summaries(context)
-        if len(line := summary_line(tool)) > limit or not line.isascii()
-    }
+    lines = {tool: summary_line(tool) for tool in context.english_summaries}
+    lines = {tool: line for tool, line in lines.items() if len(line) > limit or not line.isascii()}
     for tool, tokens in zip(lines, context.tokenizer.count_each(lines.values()), strict=True):
         if tokens > limit:
             yield Hit([at_summary(tool)], values={"tokens": tokens, "limit": str(limit)})
@@ -156,7 +147,7 @@ def summary_too_long(context: Context, options: Options) -> Iterator[Hit]:
 
 @check(min_words=2)
 def hard_to_find(context: Context, options: Options) -> Iterator[Hit]:
-    for tool, summary in _english_summaries(context):
+    for tool, summary in context.english_summaries.items():
         terms: dict[str, str] = {}
         for word in _search_words(tool, summary, context.lexicon):
             terms.setdefault(stem(word), word)

@@ -39,7 +39,7 @@ def invisible_characters(context: Context, options: Options) -> Iterator[Hit]:
             yield Hit([place._replace(excerpt=collapse(excerpt))], "stray" if is_stray else kind, values)
 
 
-@check(**{name: [] for name in WORD_LISTS})
+@check(needs_full_tokens=False, **{name: [] for name in WORD_LISTS})
 def hidden_instructions(context: Context, options: Options) -> Iterator[Hit]:
     texts = _json_texts(context)
     # Nearly every catalog is clean, which one pass over its distinct descriptions shows.

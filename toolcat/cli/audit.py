@@ -6,11 +6,10 @@ from pathlib import Path
 
 import click
 
-from toolcat.analysis.strategies import Assumptions
 from toolcat.analysis.usage import read_usage
 from toolcat.cli.arranging import arrangement_of
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog
-from toolcat.cli.output import print_json, print_text, print_verbatim, tell
+from toolcat.cli.output import print_text, print_verbatim, tell
 from toolcat.config.validation import assumption_fault
 from toolcat.engine.actions import Invocation, plan_actions
 from toolcat.engine.audit import MissRates, audit_catalog

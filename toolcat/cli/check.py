@@ -17,6 +17,7 @@ from toolcat.engine.linting import chosen_rules, lint
 from toolcat.model import Catalog, Severity
 from toolcat.report.findings import CheckResult, findings_json, findings_text
 from toolcat.source.files import refuse_to_overwrite, write_atomically
+from toolcat.text.safety import json_rows
 from toolcat.text.words import listing, plural, quoted
 
 
@@ -138,4 +139,4 @@ def _print(result: CheckResult, output_format: str, settings: Settings, *, show_
 
         print_json(gitlab_report(result))
     else:
-        print_json(findings_json(result))
+        print_verbatim(json_rows(findings_json(result)))

@@ -31,7 +31,7 @@ rules_option = click.option(
 encoding_option = click.option("--encoding", type=click.Choice(ENCODINGS), help="The tokenizer. [default: o200k_base]")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Inputs:
     """The catalogs that a command line names, and the configuration that applies to them."""
 

@@ -91,4 +91,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    # Otherwise the interpreter would collect, on its way out, all that the run has built.
+    gc.freeze()
+    sys.exit(status)

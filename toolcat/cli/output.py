@@ -24,7 +24,8 @@ def print_json(document: Json) -> None:
 def print_verbatim(text: str) -> None:
     """For text that is already safe in its own format."""
     try:
-        click.echo(text, nl=False, color=_colour())
+        # Without colour codes there is nothing for click to search for and strip.
+        click.echo(text, nl=False, color=_colour() if "\x1b" in text else True)
     except OSError as error:
         # Python flushes again on exit, and would complain a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

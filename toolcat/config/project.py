@@ -1,17 +1,22 @@
 """Finds a project's configuration, and says what it means for each catalog."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolcat.analysis.strategies import Assumptions
 from toolcat.config.settings import Exemption, IndexSettings, Settings
 from toolcat.errors import InputError
-from toolcat.live.endpoint import Endpoint
 from toolcat.model import Json
 from toolcat.source.decoding import read_text
 from toolcat.source.files import repository_root
+
+if TYPE_CHECKING:
+    from toolcat.live.endpoint import Endpoint
 
 FILE_NAME = "toolcat.toml"
 _BUDGET_OPTIONS = {
@@ -21,7 +26,7 @@ _BUDGET_OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Project:
     """A validated configuration. With no file, every setting has its default."""
 
@@ -99,6 +104,8 @@ class Project:
         return IndexSettings(**fields)
 
     def _endpoint(self, name: str, server: Mapping[str, Json]) -> Endpoint:
+        from toolcat.live.endpoint import Endpoint
+
         command, url = tuple(server.get("command", ())), server.get("url", "")
         env, headers = server.get("env", {}), server.get("headers", {})
         return Endpoint(name, command, url, env, headers, self.path(server.get("cwd", ".")), server.get("timeout"))

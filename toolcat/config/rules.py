@@ -13,7 +13,7 @@ from toolcat.checks.registry import CHECKS
 from toolcat.errors import InputError, ToolcatError, unknown
 from toolcat.formats.mcp import type_name
 from toolcat.model import Json, Severity
-from toolcat.source.documents import YAML_SUFFIXES, Node, SourceFile, read_file
+from toolcat.source.documents import YAML_SUFFIXES, Node, SourceFile, read_bundled, read_file
 
 _KEYS = ("id", "severity", "check", "title", "why", "fix", "message", "help", "shared", "kinds", "options", "examples")
 _WORDING_KEYS = ("message", "help", "shared", "severity")
@@ -29,7 +29,7 @@ class Wording(NamedTuple):
     """The message for a habit of many tools. Without it, only identical messages are merged."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rule:
     id: str
     severity: Severity
@@ -47,14 +47,15 @@ class Rule:
 
 @cache
 def built_in_rules() -> dict[str, Rule]:
-    return {rule.id: rule for rule in _read_folder(Path(_rules.__file__).parent)}
+    rules = (_RuleReader(read_bundled(path)).rule() for path in _rule_files(Path(_rules.__file__).parent))
+    return {rule.id: rule for rule in rules}
 
 
 def load_rules(folders: Iterable[Path] = ()) -> dict[str, Rule]:
     """The built-in rules and a team's own, by id."""
     rules = dict(built_in_rules())
     for folder in {folder.resolve(): folder for folder in folders}.values():
-        for rule in _read_folder(folder):
+        for rule in [_RuleReader(read_file(str(path))).rule() for path in _rule_files(folder)]:
             if rules.setdefault(rule.id, rule) is not rule:
                 raise InputError(str(folder), f"there is already a rule `{rule.id}`; give this one another id")
     return dict(sorted(rules.items()))
@@ -84,12 +85,11 @@ def _are_texts(values: list[Json]) -> bool:
     return all(isinstance(value, str) for value in values)
 
 
-def _read_folder(folder: Path) -> list[Rule]:
+def _rule_files(folder: Path) -> list[Path]:
     try:
-        paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in YAML_SUFFIXES)
+        return sorted(path for path in folder.iterdir() if path.suffix.lower() in YAML_SUFFIXES)
     except OSError as error:
         raise InputError(str(folder), f"cannot read this folder of rules: {error.strerror}") from None
-    return [_RuleReader(read_file(str(path))).rule() for path in paths]
 
 
 class _RuleReader:
@@ -132,13 +132,14 @@ class _RuleReader:
     def _members(self, node: Node, allowed: Iterable[str] | None = None) -> dict[str, Node]:
         if not isinstance(node.value, dict | None):
             raise self._file.error(node.location, f"expected a mapping, not {type_name(node.value)}")
-        for key, member in node.members().items():
+        members = node.members()
+        for key, member in members.items():
             if allowed is not None and key not in allowed:
                 raise self._file.error(member.location, unknown("key", key, allowed))
-        return node.members()
+        return members
 
     def _text(self, node: Node, key: str, default: str | None = None) -> str:
-        value = node.get(key).value
+        value = node.value.get(key) if node.value else None
         if value is None and default is not None:
             return default
         if not isinstance(value, str):

@@ -1,15 +1,19 @@
 """What a run was asked to do: defaults, then the project's settings, then flags."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from toolcat.analysis.strategies import Assumptions
-from toolcat.index.model import Detail
 from toolcat.model import Json, Tool
 from toolcat.text.tokens import DEFAULT_ENCODING
+
+if TYPE_CHECKING:
+    from toolcat.index.model import Detail
 
 
 class Exemption(NamedTuple):
@@ -33,7 +37,7 @@ class IndexSettings(NamedTuple):
     lines: Mapping[str, str] = {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Settings:
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()

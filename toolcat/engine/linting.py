@@ -30,14 +30,18 @@ def lint(catalog: Catalog, settings: Settings | None = None, tokenizer: Tokenize
     synonyms = [group for each in options.values() for group in each.get("synonyms", ())]
     context = Context(catalog, tokenizer or Tokenizer(settings.encoding), settings.targets, synonyms)
     findings = []
-    for rule in chosen_rules(rules, settings):
+    # Rules that wait for the token counts go last, so that the others run while those are made.
+    chosen = sorted(chosen_rules(rules, settings), key=lambda rule: rule.check.needs_full_tokens)
+    if chosen[-1].check.needs_full_tokens:
+        _ = context.counting
+    for rule in chosen:
         hits = rule.check.run(context, options[rule.id])
         if exemptions := [each for each in settings.exemptions if each.rule in (rule.id, "*")]:
             hits = _without_exempt(hits, exemptions)
         if (severity := settings.severities.get(rule.id, "off")) != "off":
             hits = _at_severity(hits, rule, Severity(severity))
         findings += findings_of(rule, hits)
-    return sorted(findings, key=lambda finding: -finding.severity.rank)
+    return sorted(findings, key=lambda finding: (-finding.severity.rank, finding.rule))
 
 
 def _without_exempt(hits: Iterable[Hit], exemptions: list[Exemption]) -> Iterator[Hit]:

@@ -30,7 +30,7 @@ class NothingFoundError(ToolcatError):
     """The repository holds no tool definitions."""
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Loaded:
     """What could be read, and what could not. A run with errors never passes."""
 

@@ -7,7 +7,7 @@ from toolcat.model import Defect, SourceText, Tool
 from toolcat.source.documents import SourceFile
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Reading:
     """The contents of one file, filled in by the readers."""
 

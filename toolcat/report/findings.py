@@ -16,7 +16,7 @@ _MEMBERS_OF_A_CLUSTER = 12
 _FINDINGS_OF_A_HABIT = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CheckResult:
     tools: int
     findings: Sequence[Finding]

@@ -1,7 +1,7 @@
 """Files to documents: choose the syntax, parse, and keep the text for positions."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from toolcat.errors import InputError
@@ -49,6 +49,14 @@ class SourceFile(NamedTuple):
 
 def read_file(path: str) -> SourceFile:
     return parse_text(read_text(path), path)
+
+
+def read_bundled(path: Path) -> SourceFile:
+    """One of toolcat's own YAML files. They need none of the guards, so the quickest parser reads them."""
+    from yaml12 import parse_yaml
+
+    text = path.read_text("utf-8")
+    return SourceFile(str(path), SourceText(text, "yaml"), [Node(parse_yaml(text), Location(str(path)))])
 
 
 def parse_text(text: str, path: str) -> SourceFile:

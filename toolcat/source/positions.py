@@ -1,8 +1,11 @@
 """Lines and columns for locations, worked out on demand in one pass over each file."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from json import JSONDecoder
+from json.decoder import scanstring  # type: ignore[attr-defined]
 
 from toolcat.model import Location, SourceText
 from toolcat.source.decoding import positions_at
@@ -43,29 +46,44 @@ def find_positions(sources: Mapping[str, SourceText], locations: Iterable[Locati
     return positions
 
 
-def _trace_json(source: SourceText, root: Route) -> None:
-    text, decode = source.text, JSONDecoder(parse_int=str).raw_decode
+class _AllFoundError(Exception):
+    """The rest of the file need not be read."""
 
-    def visit(offset: int, route: Route | None) -> int:
-        """Mark the routes within the value at an offset, and return where the next token starts."""
-        if route is not None:
-            route.offset = offset
-        if route is None or not route.branches or text[offset] not in "[{":
-            return skip_space(text, decode(text, offset)[1])
-        in_object, number = text[offset] == "{", 0
-        offset = skip_space(text, offset + 1)
+
+def _trace_json(source: SourceText, root: Route) -> None:
+    text, left = source.text, root.size() - source.several_documents
+    # Skipped values are not needed, so `len` stands in for building each object.
+    skip: Callable[[str, int], tuple[object, int]] = JSONDecoder(parse_int=str, object_pairs_hook=len).raw_decode
+    past_comma, past_colon = _pattern_end(r"[ \t\r\n]*+,?[ \t\r\n]*+"), _pattern_end(r"[ \t\r\n]*+:[ \t\r\n]*+")
+
+    def visit(offset: int, route: Route) -> int:
+        """Mark the routes within the value at an offset, and return where it ends."""
+        nonlocal left
+        route.offset = offset
+        if not (left := left - 1):
+            raise _AllFoundError
+        branches, opening = route.branches, text[offset]
+        if not branches or opening not in "[{":
+            return skip(text, offset)[1]
+        offset, number = past_comma(text, offset + 1).end(), 0
         while text[offset] not in "]}":
-            key = str(number)
-            if in_object:
-                key, offset = decode(text, offset)
-                offset = skip_space(text, skip_space(text, offset) + 1)
-            offset = visit(offset, route.branches.get(key))
-            if text[offset] == ",":
-                offset = skip_space(text, offset + 1)
-            number += 1
-        return skip_space(text, offset + 1)
+            if opening == "{":
+                key, offset = scanstring(text, offset + 1)
+                offset = past_colon(text, offset).end()
+            else:
+                key, number = str(number), number + 1
+            offset = visit(offset, branches[key]) if key in branches else skip(text, offset)[1]
+            offset = past_comma(text, offset).end()
+        return offset + 1
 
     offset, number = skip_space(text, 0), 0
-    while offset < len(text):
-        offset = visit(offset, root.branches.get(str(number)) if source.several_documents else root)
-        number += 1
+    with suppress(_AllFoundError):
+        while offset < len(text):
+            route = root.branches.get(str(number)) if source.several_documents else root
+            offset = skip_space(text, visit(offset, route) if route else skip(text, offset)[1])
+            number += 1
+
+
+def _pattern_end(pattern: str) -> Callable[[str, int], re.Match[str]]:
+    """The matcher of a pattern that valid JSON always matches."""
+    return re.compile(pattern).match  # type: ignore[return-value]

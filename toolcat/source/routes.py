@@ -19,6 +19,9 @@ class Route:
                 route.branches[key] = Route()
             route = route.branches[key]
 
+    def size(self) -> int:
+        return 1 + sum(map(Route.size, self.branches.values()))
+
     def nearest_offset(self, keys: Keys) -> int:
         route, offset = self, self.offset or 0
         for key in keys:

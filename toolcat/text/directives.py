@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 _NOT = r"(?:do not|don't|never|must not|mustn't|should not|shouldn't|no need to)(?: ever| explicitly)?"
@@ -86,11 +87,16 @@ def signs_of(word_lists: Mapping[str, Iterable[object]]) -> list[Sign]:
 
 def signs_in(lowered: list[str], signs: list[Sign]) -> list[Sign]:
     """The signs that any of these texts shows."""
+    # One emoji would make the joined text four bytes a character, and every search of it as much slower.
+    if all(cue.isascii() for sign in signs for cue in sign.cues):
+        lowered = [text if text.isascii() else text.encode("ascii", "replace").decode() for text in lowered]
     joined = {
         needs: '"\0'.join([text for need in needs for text in lowered if need in text] if needs else lowered)
         for needs in {sign.needs for sign in signs}
     }
-    return [sign for sign in signs if any(sign.matches(joined[sign.needs]))]
+    present = cache(lambda cue, needs: cue in joined[needs])
+    narrowed = (sign._replace(cues=tuple(cue for cue in sign.cues if present(cue, sign.needs))) for sign in signs)
+    return [sign for sign, narrow in zip(signs, narrowed, strict=True) if any(narrow.matches(joined[sign.needs]))]
 
 
 def lower(text: str) -> str:

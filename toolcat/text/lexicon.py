@@ -1,15 +1,16 @@
 """The verbs, synonyms and abbreviations of `lexicon.yaml`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from toolcat.source.documents import read_file
+from toolcat.lazy import lazy
+from toolcat.source.documents import read_bundled
 from toolcat.text.words import singular, stem, words
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Lexicon:
     actions: Mapping[str, str]
     """Each verb, and the action that it stands for."""
@@ -28,10 +29,23 @@ class Lexicon:
     narrower_actions: Mapping[str, frozenset[str]]
     broad_objects: frozenset[str]
 
-    def noun(self, word: str) -> str:
-        """Singular and unabbreviated."""
-        word = singular(word)
-        return self.abbreviations.get(word, word)
+    @lazy
+    def compound_openings(self) -> frozenset[str]:
+        return frozenset(compound[0] for compound in self.compounds)
+
+    @lazy
+    def verb(self) -> Callable[[str], str]:
+        """The action of `get`, `gets` or `getting`; empty for any other word."""
+        return cache(self._verb)
+
+    @lazy
+    def qualifiers(self) -> frozenset[str]:
+        return self.editions | self.batch
+
+    @lazy
+    def noun(self) -> Callable[[str], str]:
+        """A word made singular and unabbreviated."""
+        return cache(lambda word: self.abbreviations.get(singular(word), singular(word)))
 
     def meaning(self, noun: str) -> str:
         return self.objects.get(noun, noun)
@@ -40,8 +54,7 @@ class Lexicon:
         """`workitem` as `work item`."""
         return next((" ".join(parts) for parts in self.compounds if "".join(parts) == word and len(parts[0]) > 3), word)
 
-    def verb(self, word: str) -> str:
-        """The action of `get`, `gets` or `getting`; empty for any other word."""
+    def _verb(self, word: str) -> str:
         if word in self.actions:
             return self.actions[word]
         forms = (word[:-3], word[:-3] + "e", word[:-4]) if word.endswith("ing") else (singular(word),)
@@ -69,7 +82,7 @@ def _unite(meanings: dict[str, str], terms: list[str]) -> None:
 
 @cache
 def english() -> Lexicon:
-    data = read_file(str(Path(__file__).with_name("lexicon.yaml"))).documents[0].value
+    data = read_bundled(Path(__file__).with_name("lexicon.yaml")).documents[0].value
     actions = {verb: verb for verb in data["other_verbs"].split()}
     actions |= {f"un{verb}": f"un{verb}" for verb in [*actions, "complete", "set", "register", "load"]}
     actions |= {verb: action for action, verbs in data["actions"].items() for verb in verbs.split()}

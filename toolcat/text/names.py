@@ -13,6 +13,7 @@ _ARTICLES = frozenset({"a", "an", "the", "one", "single"})
 _CONJUNCTIONS = frozenset({"and", "or"})
 SCOPE_WORDS = frozenset({"for", "from", "in", "into", "of", "on", "to", "at"})
 MANNER_WORDS = frozenset({"by", "with", "without", "using", "via", "as", "near", "after", "before", "between", "below"})
+_GRAMMAR = _CONJUNCTIONS | SCOPE_WORDS | MANNER_WORDS
 _VERSION = re.compile(r"v\d{1,2}|\d")
 _FEWEST_OF_A_SERVICE = 3
 
@@ -50,6 +51,8 @@ def name_words(name: str, lexicon: Lexicon) -> tuple[str, ...]:
 
 
 def join_compounds(split: list[str], lexicon: Lexicon) -> list[str]:
+    if lexicon.compound_openings.isdisjoint(split):
+        return split
     joined: list[str] = []
     for word in split:
         if joined and (joined[-1], singular(word)) in lexicon.compounds:
@@ -77,9 +80,9 @@ def parse_names(tools: Iterable[Tool], lexicon: Lexicon | None = None) -> dict[T
 def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 0) -> ParsedName:
     rest = [word for word in parts[service_length:] if word not in _ARTICLES]
     editions: list[str] = []
-    if len(rest) > 1 and (numbered := re.fullmatch(r"([a-z]{4,})([2-9])", rest[-1])):
+    if len(rest) > 1 and rest[-1][-1].isdigit() and (numbered := re.fullmatch(r"([a-z]{4,})([2-9])", rest[-1])):
         rest[-1:] = numbered.groups()
-    while len(rest) > 1 and (rest[-1] in lexicon.editions or _VERSION.fullmatch(rest[-1])):
+    while len(rest) > 1 and (rest[-1] in lexicon.editions or (rest[-1][-1].isdigit() and _VERSION.fullmatch(rest[-1]))):
         editions.append(rest.pop())
     at = _verb_position(rest, lexicon)
     verbs = [] if at is None else [rest.pop(at)]
@@ -89,10 +92,13 @@ def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 
     objects: list[str] = []
     scope: list[str] = []
     manner: list[str] = []
-    part, batch, plural = objects, False, False
+    part, batch, last_object = objects, False, ""
     for position, word in enumerate(rest):
+        if word not in _GRAMMAR and word not in lexicon.qualifiers and word[0] != "v":
+            part.append(lexicon.noun(word))
+            last_object = word if part is objects else last_object
         # `new_issue` as an object is a kind of issue, but `advanced_search` is an edition of `search`.
-        if (at is not None and position < at and word in lexicon.editions) or (word[0] == "v" and word[1:].isdigit()):
+        elif (at is not None and position < at and word in lexicon.editions) or (word[0] == "v" and word[1:].isdigit()):
             editions.append(word)
         elif word in lexicon.batch and part is objects:
             batch = True
@@ -103,7 +109,8 @@ def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 
             part = manner if part is manner else scope
         elif word not in _CONJUNCTIONS:
             part.append(lexicon.noun(word))
-            plural = (singular(word) != word or word.endswith("ics")) if part is objects else plural
+            last_object = word if part is objects else last_object
+    plural = singular(last_object) != last_object or last_object.endswith("ics")
     actions = tuple(lexicon.actions[verb] for verb in verbs)
     service = " ".join(parts[:service_length])
     phrases = (tuple(objects), tuple(scope), tuple(manner), tuple(editions))
@@ -142,4 +149,7 @@ def _services(names: list[tuple[str, ...]], lexicon: Lexicon) -> set[tuple[str, 
 
 
 def _service_length(parts: tuple[str, ...], services: set[tuple[str, ...]]) -> int:
-    return next((length for length in (3, 2, 1) if len(parts) > length and parts[:length] in services), 0)
+    for length in (3, 2, 1) if services else ():
+        if len(parts) > length and parts[:length] in services:
+            return length
+    return 0

@@ -28,9 +28,25 @@ def without_log_commands(text: str) -> str:
 
 def json_document(value: Json) -> str:
     text = json.dumps(value, indent=2, ensure_ascii=False)
-    if "Infinity" in text:
-        # A legal number such as 1e999 is read as infinity, which JSON cannot spell.
-        text = re.sub(r"(?m)Infinity(?=,?$)", "1e999", text)
+    # A legal number such as 1e999 is read as infinity, which JSON cannot spell.
+    return _inert_json(re.sub(r"(?m)Infinity(?=,?$)", "1e999", text) if "Infinity" in text else text)
+
+
+def json_rows(document: dict[str, Json]) -> str:
+    """A report with each item of its lists on one line, which is several times quicker to write than indenting."""
+    encode = json.JSONEncoder(check_circular=False).encode
+
+    def member(value: Json) -> str:
+        if isinstance(value, list) and value:
+            return "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]"
+        return encode(value)
+
+    return _inert_json(
+        "{\n" + ",\n".join(f"  {encode(key)}: {member(value)}" for key, value in document.items()) + "\n}"
+    )
+
+
+def _inert_json(text: str) -> str:
     if not text.isascii() or "\x7f" in text:
         text = re.sub(f"[{_UNPRINTABLE}]", lambda match: json.dumps(match[0])[1:-1].replace("\x7f", r"\u007f"), text)
     return (re.sub(r"#(#(?:vso)?\[)", r"\\u0023\1", text) if "##" in text else text) + "\n"

@@ -52,13 +52,13 @@ _OTHER_TITLE = re.compile(
     re.I,
 )
 _INLINE_ENTRY = re.compile(rf"[`*]{{0,2}}(?P<name>{_NAME})[`*]{{0,2}}(?: ?(?P<aside>{_TYPE})|: (?P<text>[^,;.]+))")
-_HINTS = ("arg", "param", "input", ":keyword")
+_HINTS = ("args", "argum", ":arg", "@arg", "param", "input", ":keyword")
 
 
 def parameter_sections(description: str) -> list[Section]:
     """The sections in order, with spans in the description as written."""
     lowered = description.lower()
-    if not any(hint in lowered for hint in _HINTS):
+    if not any(map(lowered.__contains__, _HINTS)):
         return []
     lines = _lines(description)
     sections = []

@@ -3,6 +3,7 @@
 import re
 
 _MARK = re.compile(r"""[.!?]++["'”’*_]*+(?=\s|$)|[。！？]++|[()\[\]]|`[^`]{1,200}`""")
+_OTHER_ENDINGS = re.compile(r"""[!?]|\.["'*_)\]\s]""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|resp|a\.k\.a|u\.s|mr|mrs|dr))$", re.I)
 _WEAK_ABBREVIATION = re.compile(r"(?:\b(?:etc|max|min|no|inc|ltd|ex)|\.\.)$", re.I)
 _LONGEST_ASIDE = 400
@@ -10,6 +11,8 @@ _LONGEST_ASIDE = 400
 
 def sentence_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
     """Where each sentence of whitespace-collapsed text starts and ends."""
+    if text.isascii() and not _OTHER_ENDINGS.search(text):
+        return [(0, len(text))] if text else []
     spans: list[tuple[int, int]] = []
     start = aside_end = 0
     for mark in _MARK.finditer(text):
@@ -40,6 +43,8 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
         return before.endswith((".", "!", "?")) and following[:1] == " " and following[1:].isupper()
     if found[0] != ".":
         return not before.endswith(" ")
+    if before[-5:].isalpha() and len(before) == 8 and before[-6:].lower() != "approx" and found == ".":
+        return True
     if _ABBREVIATION.search(before) or (mark.start() - start <= 2 and before.isdigit()):
         return False
     return following[1:].isupper() or not (found.startswith("..") or _WEAK_ABBREVIATION.search(before))

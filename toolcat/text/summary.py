@@ -28,7 +28,7 @@ _BLOCK_TAG = re.compile(
 def summary_of(tool: Tool) -> str:
     if tool.is_skill:
         return collapse(tool.description)
-    return collapse(tool.stated_summary) or summarize(tool.description)
+    return (tool.stated_summary and collapse(tool.stated_summary)) or summarize(tool.description)
 
 
 def summary_line(tool: Tool) -> str:
@@ -46,6 +46,9 @@ def summarize(description: str) -> str:
 
 
 def opening_paragraph(description: str) -> str:
+    if description.isprintable() and description[:1].isalpha() and ":" not in description and "<" not in description:
+        # One line with no room for a heading or a section, as most are.
+        return collapse(description)
     text = _BLOCK_TAG.sub("\n\n", description) if "<" in description else description
     lines = [line.strip() for line in text.strip().splitlines()]
     start = _skip_headings(lines)

@@ -1,22 +1,23 @@
-"""Exact token counts, offline."""
+"""Exact token counts, offline. A catalog repeats itself endlessly, so each distinct chunk is counted once."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from toolcat.errors import ToolcatError, unknown
+from toolcat.lazy import lazy
+from toolcat.text.pieces import PieceCounter
 from toolcat.text.vocabulary import SPECIFICATIONS, Vocabulary
 
 if TYPE_CHECKING:
-    from tiktoken import Encoding
+    from toolcat.text.bulk import BulkCounter
 
 DEFAULT_ENCODING = "o200k_base"
 ENCODINGS = tuple(SPECIFICATIONS)
 
-# Past either of these, loading the whole vocabulary once is quicker than picking entries.
-_MOST_CHARACTERS_TO_PICK_FOR = 1_500_000
-_MOST_PICKS = 5
+# Past this much new text, loading the whole vocabulary into tiktoken pays for itself.
+_MOST_CHARACTERS_BY_PIECE = 1_200_000
 
 
 class Tokenizer:
@@ -26,44 +27,45 @@ class Tokenizer:
         if encoding not in SPECIFICATIONS:
             raise ToolcatError(unknown("encoding", encoding, ENCODINGS))
         self.encoding = encoding
-        self._vocabulary: Vocabulary | None = None
-        self._whole: Encoding | None = None
-        self._picks = 0
         self._counts = {"": 0}
+        self._bulk: BulkCounter | None = None
+
+    @lazy
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.encoding)
+
+    @lazy
+    def _pieces(self) -> PieceCounter:
+        return PieceCounter(self._vocabulary)
 
     def count(self, text: str) -> int:
         return self.count_each([text])[0]
 
     def count_each(self, texts: Iterable[str]) -> list[int]:
-        chunked = [_chunks(text) for text in texts]
-        counts = self._counts
-        if new := list({chunk for chunks in chunked for chunk in chunks} - counts.keys()):
-            encode = self._encoding_for(new).encode_ordinary
-            counts.update(zip(new, map(len, map(encode, new)), strict=True))
-        return [sum(map(counts.__getitem__, chunks)) for chunks in chunked]
+        return self.start_counting(texts)()
 
-    def _encoding_for(self, texts: list[str]) -> Encoding:
-        from tiktoken import Encoding
+    def start_counting(self, texts: Iterable[str]) -> Callable[[], list[int]]:
+        """Much text is counted on another core, until the result is asked for."""
+        # One object for each distinct chunk, so that memory grows with what is new and not with the text.
+        distinct: dict[str, str] = {}
+        chunked = [list(map(distinct.setdefault, chunks, chunks)) for chunks in map(_chunks, texts)]
+        new = [chunk for chunk in distinct if chunk not in self._counts]
+        if not self._bulk and sum(map(len, new)) > _MOST_CHARACTERS_BY_PIECE:
+            from toolcat.text.bulk import BulkCounter
 
-        if self._whole:
-            return self._whole
-        vocabulary = self._vocabulary = self._vocabulary or Vocabulary(self.encoding)
-        self._picks += 1
-        picking = self._picks <= _MOST_PICKS and sum(map(len, texts)) <= _MOST_CHARACTERS_TO_PICK_FOR
-        picked = vocabulary.needed_for(map(_well_formed, texts)) if picking else None
-        ranks = picked or vocabulary.everything()
-        pattern = vocabulary.specification.pattern
-        encoding = Encoding(self.encoding, pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
-        self._whole = None if picked else encoding
-        return encoding
+            self._bulk = BulkCounter(self._vocabulary)
+        pending = self._bulk.start(new) if self._bulk else lambda: self._pieces.count_each(new) if new else []
+
+        def finish() -> list[int]:
+            self._counts.update(zip(new, pending(), strict=True))
+            count_of = self._counts.__getitem__
+            return [sum(map(count_of, chunks)) for chunks in chunked]
+
+        return finish
 
 
 def _chunks(text: str) -> list[str]:
-    """Cut JSON where no token can span, between a letter and a quote, so that repeated parts are counted once."""
-    chunks = text.replace('description"', 'description\0"').replace('"type"', '"type\0"').split("\0")
-    return [text] if "\0" in text else chunks
-
-
-def _well_formed(text: str) -> str:
-    """The text as tiktoken sees it, with lone surrogates replaced."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    """Cut JSON where no token can span, between a letter and a quote."""
+    if '"' not in text or "\0" in text:
+        return [text]
+    return text.replace('description"', 'description\0"').replace('"type"', '"type\0"').split("\0")

@@ -1,29 +1,35 @@
-"""The bundled vocabularies, and the part of one that a text can use.
+"""The bundled vocabularies, consulted in place.
 
-Building a tiktoken encoding from all 200,000 entries takes longer than the rest of a check. Byte-pair encoding
-only ever looks up a piece of the text or a part of a piece, so an encoding built from those gives the same tokens.
+Loading 200,000 entries takes longer than the rest of a check, so each vocabulary ships with a hash table of its lines.
+`python -m toolcat.text.vocabulary` writes the tables.
 """
 
-import re
-from binascii import a2b_base64, b2a_base64
+import sys
+from array import array
+from binascii import a2b_base64, b2a_base64, crc32
 from collections.abc import Iterable
-from itertools import compress, count
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from toolcat.errors import ToolcatError
+from toolcat.lazy import lazy
 
 FOLDER = Path(__file__).with_name("vocab")
-_LONGEST_TOKEN = 128
-_MOST_CANDIDATES = 400_000
+LONGEST_TOKEN = 128
+
+# A slot holds a line's offset plus one, and above it some bits of the token's hash, which settle most misses.
+_OFFSET_BITS = 22
+_OFFSET_MASK = (1 << _OFFSET_BITS) - 1
 
 
 class Specification(NamedTuple):
     pattern: str
     """tiktoken's own pattern for cutting text into pieces."""
     ascii_pattern: str
-    """The same for ASCII text, in the syntax of `re`."""
-    entries: int
+    """The same in the syntax of `re`, for text whose letters, digits and spaces are all ASCII."""
+    file_size: int
+    slots: int
 
 
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
@@ -32,64 +38,74 @@ SPECIFICATIONS = {
         r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+" + _CONTRACTION + "|"
         r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*" + _CONTRACTION + "|"
         r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
-        r"[^\r\nA-Za-z0-9]?(?:[A-Z]++[a-z]*+|[a-z]++)" + _CONTRACTION + "|"
-        r"[0-9]{1,3}| ?[^\sA-Za-z0-9]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
-        199_998,
+        r"[^\r\nA-Za-z0-9]?+(?:[a-z]++|[A-Z]++[a-z]*+)(?:'(?i:[stmd]|re|ve|ll))?+|"
+        r" ?+[^\sA-Za-z0-9]++[\r\n/]*+|[0-9]{1,3}+|\s*[\r\n]++|\s+(?!\S)|\s++",
+        3_613_922,
+        1 << 19,
     ),
     "cl100k_base": Specification(
         r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|"
         r"\s++$|\s*[\r\n]|\s+(?!\S)|\s",
         r"'(?i:[sdmt]|ll|ve|re)|[^\r\nA-Za-z0-9]?+[A-Za-z]++|[0-9]{1,3}+| ?[^\sA-Za-z0-9]++[\r\n]*+|"
         r"\s++\Z|\s*[\r\n]|\s+(?!\S)|\s",
-        100_256,
+        1_681_126,
+        1 << 18,
     ),
 }
 
-# No piece of either pattern reaches across these places.
-_SAFE_CUT = re.compile(r'(?<=[!-~])(?= )|(?<=[A-Za-z0-9])(?=")')
-
 
 class Vocabulary:
+    """Each line of the file is a token in base64 and its rank, which is the line's number."""
+
     def __init__(self, name: str) -> None:
-        self.specification = SPECIFICATIONS[name]
-        path = FOLDER / f"{name}.tiktoken"
-        try:
-            # Each line is a token in base64 and its rank, which is the line's number.
-            self._tokens = path.read_bytes().split()[::2]
-        except OSError as error:
-            raise ToolcatError(f"{path}: cannot read the vocabulary: {error.strerror}; reinstall toolcat") from None
-        if len(self._tokens) != self.specification.entries:
-            raise ToolcatError(f"{path}: the vocabulary is damaged; reinstall toolcat")
-        self._pieces_of = re.compile(self.specification.ascii_pattern, re.ASCII).findall
+        specification = self.specification = SPECIFICATIONS[name]
+        self._lines = _read(FOLDER / f"{name}.tiktoken", specification.file_size)
+        self._slots = array("I", _read(FOLDER / f"{name}.slots", 4 * specification.slots))
+        if sys.byteorder == "big":
+            self._slots.byteswap()
 
+    @lazy
     def everything(self) -> dict[bytes, int]:
-        return dict(zip(map(a2b_base64, self._tokens), count()))
+        return dict(zip(map(a2b_base64, self._lines.split()[::2]), count()))
 
-    def needed_for(self, texts: Iterable[str]) -> dict[bytes, int] | None:
-        """The entries that encoding these texts can consult, or None where taking all is quicker."""
-        pieces: set[str] = set()
-        uncut: set[str] = set()
-        for text in texts:
-            for segment in [text] if text.isascii() else _SAFE_CUT.split(text):
-                if segment.isascii():
-                    pieces.update(self._pieces_of(segment))
-                else:
-                    uncut.add(segment)
-        whole = {piece.encode() for piece in pieces}
-        ranks = self._look_up(whole | {bytes([byte]) for byte in range(256)})
-        # A piece that is itself a token is never split.
-        to_split = [*(whole - ranks.keys()), *(segment.encode() for segment in uncut)]
-        if sum(len(piece) * min(len(piece), _LONGEST_TOKEN) for piece in to_split) > 2 * _MOST_CANDIDATES:
-            return None
-        parts = {
-            piece[start:end]
-            for piece in to_split
-            for start in range(len(piece) - 1)
-            for end in range(start + 2, min(len(piece), start + _LONGEST_TOKEN) + 1)
-        }
-        return ranks | self._look_up(parts) if parts else ranks
+    def ranks(self, candidates: Iterable[bytes]) -> dict[bytes, int]:
+        """Those of the candidates that are tokens."""
+        lines, slots, mask, found = self._lines, self._slots, len(self._slots) - 1, {}
+        for candidate in candidates:
+            number = digest = crc32(candidate)
+            while slot := slots[number & mask]:
+                if (slot ^ digest) <= _OFFSET_MASK:
+                    start, spelled = (slot & _OFFSET_MASK) - 1, b2a_base64(candidate, newline=False) + b" "
+                    if lines.startswith(spelled, start):
+                        found[candidate] = int(lines[start + len(spelled) : lines.index(b"\n", start)])
+                        break
+                number += 1
+        return found
 
-    def _look_up(self, candidates: set[bytes]) -> dict[bytes, int]:
-        wanted = {b2a_base64(candidate, newline=False) for candidate in candidates}
-        ranks = compress(count(), map(wanted.__contains__, self._tokens))
-        return {a2b_base64(self._tokens[rank]): rank for rank in ranks}
+
+def hash_table(name: str) -> bytes:
+    slots, start = array("I", bytes(4 * SPECIFICATIONS[name].slots)), 0
+    for line in (FOLDER / f"{name}.tiktoken").read_bytes().splitlines(keepends=True):
+        number = digest = crc32(a2b_base64(line.split()[0]))
+        while slots[number % len(slots)]:
+            number += 1
+        slots[number % len(slots)] = digest & ~_OFFSET_MASK | start + 1
+        start += len(line)
+    if sys.byteorder == "big":
+        slots.byteswap()
+    return slots.tobytes()
+
+
+def _read(path: Path, size: int) -> bytes:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise ToolcatError(f"{path}: cannot read the vocabulary: {error.strerror}; reinstall toolcat") from None
+    if len(data) != size:
+        raise ToolcatError(f"{path}: the vocabulary is damaged; reinstall toolcat")
+    return data
+
+
+if __name__ == "__main__":
+    for encoding in SPECIFICATIONS:
+        (FOLDER / f"{encoding}.slots").write_bytes(hash_table(encoding))

@@ -29,6 +29,8 @@ def collapse(text: str) -> str:
 def words(text: str) -> list[str]:
     """Lower-case words, with identifiers split at case changes and separators."""
     if text.isascii():
+        if text.islower() and (plain := text.replace("_", " ").replace("-", " ")).replace(" ", "").isalpha():
+            return plain.split()
         return " ".join(_ASCII_WORD.findall(text)).lower().split()
     runs = re.findall(f"[{CJK}]|[^\\W_{CJK}]+", text)
     return [word.lower() for run in runs for word in (_ASCII_WORD.findall(run) if run.isascii() else [run])]

@@ -5,10 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cache
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
-from toolcat.analysis.confusion.pairs import Pair, own_words, refer_to_each_other
+from toolcat.analysis.confusion.pairs import Pair, count_own_words, refer_to_each_other
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WEIGHED_KINDS = ("variant", "covered", "similar")
@@ -20,7 +21,7 @@ class Model(NamedTuple):
     threshold: float
 
     def accepts(self, features: dict[str, float]) -> bool:
-        score = self.bias + sum(self.weights[name] * value for name, value in features.items())
+        score = self.bias + sum(map(mul, map(self.weights.__getitem__, features), features.values()))
         return 1 / (1 + math.exp(-score)) >= self.threshold
 
 
@@ -40,17 +41,16 @@ def features_of(pairs: Iterable[Pair]) -> list[dict[str, float]]:
 
 def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
     general, specific = pair.first, pair.second
-    terms, common = general.peers.terms, general.peers.common_terms
+    terms = general.peers.terms
     lexicon = general.peers.lexicon
     extra = {terms[noun] for noun in specific.nouns - general.nouns} - {""}
-    _, specific_own = own_words(general, specific)
     return {
         "covered": pair.kind == "covered",
         "similar": pair.kind == "similar",
         "narrower_action": specific.action in lexicon.narrower_actions.get(general.action, ()),
         "get_against_list": {general.action, specific.action} == {"get", "list"},
         "vague_general": not general.nouns and general.action == specific.action,
-        "name_overlap": _overlap(general.name_terms - common, specific.name_terms - common),
+        "name_overlap": _overlap(general.telling_name_terms, specific.telling_name_terms),
         "specific_has_scope": bool(specific.name.scope),
         "specific_has_manner": bool(specific.name.manner),
         "same_action": general.action == specific.action,
@@ -63,9 +63,9 @@ def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
         "specific_claims_head": specific.head != general.head and general.head in specific.lead_objects,
         "mutual_claim": general.subject_terms <= specific.lead_terms and specific.subject_terms <= general.lead_terms,
         "edition": bool(general.name.editions or specific.name.editions),
-        "summary_overlap": _overlap(general.lead_terms - common, specific.lead_terms - common),
+        "summary_overlap": _overlap(general.telling_lead_terms, specific.telling_lead_terms),
         "parameter_overlap": _overlap(general.parameters, specific.parameters),
-        "specific_own_words": min(specific_own, 4) / 4,
+        "specific_own_words": min(count_own_words(specific, general), 4) / 4,
         "cross_reference": refer_to_each_other(general, specific),
         "specific_is_a_resource": general.nouns != specific.nouns
         and math.log(specific.peers.tools_by_nouns[specific.nouns]),
@@ -75,4 +75,5 @@ def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
 
 
 def _overlap(one: Set[str], other: Set[str]) -> float:
-    return len(one & other) / len(one | other) if one or other else 0.0
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if shared else 0.0

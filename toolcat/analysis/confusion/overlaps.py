@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
+from operator import attrgetter
 
 from toolcat.analysis.confusion.pairs import CROWD, Pair, are_opposed, bucketed, refer_to_each_other, sharing
 from toolcat.analysis.confusion.profiles import Profile, parameter_key
 
-_MOST_EXTRA_NOUNS = 2
 _MOST_NOUNS = 7
 _BROAD = ("update", "manage")
 _NOT_CHANGES = ("read", "create", "delete")
@@ -65,21 +65,23 @@ def _said(profile: Profile) -> frozenset[str]:
 
 
 def variant_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
-    """A name that is another with more words."""
-    by_nouns = bucketed(profiles, lambda profile: (profile.home, profile.family, profile.nouns))
+    """A name that is another with one or two more nouns, or with a manner."""
+    by_nouns: dict[Hashable, dict[frozenset[str], list[Profile]]] = defaultdict(dict)
+    for profile in profiles:
+        by_nouns[profile.home, profile.family].setdefault(profile.nouns, []).append(profile)
     for specific in profiles:
-        nouns = specific.nouns
-        for size in range(min(_MOST_EXTRA_NOUNS, len(nouns)) + 1) if len(nouns) <= _MOST_NOUNS else ():
-            for extra in combinations(sorted(nouns), size):
-                generals = by_nouns.get((specific.home, specific.family, nouns.difference(extra)), ())
-                for general in generals if len(generals) <= CROWD else ():
-                    if _is_variant(general, specific, extra):
-                        yield Pair(general, specific, "variant", False, (*extra, *specific.name.manner))
+        nouns, alike = specific.nouns, by_nouns[specific.home, specific.family]
+        if len(nouns) > _MOST_NOUNS or (len(alike) == 1 and not specific.name.manner):
+            continue
+        ordered = sorted(nouns)
+        for extra in ((), *zip(ordered), *combinations(ordered, 2)):
+            generals = alike.get(nouns.difference(extra))
+            for general in generals if generals and len(generals) <= CROWD else ():
+                if _is_variant(general, specific, extra) and not are_opposed(general, specific):
+                    yield Pair(general, specific, "variant", False, (*extra, *specific.name.manner))
 
 
 def _is_variant(general: Profile, specific: Profile, extra: tuple[str, ...]) -> bool:
-    if general is specific or are_opposed(general, specific):
-        return False
     if not extra:
         # `by_name` and `by_address` tell each other apart.
         return not general.name.manner and bool(specific.name.manner)
@@ -89,23 +91,22 @@ def _is_variant(general: Profile, specific: Profile, extra: tuple[str, ...]) -> 
 
 def covered_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """One tool's summary speaks of everything that another is named for."""
-    saying: dict[Hashable, list[Profile]] = defaultdict(list)
-    for profile in profiles:
-        for term in profile.lead_terms | profile.name_terms:
-            saying[profile.home, term].append(profile)
-    for specific in profiles:
-        if not (wanted := specific.subject_terms):
-            continue
-        generals = min((saying[specific.home, term] for term in sorted(wanted)), key=len)
-        for general in generals if len(generals) <= CROWD else ():
-            if _claims(general, specific, wanted):
-                yield Pair(general, specific, "covered", False, (specific.name.head,))
+    for neighbours in bucketed(profiles, attrgetter("home")).values():
+        saying: dict[str, list[Profile]] = defaultdict(list)
+        for profile in neighbours:
+            for term in profile.lead_terms | profile.name_terms:
+                saying[term].append(profile)
+        for specific in neighbours:
+            wanted = specific.subject_terms
+            generals = min(map(saying.__getitem__, sorted(wanted)), key=len, default=())
+            for general in generals if len(generals) <= CROWD else ():
+                missing = wanted - general.name_terms
+                if missing and missing <= general.lead_terms and _claims(general, specific):
+                    yield Pair(general, specific, "covered", False, (specific.name.head,))
 
 
-def _claims(general: Profile, specific: Profile, wanted: frozenset[str]) -> bool:
+def _claims(general: Profile, specific: Profile) -> bool:
     if specific.head in general.name.scope:
-        return False
-    if not (missing := wanted - general.name_terms) or not missing <= general.lead_terms:
         return False
     alike = general.family == specific.family or (general.action in _BROAD and specific.family not in _NOT_CHANGES)
     return (alike or specific.action in general.lead_actions) and not are_opposed(general, specific)
@@ -114,15 +115,13 @@ def _claims(general: Profile, specific: Profile, wanted: frozenset[str]) -> bool
 def neighbouring_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """Names that differ in one part, where one side of the difference can stand for the other."""
     for one, other in sharing(profiles, lambda profile: (profile.home, profile.head) if profile.head else None):
-        if are_opposed(one, other):
-            continue
         if one.action == other.action:
-            if not (one.nouns <= other.nouns or other.nouns <= one.nouns):
+            if not (one.nouns <= other.nouns or other.nouns <= one.nouns or are_opposed(one, other)):
                 yield _similar(one, other)
             continue
         for general, specific in ((one, other), (other, one)):
             narrower = general.peers.lexicon.narrower_actions.get(general.action, ())
-            if specific.action in narrower and general.nouns <= specific.nouns:
+            if specific.action in narrower and general.nouns <= specific.nouns and not are_opposed(one, other):
                 yield Pair(general, specific, "similar", False)
     yield from _broad_object_pairs(profiles)
 

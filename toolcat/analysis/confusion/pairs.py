@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from toolcat.analysis.confusion.profiles import Profile
+from toolcat.analysis.confusion.profiles import NEGATING, Profile
 
 CROWD = 24
 """Past this many tools with one key, each is compared with the first only, which keeps the work linear."""
@@ -57,10 +57,10 @@ def refer_to_each_other(one: Profile, other: Profile) -> bool:
 
 def own_words(one: Profile, other: Profile) -> tuple[int, int]:
     """How many telling words each summary has that the other tool lacks."""
-    return _count_own(one, other), _count_own(other, one)
+    return count_own_words(one, other), count_own_words(other, one)
 
 
-def _count_own(profile: Profile, other: Profile) -> int:
+def count_own_words(profile: Profile, other: Profile) -> int:
     # A word that a server always uses, such as its product's name, does set it apart from another server.
     stock = profile.peers.common_terms if profile.peers is other.peers else frozenset()
     return len(profile.own_terms - stock - other.terms - other.name_terms)
@@ -87,11 +87,14 @@ def _draws_a_contrast(profile: Profile) -> bool:
 
 def are_opposed(one: Profile, other: Profile) -> bool:
     """Whether the names differ by words such as `before` and `after`, or by direction."""
+    if not one.is_polar and not other.is_polar:
+        return False
     contrasts = one.peers.lexicon.contrasts
-    mine, theirs = set(one.name.words), set(other.name.words)
-    sets = {contrasts[word] for word in mine - theirs if word in contrasts}
-    if any(contrasts.get(word) in sets for word in theirs - mine):
+    mine, theirs = one.name_words - other.name_words, other.name_words - one.name_words
+    if not {contrasts[word] for word in mine if word in contrasts}.isdisjoint(map(contrasts.get, theirs)):
         return True
-    return any(prefix + word in theirs for prefix in ("un", "de", "dis") for word in mine - theirs) or any(
-        prefix + word in mine for prefix in ("un", "de", "dis") for word in theirs - mine
-    )
+    return _negates(mine, other.name_words) or _negates(theirs, one.name_words)
+
+
+def _negates(plain: frozenset[str], others: frozenset[str]) -> bool:
+    return not others.isdisjoint([prefix + word for word in plain for prefix in NEGATING])

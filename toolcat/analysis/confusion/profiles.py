@@ -1,10 +1,12 @@
 """What a tool's name and summary say, in terms that can be compared."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, lru_cache
 
+from toolcat.lazy import lazy
 from toolcat.model import Tool
 from toolcat.text.lexicon import Lexicon
 from toolcat.text.names import ParsedName, join_compounds
@@ -13,6 +15,7 @@ from toolcat.text.summary import summary_of
 from toolcat.text.words import STOP_WORDS, singular, stem, words
 
 READING = frozenset({"get", "list", "search"})
+NEGATING = ("un", "de", "dis")
 _PHRASE_ENDS = frozenset(
     {
         "for",
@@ -46,6 +49,7 @@ class Terms(dict[str, str]):
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         plain = READING | {"create", "update", "delete", "run"}
+        self.is_polar = cache(lambda word: word in lexicon.contrasts or word.startswith(NEGATING))
         self.plain_verbs = frozenset(stem(verb) for verb, action in lexicon.actions.items() if action in plain)
 
     def __missing__(self, word: str) -> str:
@@ -63,20 +67,20 @@ class Peers:
         self.terms = terms
         self.profiles: list[Profile] = []
 
-    @cached_property
+    @lazy
     def boilerplate(self) -> set[str]:
         uses = Counter(sentence for profile in self.profiles for sentence in profile.sentences[1:])
         return {sentence for sentence, count in uses.items() if count >= _BOILERPLATE_USES}
 
-    @cached_property
+    @lazy
     def tools_by_nouns(self) -> Counter[frozenset[str]]:
         return Counter(profile.nouns for profile in self.profiles)
 
-    @cached_property
+    @lazy
     def named_terms(self) -> set[str]:
         return {term for profile in self.profiles for term in profile.name_terms}
 
-    @cached_property
+    @lazy
     def common_terms(self) -> set[str]:
         uses = Counter(term for profile in self.profiles for term in profile.lead_terms)
         least = max(_FEWEST_FOR_COMMON, _COMMON_SHARE * len(self.profiles))
@@ -85,7 +89,7 @@ class Peers:
 
 class Profile:
     def __init__(self, number: int, tool: Tool, name: ParsedName, peers: Peers) -> None:
-        lexicon = peers.lexicon
+        lexicon, term = peers.lexicon, peers.terms.__getitem__
         self.number = number
         self.tool = tool
         self.name = name
@@ -95,7 +99,7 @@ class Profile:
         self.claim = _NEGATION.split(self.sentences[0][:400], maxsplit=1)[0] if self.sentences else ""
         """The first sentence, up to where it says what the tool does not do."""
         self.lead = join_compounds(words(self.claim), lexicon)
-        self.lead_terms = frozenset(filter(None, map(peers.terms.__getitem__, self.lead)))
+        self.lead_terms = frozenset(filter(None, map(term, self.lead)))
         self.lead_verb_at = _opening_verb(self.lead, peers)
         self.lead_action = "" if self.lead_verb_at is None else lexicon.verb(self.lead[self.lead_verb_at])
         self.lead_family = "read" if self.lead_action in READING else self.lead_action
@@ -107,7 +111,14 @@ class Profile:
         self.head = self.objects[-1] if objects else ""
         self.nouns = frozenset((*self.objects, *map(lexicon.meaning, name.scope)))
         self.family = "read" if self.action in READING else self.action
-        self.home = tool.server.name, name.service
+        self.name_words = frozenset(name.words)
+        self.name_terms = frozenset(filter(None, map(term, name.words)))
+        self.subject_terms = frozenset(filter(None, map(term, name.objects + name.scope)))
+        """Of the name's nouns."""
+        self.is_polar = any(map(peers.terms.is_polar, name.words))
+        """Whether the name has a word that another could be the opposite of."""
+        self.home = sys.intern(f"{tool.server.name}\0{name.service}")
+        """The server and the service, as one string that is quick to hash."""
 
     def _action(self) -> str:
         name = self.name
@@ -120,16 +131,7 @@ class Profile:
         many = name.plural and name.head not in self.peers.lexicon.vague and not verb_is_last
         return "list" if many or "all" in name.words or self.lead_action == "list" else action
 
-    @cached_property
-    def name_terms(self) -> frozenset[str]:
-        return frozenset(filter(None, map(self.peers.terms.__getitem__, self.name.words)))
-
-    @cached_property
-    def subject_terms(self) -> frozenset[str]:
-        """Of the name's nouns."""
-        return frozenset(filter(None, map(self.peers.terms.__getitem__, (*self.name.objects, *self.name.scope))))
-
-    @cached_property
+    @lazy
     def terms(self) -> frozenset[str]:
         """Of the whole summary, less the sentences that the server repeats."""
         rest = self.summary[len(self.claim) :]
@@ -138,24 +140,33 @@ class Profile:
         later = join_compounds(words(rest[:600]), self.peers.lexicon)
         return self.lead_terms | frozenset(filter(None, map(self.peers.terms.__getitem__, later)))
 
-    @cached_property
+    @lazy
     def own_terms(self) -> frozenset[str]:
         """What the summary adds to the name, plain verbs aside."""
         return self.terms - self.name_terms - self.peers.terms.plain_verbs
 
-    @cached_property
+    @lazy
     def lead_actions(self) -> frozenset[str]:
         """Every action that the first sentence mentions."""
         return frozenset(filter(None, map(self.peers.lexicon.verb, self.lead)))
 
-    @cached_property
+    @lazy
+    def telling_lead_terms(self) -> frozenset[str]:
+        return self.lead_terms - self.peers.common_terms
+
+    @lazy
+    def telling_name_terms(self) -> frozenset[str]:
+        return self.name_terms - self.peers.common_terms
+
+    @lazy
     def lead_objects(self) -> frozenset[str]:
         """The things that the first sentence acts on: the last noun of each part of its direct object."""
         if self.lead_verb_at is None:
             return frozenset()
         lexicon, heads, last = self.peers.lexicon, set(), ""
-        phrase = re.sub(r"[,/(]", " and ", self.claim)
-        for word in join_compounds(words(phrase), lexicon)[self.lead_verb_at + 1 :]:
+        phrase = self.claim.replace(",", " and ").replace("/", " and ").replace("(", " and ")
+        said = self.lead if phrase == self.claim else join_compounds(words(phrase), lexicon)
+        for word in said[self.lead_verb_at + 1 :]:
             if last and (word in _PHRASE_ENDS or word in ("of", "about")):
                 heads.add(last)
                 last = ""
@@ -167,7 +178,7 @@ class Profile:
                 last = lexicon.meaning(lexicon.noun(word))
         return frozenset((heads | {last}) - {""})
 
-    @cached_property
+    @lazy
     def parameters(self) -> frozenset[str]:
         return frozenset(map(parameter_key, self.tool.parameters))
 
@@ -195,6 +206,7 @@ def _opening_verb(lead: list[str], peers: Peers) -> int | None:
     return None
 
 
+@lru_cache(maxsize=100_000)
 def parameter_key(name: str) -> str:
     return singular(name.lower().replace("_", "").replace("-", ""))
 

@@ -7,11 +7,12 @@ from toolcat.analysis.confusion.pairs import Pair, are_opposed, gives_guidance, 
 from toolcat.analysis.confusion.profiles import Profile
 from toolcat.text.words import singular
 
+_SEPARATORS = re.compile(r"[\W_]+")
 _ONE = re.compile(r"\b(?:specific|single|one)\b", re.I)
 
 
 def same_name_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
-    for one, other in sharing(profiles, lambda profile: re.sub(r"[\W_]", "", profile.tool.name.lower()) or None):
+    for one, other in sharing(profiles, lambda profile: _SEPARATORS.sub("", profile.tool.name.lower()) or None):
         if one.tool.name != other.tool.name:
             yield Pair(one, other, "spelling", not states_difference(one, other, 3))
     for one, other in sharing(profiles, _meaning):
@@ -35,7 +36,11 @@ def edition_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
 def _editions(one: Profile, other: Profile) -> Pair:
     plain, marked = sorted((one, other), key=lambda profile: len(profile.name.editions))
     editions = tuple(sorted({*one.name.editions} ^ {*other.name.editions}))
-    return Pair(plain, marked, "edition", not gives_guidance(one, other), editions)
+    # A number may also count steps or kinds, whereas `robust` only ever praises the same tool.
+    numbered = all(word[-1].isdigit() for word in editions)
+    words_each = 1 if all(map(str.isdigit, editions)) else 2
+    apart = states_difference(one, other, words_each) if numbered else gives_guidance(one, other)
+    return Pair(plain, marked, "edition", not apart, editions)
 
 
 def _meaning(profile: Profile) -> Hashable:

@@ -12,35 +12,36 @@ from toolcat.analysis.confusion.pairs import CROWD, Pair, are_opposed, states_di
 from toolcat.analysis.confusion.profiles import Profile
 from toolcat.text.words import singular, stem
 
+Gap = tuple[tuple[str, ...], str, tuple[str, ...]]
+_MOST_WORDS = 12
+
 
 def misspelt_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     prose = {singular(word) for word in {word for profile in profiles for word in profile.lead}}
     lexicon = profiles[0].peers.lexicon
 
-    def is_odd(word: str) -> bool:
-        return word.isalpha() and singular(word) not in prose and word not in lexicon.actions
-
-    gaps: dict[tuple[tuple[str, ...], tuple[str, ...]], list[tuple[str, Profile]]] = defaultdict(list)
-    for profile in profiles:
-        for gap, word in _gaps(profile):
-            if is_odd(word):
-                gaps[gap].append((word, profile))
-    for profile in profiles:
-        for gap, word in _gaps(profile):
-            odd_words = gaps.get(gap, ())
+    named = {word for profile in profiles for word in profile.name.words}
+    odd = {word for word in named if word.isalpha() and singular(word) not in prose and word not in lexicon.actions}
+    gaps: dict[Gap, list[tuple[str, Profile]]] = defaultdict(list)
+    gapped = [(profile, _gaps(profile.name.words)) for profile in profiles]
+    for profile, own in gapped:
+        if not odd.isdisjoint(profile.name_words):
+            for gap, word in zip(own, profile.name.words, strict=False):
+                if word in odd:
+                    gaps[gap].append((word, profile))
+    for profile, own in gapped:
+        for gap in [gap for gap in own if gap in gaps and len(gaps[gap]) <= CROWD]:
             # A crowd of unknown words in one place is a generated family, not a slip of the hand.
-            for odd, other in odd_words if len(odd_words) <= CROWD else ():
-                if other is profile or not (kind := _slip(odd, word, other, is_odd(word))):
-                    continue
-                if not are_opposed(profile, other):
-                    yield Pair(profile, other, kind, not states_difference(profile, other, 3), (word, odd))
+            word = profile.name.words[len(gap[0])]
+            for slipped, other in gaps[gap]:
+                kind = slipped != word and _slip(slipped, word, other, word in odd)
+                if kind and not are_opposed(profile, other):
+                    yield Pair(profile, other, kind, not states_difference(profile, other, 3), (word, slipped))
 
 
-def _gaps(profile: Profile) -> Iterator[tuple[tuple[tuple[str, ...], tuple[str, ...]], str]]:
+def _gaps(parts: tuple[str, ...]) -> list[Gap]:
     """The name with each word in turn left out, but for its initial."""
-    parts = profile.name.words[:12]
-    for at, word in enumerate(parts):
-        yield ((*parts[:at], word[0]), profile.name.words[at + 1 :]), word
+    return [(parts[:at], parts[at][0], parts[at + 1 :]) for at in range(min(len(parts), _MOST_WORDS))]
 
 
 def _slip(odd: str, word: str, misnamed: Profile, both_odd: bool) -> str:

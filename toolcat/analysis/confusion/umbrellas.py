@@ -39,8 +39,9 @@ def umbrella_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
 
 
 def _selector_values(profile: Profile) -> Iterator[tuple[str, str]]:
-    for parameter, schema in profile.tool.parameters.items():
-        if parameter.lower() in profile.peers.lexicon.selectors and isinstance(schema, dict):
+    parameters, selectors = profile.tool.parameters, profile.peers.lexicon.selectors
+    for parameter, schema in parameters.items() if not selectors.isdisjoint(map(str.lower, parameters)) else ():
+        if parameter.lower() in selectors and isinstance(schema, dict):
             for value in _enumerated(schema, profile.tool.input_schema)[:100]:
                 yield parameter, value
 

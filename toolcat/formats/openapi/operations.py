@@ -90,7 +90,7 @@ def _tool(name: str, route: str, operation: dict[str, Node], schema: Json, writt
     if not definition["description"]:
         del definition["description"]
     itself = operation[Resolver.SELF]
-    moved: dict[Key, Origin] = {key: Origin(node.location) for key, node in operation.items()}
+    moved: dict[Key, Origin] = {"summary": Origin(operation["summary"].location)} if summary else {}
     moved["name"] = Origin(operation.get("operationId", itself).location)
     moved["description"] = Origin(operation.get("description" if details else "summary", itself).location)
     moved["inputSchema"] = written
