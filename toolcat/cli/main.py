@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from toolcat import __version__
+from toolcat.cli.progress import elapsed_time_shown
 from toolcat.errors import ToolcatError, unknown
 
 COMMANDS = {
@@ -54,7 +55,7 @@ def cli() -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        with cli.make_context("toolcat", arguments) as context:
+        with cli.make_context("toolcat", arguments) as context, elapsed_time_shown():
             cli.invoke(context)
     except click.exceptions.Exit as done:
         return done.exit_code

@@ -3,13 +3,12 @@
 import os
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
+from toolcat.cli.progress import line_wiped
 from toolcat.errors import ToolcatError
 from toolcat.model import Json
-from toolcat.source.files import write_atomically
 from toolcat.text.safety import json_document, printable, without_log_commands
 
 
@@ -25,7 +24,8 @@ def print_verbatim(text: str) -> None:
     """For text that is already safe in its own format."""
     try:
         # Without colour codes there is nothing for click to search for and strip.
-        click.echo(text, nl=False, color=_colour() if "\x1b" in text else True)
+        with line_wiped():
+            click.echo(text, nl=False, color=_colour() if "\x1b" in text else True)
     except OSError as error:
         # Python flushes again on exit, and would complain a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -33,16 +33,8 @@ def print_verbatim(text: str) -> None:
             raise ToolcatError(f"cannot write to standard output: {error.strerror}") from None
 
 
-def deliver(text: str, destination: str) -> None:
-    """Write to a file, or to standard output for `-`."""
-    if destination == "-":
-        print_text(text)
-    else:
-        write_atomically(Path(destination), click.unstyle(text))
-
-
 def tell(message: str, label: str = "") -> None:
-    with suppress(OSError):
+    with suppress(OSError), line_wiped():
         click.echo(without_log_commands(label + printable(message)), err=True, color=_colour())
 
 

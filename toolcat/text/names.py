@@ -1,6 +1,7 @@
 """A tool's name as service, action, object and qualifiers."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -47,7 +48,7 @@ class ParsedName(NamedTuple):
 
 
 def name_words(name: str, lexicon: Lexicon) -> tuple[str, ...]:
-    return tuple(join_compounds(words(name), lexicon))
+    return tuple(map(sys.intern, join_compounds(words(name), lexicon)))
 
 
 def join_compounds(split: list[str], lexicon: Lexicon) -> list[str]:

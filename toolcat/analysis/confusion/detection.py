@@ -41,8 +41,12 @@ def candidate_pairs(profiles: Sequence[Profile]) -> list[Pair]:
 
 
 def confusable_pairs(names: Mapping[Tool, ParsedName], lexicon: Lexicon, model: Model | None = None) -> list[Pair]:
-    candidates = candidate_pairs(profile_tools(names, lexicon))
+    profiles = profile_tools(names, lexicon)
+    candidates = candidate_pairs(profiles)
     doubtful = [pair for pair in candidates if pair.kind in WEIGHED_KINDS]
     accepts = (model or shipped_model()).accepts
     likely = [pair for pair, features in zip(doubtful, features_of(doubtful), strict=True) if accepts(features)]
+    # A profile and its peers refer to each other, which would keep every profile alive.
+    for peers in {profile.peers for profile in profiles}:
+        peers.profiles.clear()
     return [pair for pair in candidates if pair.kind not in WEIGHED_KINDS] + likely

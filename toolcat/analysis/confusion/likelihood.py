@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from operator import mul
 from pathlib import Path
@@ -31,17 +31,17 @@ def shipped_model() -> Model:
     return Model(fitted["weights"], fitted["bias"], fitted["threshold"])
 
 
-def features_of(pairs: Iterable[Pair]) -> list[dict[str, float]]:
+def features_of(pairs: Iterable[Pair]) -> Iterator[dict[str, float]]:
     """Structural evidence only: no feature depends on which words a server uses."""
     pairs = list(pairs)
     families = Counter((pair.first.home, pair.difference) for pair in pairs)
     fans = Counter(pair.first for pair in pairs)
-    return [_features(pair, families[pair.first.home, pair.difference], fans[pair.first]) for pair in pairs]
+    return (_features(pair, families[pair.first.home, pair.difference], fans[pair.first]) for pair in pairs)
 
 
 def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
     general, specific = pair.first, pair.second
-    terms = general.peers.terms
+    terms, common = general.peers.terms, general.peers.common_terms
     lexicon = general.peers.lexicon
     extra = {terms[noun] for noun in specific.nouns - general.nouns} - {""}
     return {
@@ -50,7 +50,7 @@ def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
         "narrower_action": specific.action in lexicon.narrower_actions.get(general.action, ()),
         "get_against_list": {general.action, specific.action} == {"get", "list"},
         "vague_general": not general.nouns and general.action == specific.action,
-        "name_overlap": _overlap(general.telling_name_terms, specific.telling_name_terms),
+        "name_overlap": _overlap(general.name_terms, specific.name_terms, common),
         "specific_has_scope": bool(specific.name.scope),
         "specific_has_manner": bool(specific.name.manner),
         "same_action": general.action == specific.action,
@@ -63,7 +63,7 @@ def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
         "specific_claims_head": specific.head != general.head and general.head in specific.lead_objects,
         "mutual_claim": general.subject_terms <= specific.lead_terms and specific.subject_terms <= general.lead_terms,
         "edition": bool(general.name.editions or specific.name.editions),
-        "summary_overlap": _overlap(general.telling_lead_terms, specific.telling_lead_terms),
+        "summary_overlap": _overlap(general.lead_terms, specific.lead_terms, common),
         "parameter_overlap": _overlap(general.parameters, specific.parameters),
         "specific_own_words": min(count_own_words(specific, general), 4) / 4,
         "cross_reference": refer_to_each_other(general, specific),
@@ -74,6 +74,6 @@ def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
     }
 
 
-def _overlap(one: Set[str], other: Set[str]) -> float:
-    shared = len(one & other)
-    return shared / (len(one) + len(other) - shared) if shared else 0.0
+def _overlap(one: Set[str], other: Set[str], ignored: Set[str] = frozenset()) -> float:
+    shared = len((one & other) - ignored)
+    return shared / len((one | other) - ignored) if shared else 0.0

@@ -98,7 +98,7 @@ class Profile:
         self.sentences = sentences(self.summary)
         self.claim = _NEGATION.split(self.sentences[0][:400], maxsplit=1)[0] if self.sentences else ""
         """The first sentence, up to where it says what the tool does not do."""
-        self.lead = join_compounds(words(self.claim), lexicon)
+        self.lead = tuple(map(sys.intern, join_compounds(words(self.claim), lexicon)))
         self.lead_terms = frozenset(filter(None, map(term, self.lead)))
         self.lead_verb_at = _opening_verb(self.lead, peers)
         self.lead_action = "" if self.lead_verb_at is None else lexicon.verb(self.lead[self.lead_verb_at])
@@ -111,7 +111,6 @@ class Profile:
         self.head = self.objects[-1] if objects else ""
         self.nouns = frozenset((*self.objects, *map(lexicon.meaning, name.scope)))
         self.family = "read" if self.action in READING else self.action
-        self.name_words = frozenset(name.words)
         self.name_terms = frozenset(filter(None, map(term, name.words)))
         self.subject_terms = frozenset(filter(None, map(term, name.objects + name.scope)))
         """Of the name's nouns."""
@@ -132,12 +131,18 @@ class Profile:
         return "list" if many or "all" in name.words or self.lead_action == "list" else action
 
     @lazy
+    def name_words(self) -> frozenset[str]:
+        return frozenset(self.name.words)
+
+    @lazy
     def terms(self) -> frozenset[str]:
         """Of the whole summary, less the sentences that the server repeats."""
         rest = self.summary[len(self.claim) :]
         for sentence in self.peers.boilerplate.intersection(self.sentences[1:]):
             rest = rest.replace(sentence, "")
         later = join_compounds(words(rest[:600]), self.peers.lexicon)
+        if not later:
+            return self.lead_terms
         return self.lead_terms | frozenset(filter(None, map(self.peers.terms.__getitem__, later)))
 
     @lazy
@@ -149,14 +154,6 @@ class Profile:
     def lead_actions(self) -> frozenset[str]:
         """Every action that the first sentence mentions."""
         return frozenset(filter(None, map(self.peers.lexicon.verb, self.lead)))
-
-    @lazy
-    def telling_lead_terms(self) -> frozenset[str]:
-        return self.lead_terms - self.peers.common_terms
-
-    @lazy
-    def telling_name_terms(self) -> frozenset[str]:
-        return self.name_terms - self.peers.common_terms
 
     @lazy
     def lead_objects(self) -> frozenset[str]:
@@ -196,7 +193,7 @@ class Profile:
         return bool(re.search(pattern or rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
 
 
-def _opening_verb(lead: list[str], peers: Peers) -> int | None:
+def _opening_verb(lead: tuple[str, ...], peers: Peers) -> int | None:
     """Where the verb is, past an opening such as `This tool` or a product's name."""
     for at, word in enumerate(lead[:4]):
         if word in ("when", "if", "a", "an"):

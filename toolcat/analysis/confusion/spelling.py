@@ -12,7 +12,6 @@ from toolcat.analysis.confusion.pairs import CROWD, Pair, are_opposed, states_di
 from toolcat.analysis.confusion.profiles import Profile
 from toolcat.text.words import singular, stem
 
-Gap = tuple[tuple[str, ...], str, tuple[str, ...]]
 _MOST_WORDS = 12
 
 
@@ -22,26 +21,28 @@ def misspelt_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
 
     named = {word for profile in profiles for word in profile.name.words}
     odd = {word for word in named if word.isalpha() and singular(word) not in prose and word not in lexicon.actions}
-    gaps: dict[Gap, list[tuple[str, Profile]]] = defaultdict(list)
-    gapped = [(profile, _gaps(profile.name.words)) for profile in profiles]
-    for profile, own in gapped:
-        if not odd.isdisjoint(profile.name_words):
-            for gap, word in zip(own, profile.name.words, strict=False):
-                if word in odd:
-                    gaps[gap].append((word, profile))
-    for profile, own in gapped:
-        for gap in [gap for gap in own if gap in gaps and len(gaps[gap]) <= CROWD]:
+    gaps: dict[int, list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        for at, word in enumerate(profile.name.words[:_MOST_WORDS]):
+            if word in odd:
+                gaps[_gap(profile.name.words, at)].append(profile)
+    for profile in profiles:
+        parts = profile.name.words
+        for at, word in enumerate(parts[:_MOST_WORDS]):
+            others = gaps.get(_gap(parts, at))
             # A crowd of unknown words in one place is a generated family, not a slip of the hand.
-            word = profile.name.words[len(gap[0])]
-            for slipped, other in gaps[gap]:
-                kind = slipped != word and _slip(slipped, word, other, word in odd)
+            for other in others if others and len(others) <= CROWD else ():
+                theirs = other.name.words
+                if other is profile or (theirs[:at], theirs[at + 1 :]) != (parts[:at], parts[at + 1 :]):
+                    continue
+                kind = _slip(theirs[at], word, other, word in odd)
                 if kind and not are_opposed(profile, other):
-                    yield Pair(profile, other, kind, not states_difference(profile, other, 3), (word, slipped))
+                    yield Pair(profile, other, kind, not states_difference(profile, other, 3), (word, theirs[at]))
 
 
-def _gaps(parts: tuple[str, ...]) -> list[Gap]:
-    """The name with each word in turn left out, but for its initial."""
-    return [(parts[:at], parts[at][0], parts[at + 1 :]) for at in range(min(len(parts), _MOST_WORDS))]
+def _gap(parts: tuple[str, ...], at: int) -> int:
+    """The hash of a name with one word left out, but for its initial."""
+    return hash((parts[:at], parts[at][0], parts[at + 1 :]))
 
 
 def _slip(odd: str, word: str, misnamed: Profile, both_odd: bool) -> str:

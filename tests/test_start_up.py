@@ -1,0 +1,55 @@
+"""Which modules a command loads, which decides how soon it answers."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from support import HELPDESK, tool, write
+from toolcat.cli import progress
+
+LISTING = """
+import sys
+from toolcat.cli.main import run
+status = run(sys.argv[1:])
+print(status, *sys.modules, file=sys.stderr)
+"""
+HEAVY = {"sklearn", "scipy", "numpy", "jsonschema", "mcp", "onnxruntime", "yaml", "tabulate", "tomlkit", "regex"}
+
+
+def modules_loaded(*arguments):
+    done = subprocess.run([sys.executable, "-c", LISTING, *map(str, arguments)], capture_output=True, text=True)
+    status, *modules = done.stderr.splitlines()[-1].split()
+    assert status in "01", done.stderr
+    return set(modules)
+
+
+@pytest.mark.parametrize("flag", ["--help", "--version"])
+def test_help_loads_only_the_entry_point(flag):
+    loaded = modules_loaded(flag)
+    own = {"toolcat", "toolcat.cli", "toolcat.cli.main", "toolcat.cli.progress", "toolcat.errors"}
+    assert {name for name in loaded if name.startswith("toolcat")} == own
+    assert loaded.isdisjoint({*HEAVY, "tiktoken", "jsonschema_rs", "rapidfuzz"})
+
+
+def test_configured_check_loads_nothing_heavy(toolcat, tmp_path):
+    write("t.json", [tool("get_order", "Get an order."), tool("fetch_order", "Fetch an order.")])
+    toolcat("check", "--write-baseline", "base.json")
+    (tmp_path / "toolcat.toml").write_text('baseline = "base.json"\n[catalogs.shop]\npaths = ["t.json"]')
+    assert modules_loaded("check").isdisjoint(HEAVY)
+
+
+def test_only_an_invalid_schema_loads_its_explainer():
+    assert modules_loaded("check", "--isolated", HELPDESK) & HEAVY == {"jsonschema"}
+
+
+def test_slow_work_shows_its_seconds_and_wipes_them(capsys, monkeypatch):
+    drawn, draw = threading.Event(), progress._line.draw
+    monkeypatch.setattr(progress, "_is_watched", lambda: True)
+    monkeypatch.setattr(progress, "_SECONDS_OF_PATIENCE", 0)
+    monkeypatch.setattr(progress._line, "draw", lambda text: (draw(text), drawn.set()))
+    with progress.elapsed_time_shown():
+        drawn.wait(60)
+    err = capsys.readouterr().err
+    assert err.startswith("\rWorking… ") and err.endswith(" \r")
