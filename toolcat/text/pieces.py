@@ -40,7 +40,7 @@ class PieceCounter:
         return [sum(map(counts.__getitem__, mixed[text])) if text in mixed else counts[text] for text in texts]
 
     def _merge(self, pieces: set[str]) -> None:
-        tokens = set(map(bytes.decode, self._vocabulary.ranks(map(str.encode, pieces))))
+        tokens = set(map(bytes.decode, self._vocabulary.ranks(set(map(str.encode, pieces)))))
         self._merged.update(dict.fromkeys(tokens, 1))
         self._merged.update(self._encode(list(pieces - tokens), _ONE_PIECE))
 

@@ -6,8 +6,7 @@ Loading 200,000 entries takes longer than the rest of a check, so each vocabular
 
 import sys
 from array import array
-from binascii import a2b_base64, b2a_base64, crc32
-from collections.abc import Iterable
+from binascii import a2b_base64, crc32
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from toolcat.lazy import lazy
 
 FOLDER = Path(__file__).with_name("vocab")
 LONGEST_TOKEN = 128
+_LONGEST_LINE = 180
 
 # A slot holds a line's offset plus one, and above it some bits of the token's hash, which settle most misses.
 _OFFSET_BITS = 22
@@ -61,6 +61,7 @@ class Vocabulary:
         specification = self.specification = SPECIFICATIONS[name]
         self._lines = _read(FOLDER / f"{name}.tiktoken", specification.file_size)
         self._slots = array("I", _read(FOLDER / f"{name}.slots", 4 * specification.slots))
+        self._found: dict[bytes, int] = {}
         if sys.byteorder == "big":
             self._slots.byteswap()
 
@@ -68,19 +69,20 @@ class Vocabulary:
     def everything(self) -> dict[bytes, int]:
         return dict(zip(map(a2b_base64, self._lines.split()[::2]), count()))
 
-    def ranks(self, candidates: Iterable[bytes]) -> dict[bytes, int]:
+    def ranks(self, candidates: set[bytes]) -> dict[bytes, int]:
         """Those of the candidates that are tokens."""
-        lines, slots, mask, found = self._lines, self._slots, len(self._slots) - 1, {}
-        for candidate in candidates:
+        lines, slots, mask, found = self._lines, self._slots, len(self._slots) - 1, self._found
+        for candidate in candidates.difference(found):
             number = digest = crc32(candidate)
             while slot := slots[number & mask]:
                 if (slot ^ digest) <= _OFFSET_MASK:
-                    start, spelled = (slot & _OFFSET_MASK) - 1, b2a_base64(candidate, newline=False) + b" "
-                    if lines.startswith(spelled, start):
-                        found[candidate] = int(lines[start + len(spelled) : lines.index(b"\n", start)])
+                    start = (slot & _OFFSET_MASK) - 1
+                    line = lines[start : start + _LONGEST_LINE].split(None, 2)
+                    if a2b_base64(line[0]) == candidate:
+                        found[candidate] = int(line[1])
                         break
                 number += 1
-        return found
+        return {token: found[token] for token in candidates.intersection(found)}
 
 
 def hash_table(name: str) -> bytes:
