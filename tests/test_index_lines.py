@@ -1,11 +1,11 @@
 import pytest
 
 from support import catalog_of, tool
-from toolcat.index.lines import index_lines
+from toolcat.index.lines import joined, line_pieces
 
 
 def lines_of(tools):
-    return {each.name: line for each, line in index_lines(catalog_of(tools)).items()}
+    return {each.name: joined(pieces) for each, pieces in line_pieces(catalog_of(tools)).items()}
 
 
 @pytest.mark.parametrize(

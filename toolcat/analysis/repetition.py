@@ -25,21 +25,13 @@ class _Shape(NamedTuple):
     """Roughly the characters of its JSON."""
 
 
-def hoist_repeats(schema: Schema) -> Schema:
-    """A schema that accepts the same values, with its repeats in `$defs`. The argument is never changed.
-
-    It is returned itself where nothing is worth moving, or where moving could change what a `$ref` means.
-    """
-    return Hoister().hoist(schema)
-
-
 def repeated_characters(json_text: str) -> int:
     """A quick upper estimate of what hoisting could take out of a schema's JSON."""
     return len(json_text) - sum(map(len, set(json_text.split("{"))))
 
 
 class Hoister:
-    """`hoist_repeats` for many schemas: the parts that they share in memory are read once."""
+    """Hoists many schemas, and reads once the parts that they share in memory."""
 
     def __init__(self) -> None:
         self._shapes: list[_Shape] = []
@@ -48,6 +40,10 @@ class Hoister:
         self._by_identity: dict[int, tuple[int, Schema]] = {}
 
     def hoist(self, schema: Schema) -> Schema:
+        """A schema that accepts the same values, with its repeats in `$defs`. The argument is never changed.
+
+        It is returned itself where nothing is worth moving, or where moving could change what a `$ref` means.
+        """
         root = self._number(schema)
         reached = self._reached(root)
         home = "definitions" if "definitions" in schema and "$defs" not in schema else "$defs"

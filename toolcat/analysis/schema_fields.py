@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from toolcat.analysis.definitions import resolve_reference
 from toolcat.model import Json, Tool
 from toolcat.text.words import words
 
@@ -23,16 +24,9 @@ def _with_variants(tool: Tool, schema: Json) -> list[dict[str, Json]]:
         for keyword in ("anyOf", "oneOf"):
             found += variants if isinstance(variants := holder.get(keyword), list) else []
     holders = [holder for holder in found if isinstance(holder, dict)]
-    targets = (_definition(tool, holder["$ref"]) for holder in holders if "$ref" in holder)
-    return holders + [target for target in targets if isinstance(target, dict)]
-
-
-def _definition(tool: Tool, reference: Json) -> Json:
-    """What a reference such as `#/$defs/Name` points at."""
-    match str(reference).split("/"):
-        case ["#", section, name] if isinstance(definitions := tool.input_schema.get(section), dict):
-            return definitions.get(name)
-    return None
+    references = (holder["$ref"] for holder in holders if isinstance(holder.get("$ref"), str))
+    targets = filter(None, (resolve_reference(tool.input_schema, reference) for reference in references))
+    return holders + [target for _, target in targets if isinstance(target, dict)]
 
 
 def field_names(tool: Tool) -> set[str]:

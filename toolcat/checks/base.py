@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from toolcat.analysis.confusion.clusters import Cluster, cluster_pairs
 from toolcat.analysis.confusion.detection import confusable_pairs
+from toolcat.analysis.constructs import Construct, ConstructFinder
 from toolcat.analysis.counting import full_text
+from toolcat.analysis.targets import PROTOCOL, limits_for
 from toolcat.lazy import lazy
 from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
 from toolcat.text.language import is_english
@@ -18,6 +20,7 @@ from toolcat.text.summary import summary_of
 from toolcat.text.tokens import Tokenizer
 
 Options = Mapping[str, Json]
+SCHEMA_FIELDS = ("inputSchema", "outputSchema")
 
 
 @dataclass(eq=False, repr=False)
@@ -63,6 +66,24 @@ class Context:
         first: dict[str, Mapping[str, Json]] = {}
         texts = ((tool, text.partition(',"inputSchema":')[2]) for tool, text in self.full_texts.items())
         return {tool: first.setdefault(text, tool.input_schema) if not tool.document else {} for tool, text in texts}
+
+    def schemas_of(self, tool: Tool) -> dict[str, Mapping[str, Json]]:
+        """The tool's schemas that are objects, by field."""
+        written = {field: tool.definition.get(field) for field in SCHEMA_FIELDS}
+        found: dict[str, Json] = {field: schema for field, schema in written.items() if isinstance(schema, dict)}
+        return found | {"inputSchema": self.schemas[tool]} if "inputSchema" in found else found
+
+    @lazy
+    def constructs(self) -> list[tuple[Tool, str, list[Construct]]]:
+        """Each schema that holds any construct of note, with its tool and field. Only inputs reach a provider."""
+        targets = {"inputSchema": self.targets, "outputSchema": (PROTOCOL,)}
+        finders = {field: ConstructFinder(limits_for(chosen)) for field, chosen in targets.items()}
+        return [
+            (tool, field, inside)
+            for tool in self.tools
+            for field, schema in self.schemas_of(tool).items()
+            if (inside := finders[field].find(schema))
+        ]
 
     @lazy
     def english_summaries(self) -> dict[Tool, str]:

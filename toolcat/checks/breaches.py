@@ -1,23 +1,14 @@
-"""What the checks of client limits share: one walk of each schema, and hits that name their targets."""
+"""What the checks of client limits share: hits that name their targets, and names for places in schemas."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, wraps
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from toolcat.analysis.constructs import Construct, ConstructFinder
-from toolcat.analysis.targets import PROTOCOL, Limit, gravest, labels, limits_for
+from toolcat.analysis.targets import Limit, gravest, labels
 from toolcat.analysis.validity import place_in_words
 from toolcat.checks.base import Context, Hit, Options, Place
-from toolcat.model import Json, Keys, Location, Severity, Tool
-
-SCHEMA_FIELDS = ("inputSchema", "outputSchema")
-
-Found = list[tuple[Tool, str, list[Construct]]]
-
-# A context cannot be hashed, so the last walk is kept under its tokenizer, and goes when the run does.
-_walked: WeakKeyDictionary[object, tuple[object, tuple[str, ...], Found]] = WeakKeyDictionary()
+from toolcat.model import Keys, Location, Severity, Tool
 
 
 class Breach(NamedTuple):
@@ -48,27 +39,6 @@ def naming_targets(run: Callable[[Context, Options], Iterable[Breach]]) -> Calla
             yield Hit(breach.places, breach.kind, values, severity)
 
     return hits
-
-
-def schemas_of(tool: Tool, context: Context) -> tuple[Json, Json]:
-    """What the tool has in each of `SCHEMA_FIELDS`."""
-    given = tool.definition.get("inputSchema")
-    return context.schemas[tool] if isinstance(given, dict) else given, tool.definition.get("outputSchema")
-
-
-def constructs(context: Context) -> Found:
-    """Each schema that holds any construct of note, with its tool and field."""
-    tools, targets, found = _walked.get(context.tokenizer, (None, (), []))
-    if tools is not context.tools or targets != context.targets:
-        finders = ConstructFinder(limits_for(context.targets)), ConstructFinder(limits_for((PROTOCOL,)))
-        found = [
-            (tool, field, inside)
-            for tool in context.tools
-            for field, finder, schema in zip(SCHEMA_FIELDS, finders, schemas_of(tool, context), strict=True)
-            if isinstance(schema, dict) and (inside := finder.find(schema))
-        ]
-        _walked[context.tokenizer] = context.tools, context.targets, found
-    return found
 
 
 class PlaceNames:

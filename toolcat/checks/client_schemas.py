@@ -9,7 +9,7 @@ from toolcat.analysis.definitions import recursive_references
 from toolcat.analysis.targets import Limits, limits_for
 from toolcat.analysis.validity import DEFAULT_DIALECT, dialect_of, schema_faults
 from toolcat.checks.base import Context, Options, Place, check
-from toolcat.checks.breaches import Breach, PlaceNames, constructs, naming_targets
+from toolcat.checks.breaches import Breach, PlaceNames, naming_targets
 from toolcat.model import Tool, compact_json
 from toolcat.text.words import listing, plural, quoted, shorten
 
@@ -23,7 +23,7 @@ def unsupported_schema(context: Context, options: Options) -> Iterator[Breach]:
     at_root = frozenset(keyword for limit in limits["root-keywords"] for keyword in limit.value)
     for tool in context.tools:
         yield from _root_breaches(tool, limits, at_root)
-    for tool, field, found in constructs(context):
+    for tool, field, found in context.constructs:
         if field == _INPUT:
             yield from _arrays(tool, found, limits, names)
             yield from _old_dialect(tool, found, limits)

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from toolcat.analysis.definitions import resolve_reference
 from toolcat.checks.base import Context, Hit, Options, Place, at_name, check
-from toolcat.formats.keywords import DEFINITIONS
 from toolcat.model import Json, Tool
 from toolcat.text.words import collapse, plural, quoted, shorten, singular, words
 
@@ -113,12 +113,9 @@ def _described(schema: Json, tool: Tool, depth: int = 0) -> bool:
     if depth == _DEEPEST_WRAPPING:
         return False
     if isinstance(reference := schema.get("$ref"), str):
-        home, _, name = reference.removeprefix("#/").partition("/")
-        definitions = tool.input_schema.get(home) if home in DEFINITIONS else None
-        if not isinstance(definitions, dict) or name not in definitions:
-            return True  # Unknown, which is no ground for a finding.
-        target = definitions[name]
-        return _described(target, tool, _DEEPEST_WRAPPING)
+        target = resolve_reference(tool.input_schema, reference)
+        # One that leads nowhere is no ground for this finding.
+        return not target or _described(target[1], tool, _DEEPEST_WRAPPING)
     inner = (schema[keyword] for keyword in _WRAPPERS if keyword in schema)
     parts = (part for each in inner for part in (each if isinstance(each, list) else [each]))
     return any(_described(part, tool, depth + 1) for part in parts)

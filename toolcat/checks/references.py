@@ -7,7 +7,7 @@ from toolcat.analysis import definitions
 from toolcat.analysis.constructs import Construct, Schema, properties_of, required_names
 from toolcat.analysis.targets import limits_for
 from toolcat.checks.base import Context, Hit, Options, Place, check
-from toolcat.checks.breaches import Breach, PlaceNames, constructs, naming_targets
+from toolcat.checks.breaches import Breach, PlaceNames, naming_targets
 from toolcat.formats.keywords import DEFINITIONS, SCHEMA_MAPS, subschemas, walk_schema
 from toolcat.model import Json, Keys, compact_json
 from toolcat.text.words import quoted, shorten
@@ -20,7 +20,7 @@ _IN_PLACE = frozenset({"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "
 @naming_targets
 def dangling_ref(context: Context, options: Options) -> Iterator[Breach]:
     limits, names = limits_for(context.targets), PlaceNames()
-    for tool, field, found in constructs(context):
+    for tool, field, found in context.constructs:
         resolve = cache(partial(definitions.resolve_reference, tool.definition[field]))
         for each in found:
             if each.kind != "reference" or resolve(reference := each.schema["$ref"]):
@@ -37,7 +37,7 @@ def dangling_ref(context: Context, options: Options) -> Iterator[Breach]:
 @naming_targets
 def undefined_required(context: Context, options: Options) -> Iterator[Breach]:
     limits, names = limits_for(context.targets), PlaceNames()
-    for tool, field, found in constructs(context):
+    for tool, field, found in context.constructs:
         broken = limits["undefined-required"] if field == "inputSchema" else []
         for each in {id(each.schema): each for each in found if each.kind == "undefined-required"}.values():
             not_beside = [name for name in required_names(each.schema) if name not in properties_of(each.schema)]

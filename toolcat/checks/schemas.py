@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from toolcat.analysis.validity import SchemaFault, schema_faults
-from toolcat.checks.base import Context, Hit, Options, Place, check
-from toolcat.checks.breaches import SCHEMA_FIELDS, PlaceNames, schemas_of
+from toolcat.checks.base import SCHEMA_FIELDS, Context, Hit, Options, Place, check
+from toolcat.checks.breaches import PlaceNames
 from toolcat.formats.mcp import type_name
 from toolcat.model import Tool, compact_json
 from toolcat.text.words import shorten
@@ -15,14 +15,13 @@ def invalid_schema(context: Context, options: Options) -> Iterator[Hit]:
     names, faults = PlaceNames(), dict[int, list[SchemaFault]]()
     for tool in context.without_skills.tools:
         yield from _root_faults(tool)
-        for field, schema in zip(SCHEMA_FIELDS, schemas_of(tool, context), strict=True):
-            if isinstance(schema, dict):
-                if id(schema) not in faults:
-                    faults[id(schema)] = schema_faults(schema)
-                for fault in faults[id(schema)]:
-                    excerpt = shorten(compact_json({fault.keys[-1]: fault.value})[1:-1], 120) if fault.keys else ""
-                    values = fault.values | {"where": names.of(tool, field, fault.holder)}
-                    yield Hit([Place(tool, (field, *fault.keys), excerpt)], fault.kind, values)
+        for field, schema in context.schemas_of(tool).items():
+            if id(schema) not in faults:
+                faults[id(schema)] = schema_faults(schema)
+            for fault in faults[id(schema)]:
+                excerpt = shorten(compact_json({fault.keys[-1]: fault.value})[1:-1], 120) if fault.keys else ""
+                values = fault.values | {"where": names.of(tool, field, fault.holder)}
+                yield Hit([Place(tool, (field, *fault.keys), excerpt)], fault.kind, values)
 
 
 def _root_faults(tool: Tool) -> Iterator[Hit]:

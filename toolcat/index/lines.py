@@ -63,10 +63,6 @@ def read_prose(tools: Iterable[Tool]) -> dict[Tool, list[Sentence]]:
     return prose
 
 
-def index_lines(catalog: Catalog) -> dict[Tool, str]:
-    return {tool: joined(pieces) for tool, pieces in line_pieces(catalog).items()}
-
-
 def line_pieces(catalog: Catalog, boilerplate: frozenset[str] | None = None) -> dict[Tool, list[Piece]]:
     """Each tool's purpose, its occasion, and whatever separates it from a confusable sibling."""
     prose = read_prose(catalog.distinct_tools)

@@ -2,10 +2,11 @@
 
 from toolcat.model import Json
 from toolcat.report.audit_wording import (
+    STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
-    dollars,
     findings_tally,
+    strategy_figures,
     strategy_note,
     usage_note,
 )
@@ -57,17 +58,14 @@ def _strategies(audit: Json) -> list[str]:
     rows = [
         (
             f"**{each['title']}**" if each["strategy"] == chosen["strategy"] else each["title"],
-            each["tokens_per_turn"],
-            f"{each['turns']:.1f}",
-            escape(dollars(each["cost_per_thousand"])),
-            escape(dollars(each["cached_cost_per_thousand"])),
+            *map(escape, strategy_figures(each)),
         )
         for each in audit["estimates"]["strategies"]
     ]
     return [
         "## Loading strategy",
         f"**{chosen['title']}.** {chosen['reason']}",
-        table(["Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching"], rows, "lrrrr"),
+        table(STRATEGY_HEADINGS, rows, "lrrrr"),
         escape(f"{assumptions_note(audit)} {strategy_note(audit)}"),
     ]
 

@@ -2,10 +2,11 @@
 
 from toolcat.model import Json
 from toolcat.report.audit_wording import (
+    STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
-    dollars,
     findings_tally,
+    strategy_figures,
     strategy_note,
     usage_note,
 )
@@ -64,10 +65,7 @@ def _strategies(audit: Json) -> str:
         (
             each["title"]
             + (" ◀" if each["strategy"] == chosen["strategy"] else "" if each["fits"] else " (too large)"),
-            each["tokens_per_turn"],
-            f"{each['turns']:.1f}",
-            dollars(each["cost_per_thousand"]),
-            dollars(each["cached_cost_per_thousand"]),
+            *strategy_figures(each),
         )
         for each in audit["estimates"]["strategies"]
     ]
@@ -75,7 +73,7 @@ def _strategies(audit: Json) -> str:
     return "\n".join(
         [
             wrap(f"{label} {chosen['reason']}").replace(label, bold(label), 1),
-            table(["Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching"], rows, "lrrrr"),
+            table(STRATEGY_HEADINGS, rows, "lrrrr"),
             dim(wrap(f"{assumptions_note(audit)} {strategy_note(audit)}")),
         ]
     )

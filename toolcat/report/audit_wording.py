@@ -3,6 +3,14 @@
 from toolcat.model import Json
 from toolcat.text.words import listing, plural
 
+STRATEGY_HEADINGS = ("Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching")
+
+
+def strategy_figures(strategy: Json) -> tuple[str, ...]:
+    """The cells under `STRATEGY_HEADINGS`, after the first."""
+    costs = (dollars(strategy[key]) for key in ("cost_per_thousand", "cached_cost_per_thousand"))
+    return f"{strategy['tokens_per_turn']:,}", f"{strategy['turns']:.1f}", *costs
+
 
 def dollars(amount: float) -> str:
     return f"${amount:,.0f}" if amount >= 10 else f"${amount:.2f}"

@@ -38,8 +38,6 @@ class Sentence(NamedTuple):
     text: str
     is_item: bool = False
     """Whether it is part of a list, and so may not stand alone."""
-    under_occasion: bool = False
-    """Whether a heading such as `When to use` introduces it."""
 
 
 def plain(text: str) -> str:
@@ -64,7 +62,7 @@ def prose_sentences(description: str) -> Iterator[Sentence]:
             text, under = text[label.end() :], label[1]
         if not _REFERENCE.search(under) or _PURPOSE.search(under):
             stands_alone = not is_item or bool(_PURPOSE.search(under))
-            yield from (Sentence(each, not stands_alone, bool(_OCCASION.search(under))) for each in sentences(text))
+            yield from (Sentence(each, not stands_alone) for each in sentences(text))
 
 
 def _is_title(line: str) -> bool:

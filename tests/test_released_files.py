@@ -1,0 +1,37 @@
+"""Files of each released format version must open, whole, for good. Add to tests/released/; never edit it."""
+
+import shutil
+
+import pytest
+
+from support import ROOT
+from toolcat import load_index
+
+VERSIONS = sorted((ROOT / "tests/released").iterdir())
+
+
+@pytest.fixture(params=VERSIONS, ids=[folder.name for folder in VERSIONS], autouse=True)
+def released(request, toolcat):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+
+
+def test_baseline_still_accepts_its_findings(toolcat):
+    rules = "confusable-names,summary-missing,invalid-schema,catalog-token-budget"
+    report = toolcat("check", "--format", "json", "--select", rules).json
+    assert (report["findings"], report["baseline"]) == ([], {"accepted": 4, "unneeded": []})
+
+
+def test_snapshot_keeps_its_server_and_instructions(toolcat):
+    counts = toolcat("tokens", "--format", "json").json
+    assert counts["totals"]["tools"] == 4 and counts["instructions"] == [{"server": "shop", "tokens": 7}]
+
+
+def test_groups_and_configuration_shape_the_index(toolcat):
+    index = toolcat("index").out
+    assert "Already loaded: get_order." in index and "ring_bell: Signal closing time." in index
+
+
+def test_index_loads():
+    conversation = load_index("index.json").conversation()
+    conversation.load("set_timer")
+    assert {each["name"] for each in conversation.tools()} == {"search_tools", "get_order", "set_timer"}
