@@ -174,3 +174,8 @@ assert place_tools([Group("All", "", tuple(rest))], [first]) == {{first: "All"}}
 assert not {{"sklearn", "numpy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_few_unrelated_tools_take_their_declared_servers_name():
+    tools = [tool("get_order", "Get an order."), tool("ring_bell", "Ring the bell."), tool("set_timer", "Set a timer.")]
+    assert [group.name for group in propose_groups(catalog_of({"server": "shop", "tools": tools}))] == ["Shop"]

@@ -49,7 +49,11 @@ def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Lea
     for tool in tools:
         by_server[tool.server.name].append(tool)
     if len(by_server) == 1:
-        return leaves_of(tools, subjects, namer)
+        leaves, server = leaves_of(tools, subjects, namer), tools[0].server
+        # A few unrelated tools have no subject but their server.
+        if len(leaves) == 1 and server.declared and " and " in "".join(leaves[0].names[:1]):
+            return [Leaf(_server_titles(server.name, namer), tools, description=leaves[0].description)]
+        return leaves
     titles = _unique_names([(_server_titles(server, namer), len(own)) for server, own in by_server.items()])
     leaves = []
     for title, own in zip(titles, by_server.values(), strict=True):
