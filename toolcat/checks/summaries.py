@@ -50,9 +50,8 @@ def summary_describes_parameters(context: Context, options: Options) -> Iterator
             values["suggestion"] = f"The summary could read: “{better}”"
         opening = " ".join(clause.split()[:3])
         kind = "undocumented" if clause in sole_record else "default"
-        yield Hit(
-            [at_summary(tool)], kind if _is_substantial(summary_of(tool), spans) else "passing", values, habit=opening
-        )
+        kind = kind if _is_substantial(summary_of(tool), spans) else "passing"
+        yield Hit([at_summary(tool, clause)], kind, values, habit=opening)
 
 
 def _is_substantial(summary: str, spans: list[Span]) -> bool:
