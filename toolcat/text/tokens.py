@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from toolcat.errors import ToolcatError, unknown
@@ -18,6 +20,8 @@ ENCODINGS = tuple(SPECIFICATIONS)
 
 # Past this much new text, loading the whole vocabulary into tiktoken pays for itself.
 _MOST_CHARACTERS_BY_PIECE = 1_200_000
+_LONGEST_BLANK = 500_000
+_BLANK_PART = 65_536
 
 
 class Tokenizer:
@@ -66,6 +70,10 @@ class Tokenizer:
 
 def _chunks(text: str) -> list[str]:
     """Cut JSON where no token can span, between a letter and a quote."""
+    # tiktoken's pattern overflows its stack on a million spaces in a row. A cut there moves the count by a token or so.
+    if len(text) > _LONGEST_BLANK and (blank := re.search(rf"(?<!\s)\s{{{_LONGEST_BLANK},}}+", text)):
+        cuts = [0, *range(blank.start() + _BLANK_PART, blank.end(), _BLANK_PART)]
+        return [*(text[start:end] for start, end in pairwise(cuts)), *_chunks(text[cuts[-1] :])]
     if '"' not in text or "\0" in text:
         return [text]
     return text.replace('description"', 'description\0"').replace('"type"', '"type\0"').split("\0")
