@@ -2,9 +2,9 @@ id: catalog-token-budget
 severity: note
 title: The catalog costs more tokens than its budget.
 why: >-
-  A client that loads every tool pays for them all on every turn. Set `max_tokens` to make a budget, and exceeding it
-  is a warning. Without one, a catalog over `advised_tokens` is a note: Anthropic advises loading tools on demand from
-  10,000 tokens.
+  A client that loads every tool pays for them all on every turn. Exceeding your budget, `catalog-tokens` under
+  `[budgets]` or `max_tokens` here, is a warning. Without one, a catalog over `advised_tokens` is a note: Anthropic
+  advises loading tools on demand from 10,000 tokens.
 fix: Trim or remove the costliest tools, which `toolcat tokens` ranks, or load tools on demand with `toolcat index`.
 options:
   max_tokens: 0

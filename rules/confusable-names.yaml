@@ -3,11 +3,11 @@ severity: warning
 title: Tools have names that mean the same.
 why: >-
   A model that cannot tell two tools apart picks either, and the wrong one often succeeds with the wrong result. Names
-  are compared by service, action, object and qualifier, within and across servers, so opposites and ordinary siblings
-  are never findings. Once one description names the other tool, or each summary says what the other does not, the
-  finding is only a note.
+  are compared by service, action, object and qualifier, within and across servers, so opposites such as `lock` and
+  `unlock` are not flagged. The finding is only a note where the likeness is doubtful, one description names the other
+  tool, or each summary says what the other does not.
 
-  `synonyms` adds a team's own, as lists of words: `[["shipment", "consignment"]]`.
+  `synonyms` adds your own, as lists of words: `[["shipment", "consignment"]]`.
 fix: Merge the tools, rename one, or say in each summary when to use the other.
 kinds:
   spelling:

@@ -2,9 +2,9 @@ id: duplicate-name
 severity: error
 title: Two tools have the same name.
 why: >-
-  APIs refuse a request whose tool names repeat, and some clients silently keep only one of the tools. Within a
-  server that is an error. Across servers it is a warning, because many clients prefix each name with its server's:
-  an error for a chosen target that does not, and a note for one that does.
+  APIs refuse a request whose tool names repeat, and some clients silently keep only one of the tools. Within a server
+  that is an error. Across servers it is a warning, since many clients prefix each name with its server's. With
+  `--target`, it is an error if the target adds no prefix, and a note if it does.
 fix: Rename or remove all but one.
 kinds:
   one-server:

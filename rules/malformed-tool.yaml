@@ -2,7 +2,9 @@ id: malformed-tool
 severity: error
 check: reading-defect
 title: An entry is not a well-formed tool or operation.
-why: Typed clients reject the whole page for one such entry. toolcat reports it and reads the rest.
+why: >-
+  Typed clients reject the whole page for one such entry. toolcat reports it and reads the rest. A skill with faulty
+  frontmatter is reported here too.
 fix: Correct the entry, or remove it.
 message: "{cause}"
 options:

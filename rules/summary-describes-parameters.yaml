@@ -2,8 +2,8 @@ id: summary-describes-parameters
 severity: warning
 title: A summary explains how to fill in the call instead of when to use the tool.
 why: >-
-  The summary is all that a model sees when it chooses a tool, and parameter text there is paid for on every turn.
-  A whole sentence of it, or about a third of the summary, is a warning; less is a note.
+  When tools load on demand, a model chooses by the summary alone, and parameter text there is paid for on every turn. A
+  whole sentence of it, or about a third of the summary, is a warning; less is a note.
 fix: Move the text into the input schema, and let the summary say when to use the tool.
 message: "the summary spends {tokens} tokens on parameters: “{clause}”"
 help: Move this into the input schema, or cut it if the schema says it already. {suggestion}

@@ -1,7 +1,9 @@
 id: summary-too-long
 severity: note
 title: A summary is too long for an index.
-why: Every summary stays in context on every turn, while the rest of the description loads only with the tool.
+why: >-
+  When tools load on demand, every summary stays in context on every turn; the rest of the description comes only with
+  the tool.
 fix: Keep the purpose and the occasion in the opening, and put the rest after a blank line.
 message: the name and summary take {tokens} tokens, more than {limit}
 shared: the name and summary take more than {limit} tokens each, {total_tokens} in all

@@ -2,8 +2,8 @@ id: too-many-tools
 severity: note
 title: The catalog has too many tools to load at once.
 why: >-
-  A model chooses worse as the list grows. Set `max_tools` to make a limit, and exceeding it is a warning. Without one,
-  a catalog over `advised_tools` is a note: from about 30 tools, an index of summaries suits better than loading every
+  A model chooses worse as the list grows. Exceeding your limit, `tools` under `[budgets]` or `max_tools` here, is a
+  warning. Without one, a catalog over `advised_tools` is a note: from there, an index suits better than loading every
   definition.
 fix: Run `toolcat index`, keep that index in context, and load a definition only when it is needed.
 options:

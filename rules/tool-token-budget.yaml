@@ -2,9 +2,8 @@ id: tool-token-budget
 severity: note
 title: A tool's definition costs more tokens than its budget.
 why: >-
-  A loaded definition is paid for on every turn. Set `max_tokens` to make a budget, and exceeding it is a warning.
-  Without one, a tool over `advised_tokens` is a note: in a survey of 2,025 input schemas, 99 in 100 cost under about
-  1,300 tokens.
+  A loaded definition is paid for on every turn. Exceeding your budget, `tool-tokens` under `[budgets]` or `max_tokens`
+  here, is a warning. Without one, a tool over `advised_tokens`, which few real tools reach, is a note.
 fix: Trim the costliest parts, drop parameters that a model never needs, or split the tool.
 options:
   max_tokens: 0

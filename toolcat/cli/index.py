@@ -120,8 +120,9 @@ def _size(built: Index, text: str, output_format: str, catalog: Catalog, tokeniz
     full, written = sum(full_tokens(catalog.tools, tokenizer)), tokenizer.count(text)
     against = f"the {full:,} that {plural(len(catalog.tools), 'tool')} cost in full"
     if output_format in _PROVIDERS:
-        deferred = sum(not entry.always_loaded for entry in built.entries)
-        return f"{written:,} tokens as written, with {deferred:,} tools deferred, against {against}."
+        kept = [entry.tool for entry in built.entries if entry.always_loaded]
+        deferred, loaded = plural(len(built.entries) - len(kept), "tool"), sum(full_tokens(kept, tokenizer))
+        return f"{written:,} tokens as written. With {deferred} deferred, it loads {loaded:,} of {against}."
     if output_format == "json":
         prompt = tokenizer.count(render_markdown(built))
         return f"{written:,} tokens as written. Its prompt is {prompt:,}, {share(prompt, full)} of {against}."

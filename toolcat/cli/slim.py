@@ -25,7 +25,9 @@ from toolcat.text.words import quoted
 @click.command()
 @click.option("-o", "--output", default="-", metavar="FILE", help="Where to write; - is standard output, the default.")
 @click.option("--hoist", is_flag=True, help="Also write repeated subschemas once, under $defs.")
-@click.option("--target", "targets", multiple=True, metavar="NAME", help="A client that must accept what --hoist does.")
+@click.option(
+    "--target", "targets", multiple=True, metavar="TARGETS", help="Clients that must accept what --hoist does."
+)
 @encoding_option
 @catalog_arguments
 def slim(inputs: Inputs, output: str, hoist: bool, targets: tuple[str, ...], encoding: str | None) -> None:

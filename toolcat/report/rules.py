@@ -6,7 +6,6 @@ from toolcat.config.rules import Rule
 from toolcat.model import Json, compact_json
 from toolcat.report.terminal import bold, dim, in_colour, table, wrap
 from toolcat.text.safety import printable
-from toolcat.text.words import shorten
 
 
 def rules_text(rules: Iterable[Rule]) -> str:
@@ -50,7 +49,7 @@ def rules_markdown(rules: list[Rule]) -> str:
 
 def _listings(rule: Rule) -> dict[str, list[str]]:
     options = {name: value for name, value in rule.options.items() if name != "defect"}
-    listings = {"Options": [f"{name} = {shorten(compact_json(value), 200)}" for name, value in options.items()]}
+    listings = {"Options": [f"{name} = {compact_json(value)}" for name, value in options.items()]}
     for heading, verdict in (("Flagged", "bad"), ("Not flagged", "good")):
         lines = [line for example in rule.examples.get(verdict, ()) for line in (*_example_lines(example), "")]
         listings[heading] = lines[:-1]
@@ -62,9 +61,15 @@ def _example_lines(example: Json) -> list[str]:
     if isinstance(example, dict) and example.keys() & {"document", "tools"}:
         given = [f"# with {key} {compact_json(example[key])}" for key in ("options", "target") if key in example]
         return given + (_example_lines(example["tools"]) if "tools" in example else [compact_json(example["document"])])
+    tools = example if isinstance(example, list) else [example]
+    if all(isinstance(tool, dict) and tool.keys() == {"name"} for tool in tools):
+        return [printable(", ".join(str(tool["name"]) for tool in tools))]
     lines = []
-    for tool in example if isinstance(example, list) else [example]:
+    for tool in tools:
         rest = dict(tool) if isinstance(tool, dict) else {"description": str(tool)}
-        lines.append(f"{rest.pop('name', '')}: {printable(str(rest.pop('description', '')).strip())}".rstrip())
+        description = rest.get("description")
+        # A blank or mistyped description is the fault on show, so it is listed as JSON with the other fields.
+        prose = rest.pop("description").strip() if isinstance(description, str) and description.strip() else ""
+        lines.append(printable(f"{rest.pop('name', '')}: {prose}".rstrip()))
         lines += [f"  {key}: {printable(compact_json(value))}" for key, value in rest.items()]
     return lines

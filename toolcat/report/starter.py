@@ -22,7 +22,7 @@ jobs:
   toolcat:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: OWNER/toolcat@TOOLCAT_COMMIT"""
 _GITLAB = """\
 toolcat:
