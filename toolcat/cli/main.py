@@ -25,6 +25,7 @@ COMMANDS = {
     "rules": "List the rules, or explain one.",
     "init": "Write a configuration for this repository.",
 }
+_INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
@@ -67,12 +68,14 @@ def run(arguments: list[str]) -> int:
     except ToolcatError as error:
         return _fail(str(error))
     except (KeyboardInterrupt, click.Abort):
-        return _fail("interrupted", 130)
+        return _fail("interrupted", _INTERRUPTED)
     except MemoryError:
         return _fail("out of memory")
     except Exception as error:
         if os.environ.get("TOOLCAT_DEBUG"):
             raise
+        if isinstance(error, OSError) and error.strerror:
+            return _fail_on_system(error)
         return _fail(f"internal error, {type(error).__name__}: {error} (TOOLCAT_DEBUG=1 shows where)")
     return 0
 
@@ -84,7 +87,23 @@ def _fail(message: str, status: int = 2) -> int:
     return status
 
 
+def _fail_on_system(error: OSError) -> int:
+    """Such as a deleted working folder, or help that cannot be written."""
+    from toolcat.cli.output import abandon
+
+    try:
+        print(end="", flush=True)
+    except OSError:
+        abandon(sys.stdout)
+    if isinstance(error, BrokenPipeError):
+        return 2
+    return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror))
+
+
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        # Python settles how it spells paths and arguments only as it starts.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A run builds large acyclic values and then ends; collecting would only slow it.
     gc.disable()
     # Schemas may nest 200 deep, and walking one takes a few frames a level.
@@ -93,6 +112,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     status = run(sys.argv[1:])
+    if status == _INTERRUPTED:
+        # The run has cleaned up, and an ordinary exit would wait for the threads that count tokens.
+        os._exit(status)
     # Otherwise the interpreter would collect, on its way out, all that the run has built.
     gc.freeze()
     sys.exit(status)

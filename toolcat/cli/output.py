@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from typing import TextIO
 
 import click
 
@@ -27,15 +28,23 @@ def print_verbatim(text: str) -> None:
         with line_wiped():
             click.echo(text, nl=False, color=_colour() if "\x1b" in text else True)
     except OSError as error:
-        # Python flushes again on exit, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon(sys.stdout)
         if not isinstance(error, BrokenPipeError):
             raise ToolcatError(f"cannot write to standard output: {error.strerror}") from None
 
 
+def abandon(stream: TextIO) -> None:
+    """Python flushes a failed stream again on exit, and would complain a second time and change the exit status."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def tell(message: str, label: str = "") -> None:
-    with suppress(OSError), line_wiped():
-        click.echo(without_log_commands(label + printable(message)), err=True, color=_colour())
+    try:
+        with line_wiped():
+            click.echo(without_log_commands(label + printable(message)), err=True, color=_colour())
+    except OSError:
+        abandon(sys.stderr)
 
 
 def report_error(message: str) -> None:

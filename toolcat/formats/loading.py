@@ -8,18 +8,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from toolcat.errors import InputError, ToolcatError
-from toolcat.formats.candidates import is_marked, is_template, may_hold_tools, without_restated_manifests
+from toolcat.formats.candidates import is_marked, is_template, may_hold_tools, opens_as_data, without_restated_manifests
 from toolcat.formats.other_files import refuse_toml
 from toolcat.formats.reading import Reading
 from toolcat.formats.recognition import read_tools
 from toolcat.formats.skills import is_skill_file, read_skill, without_own_skills
+from toolcat.formats.strays import is_emptied_listing, is_keyed_by_name
 from toolcat.model import Catalog, Server, Tool
 from toolcat.source.decoding import STDIN, decode, read_bytes
 from toolcat.source.documents import JSON_SUFFIXES, YAML_SUFFIXES, parse_text, read_file
 from toolcat.source.files import SKIPPED_FOLDERS, repository_root, walk
-from toolcat.source.limits import MAX_TOOLS
+from toolcat.source.limits import MAX_EXPANDED_CHARACTERS, MAX_TOOLS, MAX_TOTAL_CHARACTERS, TOO_MANY_TOOLS, past
 
 _SUFFIXES = JSON_SUFFIXES | YAML_SUFFIXES
+# What macOS and Emacs leave beside a file, under its name.
+_SIDE_FILES = ("._", ".#")
 
 
 ServerNamer = Callable[[str], str] | None
@@ -36,6 +39,24 @@ class Loaded:
 
     catalogs: list[Catalog] = field(default_factory=list)
     errors: list[ToolcatError] = field(default_factory=list)
+    _tools: int = 0
+    _characters: int = 0
+    _expanded: int = 0
+
+    def admit(self, reading: Reading) -> Reading:
+        """Stop as soon as the files together pass a limit, though each is within it."""
+        self._tools += len(reading.tools)
+        self._characters += len(reading.file.source.text)
+        self._expanded += reading.expanded
+        if self._tools > MAX_TOOLS:
+            cause = f"there are {TOO_MANY_TOOLS}"
+        elif self._characters > MAX_TOTAL_CHARACTERS:
+            cause = f"there are {past(MAX_TOTAL_CHARACTERS, 'characters')}"
+        elif self._expanded > MAX_EXPANDED_CHARACTERS:
+            cause = f"aliases and references expand to {past(MAX_EXPANDED_CHARACTERS, 'characters')}"
+        else:
+            return reading
+        raise ToolcatError(f"{reading.file.path}: with this file, {cause}")
 
 
 def load_paths(
@@ -46,7 +67,8 @@ def load_paths(
     readings: dict[str, Reading] = {}
     for path in dict.fromkeys(paths):
         try:
-            found = _read_folder(Path(path), loaded) if path != "-" and os.path.isdir(path) else [_read_named(path)]  # noqa: PTH112
+            is_folder = path != "-" and os.path.isdir(path)  # noqa: PTH112
+            found = _read_folder(Path(path), loaded) if is_folder else [loaded.admit(_read_named(path))]
         except InputError as error:
             loaded.errors.append(error)
             continue
@@ -110,7 +132,8 @@ def _read_named(path: str) -> Reading:
     if path.lower().endswith(".toml"):
         raise refuse_toml(path)
     folder = Path() if path == STDIN else Path(path).parent
-    reading = read_skill(path) if is_skill_file(Path(path)) else read_tools(read_file(path), _boundary(folder))
+    is_skill = Path(path).name.lower() == "skill.md"
+    reading = read_skill(path) if is_skill else read_tools(read_file(path), _boundary(folder))
     if not reading.tools:
         raise _no_tools(reading)
     return reading
@@ -149,7 +172,12 @@ def _read_candidates(files: Iterable[Path], boundary: Path, loaded: Loaded, *, c
     for file in files:
         suffix, path = file.suffix.lower(), file.as_posix()
         is_skill = is_skill_file(file)
-        if not (is_skill or suffix in _SUFFIXES) or not os.path.isfile(file):  # noqa: PTH113 - Path.is_file can raise
+        is_bare = careful and "." not in file.name
+        if not (is_skill or is_bare or suffix in _SUFFIXES) or file.name.startswith(_SIDE_FILES):
+            continue
+        if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file can raise
+            if careful and not is_bare and not os.path.exists(file):  # noqa: PTH110
+                loaded.errors.append(InputError(path, "cannot read: this link leads to no file"))
             continue
         if not careful and file.is_symlink():
             continue
@@ -157,28 +185,38 @@ def _read_candidates(files: Iterable[Path], boundary: Path, loaded: Loaded, *, c
         try:
             if is_skill:
                 skill = read_skill(path)
-                (readings if skill.tools else broken).append(skill)
+                (readings if skill.tools else broken).append(loaded.admit(skill))
                 continue
             data = read_bytes(path)
             narrowed = data.replace(b"\0", b"")
             marked = is_marked(narrowed)
+            # Without an extension, it is more often a script or a program.
+            if is_bare and not (marked and opens_as_data(narrowed)):
+                continue
             if marked or careful or may_hold_tools(narrowed):
                 reading = read_tools(parse_text(decode(data, path), path), boundary)
                 if reading.is_derived:
                     continue
                 if reading.tools and (reading.certain or reading.is_single_tool or marked or _all_described(reading)):
-                    readings.append(reading)
+                    readings.append(loaded.admit(reading))
                 elif reading.certain and reading.defects:
-                    broken.append(reading)
+                    broken.append(loaded.admit(reading))
+                elif not reading.tools and _should_hold_tools(reading, careful):
+                    loaded.errors.append(_no_tools(reading))
         except InputError as error:
-            unfilled = error.cause.startswith(("invalid", "a key must")) and is_template(data)
-            if (marked and not unfilled) or (careful and suffix in JSON_SUFFIXES):
+            unread = error.position is None and not is_bare
+            if (marked and not is_template(data, error)) or (careful and (unread or suffix in JSON_SUFFIXES)):
                 loaded.errors.append(error)
     if readings:
         # A file whose only tool is malformed is a finding, like a malformed tool in a list.
         return readings + broken
     loaded.errors += map(_no_tools, broken)
     return []
+
+
+def _should_hold_tools(reading: Reading, careful: bool) -> bool:
+    value = reading.file.documents[0].value
+    return is_emptied_listing(value) or (careful and is_keyed_by_name(value))
 
 
 def _all_described(reading: Reading) -> bool:
@@ -228,6 +266,4 @@ def _gather(readings: Iterable[Reading], name: str) -> Catalog:
         tools += reading.tools
         defects += reading.defects
         sources.update(reading.referenced | {reading.file.path: reading.file.source})
-        if len(tools) > MAX_TOOLS:
-            raise InputError(reading.file.path, f"more than {MAX_TOOLS:,} tools, which is toolcat's limit")
     return replace(Catalog.of(tools, name, defects, sources), homes=tuple(dict.fromkeys(homes)))

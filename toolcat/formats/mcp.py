@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from toolcat.formats.providers import Entry, entries_of, is_built_in, is_provider_entry, is_request, nested_tools
 from toolcat.formats.reading import Reading
+from toolcat.formats.strays import is_keyed_by_name, strays
 from toolcat.model import Defect, Json, Key, Location, Origin, Server, Tool, compact_json
 from toolcat.source.documents import Node
+from toolcat.source.limits import MAX_TOOLS, TOO_MANY_TOOLS
 
 UNNAMED = Server("")
 """Stands in until a name is guessed from the path."""
@@ -90,7 +92,9 @@ class _Reader:
 
     def read_document(self, node: Node, server: Server) -> None:
         if isinstance(node.value, list):
-            self.read_sequence(node.items(), server)
+            if any(_is_tool(item) or _holds_tools(item) for item in node.value):
+                self._refuse_too_many(node)
+                self.read_sequence(node.items(), server)
         elif _is_tool(node.value):
             self._read_tool(node, server)
         elif _is_listing(node.value):
@@ -125,11 +129,15 @@ class _Reader:
             server = Server(tool.tags[0]) if clash and tool.tags else tool.server
             tools[number] = replace(tool, server=replace(server, tag_descriptions=self._namespaces))
 
+    def _refuse_too_many(self, listed: Node) -> None:
+        if len(listed.value) > MAX_TOOLS:
+            raise self._reading.file.error(listed.location, TOO_MANY_TOOLS)
+
     def _read_server_map(self, node: Node) -> None:
         members = node.members()
         is_map = any(_holds_tools(member.value) for member in members.values())
         for name, member in members.items():
-            if name in ("servers", "mcpServers") and not _holds_tools(member.value):
+            if name in ("servers", "mcpServers") and isinstance(member.value, dict) and not _holds_tools(member.value):
                 self._read_server_map(member)
             elif _holds_tools(member.value):
                 self.read_document(member, Server(name, declared=True))
@@ -137,6 +145,13 @@ class _Reader:
                 # Beside sound servers, one whose every tool is incomplete must not vanish.
                 for item in member.items():
                     self._read_tool(item, Server(name, declared=True))
+            elif is_map and member.get("error").value:
+                cause = f"`{name}` holds an error in place of its tools, so totals are partial"
+                self._reading.defects.append(Defect("partial-catalog", cause, member.location))
+            elif is_map:
+                self._reading.defects += strays({name: member})
+        if not is_map and is_keyed_by_name(node.value):
+            self._reading.why_empty = "these tools are keyed by name; make them a list, and give each a `name`"
 
     def _read_listing(self, node: Node, server: Server) -> None:
         if name := node.text("server") or node.get("serverInfo").text("name"):
@@ -148,9 +163,12 @@ class _Reader:
             cause = node.get("error").text("message") or "no message"
             raise self._reading.file.error(node.location.child("error"), f"this reply is a JSON-RPC error: {cause}")
         nested = nested_tools(node)
-        if nested is None and "tools" not in node.value:
-            if _holds_tools(node.value.get("result")):
-                self.read_document(node.get("result"), server)
+        inner = "tools" if "tools" in node.value else "result" if _holds_tools(node.value.get("result")) else None
+        if nested is None and not is_request(node.value) and "method" not in node.value:
+            self._reading.defects += strays({key: member for key, member in node.members().items() if key != inner})
+        if nested is None and inner != "tools":
+            if inner:
+                self.read_document(node.get(inner), server)
             return
         tools = nested or node.get("tools")
         if is_provider_entry(tools.value):
@@ -158,10 +176,12 @@ class _Reader:
             return
         if not isinstance(tools.value, list):
             self._reading.why_empty = f"`tools` is {type_name(tools.value)}, not a list"
+            self._reading.certain |= is_keyed_by_name(tools.value)
             self._reading.defects.append(Defect("malformed-tool", self._reading.why_empty, tools.location))
             return
         if not tools.value:
             self._reading.why_empty = "`tools` is empty"
+        self._refuse_too_many(tools)
         among_functions = any(map(is_provider_entry, tools.value))
         for item in self._not_yet_requested(tools, server) if is_request(node.value) else tools.items():
             self._read_tool(item, server, among_functions)

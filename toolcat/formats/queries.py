@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from toolcat.errors import InputError
+from toolcat.model import Location, SourceText
 from toolcat.source.decoding import read_text
+from toolcat.source.documents import Node
 from toolcat.source.json_text import parse_json
+from toolcat.source.positions import find_positions
 
 _EXAMPLE = '{"query": "refund an order", "tools": ["refund_payment"]}'
 
@@ -17,26 +20,28 @@ class Query(NamedTuple):
 
 
 def read_queries(path: str) -> list[Query]:
-    lines = enumerate(read_text(path).split("\n"), 1)
-    queries = [_read_line(text, path, number) for number, text in lines if text.strip()]
-    if not queries:
-        raise InputError(path, f"no queries; write one on each line, as in {_EXAMPLE}")
-    return queries
-
-
-def _read_line(text: str, path: str, line: int) -> Query:
-    def refuse(cause: str, column: int = 1) -> InputError:
-        return InputError(path, f"{cause}; each line looks like {_EXAMPLE}", (line, column))
-
     try:
-        values, _ = parse_json(text, path)
+        values, strict = parse_json(read_text(path), path)
     except InputError as error:
-        raise refuse(error.cause, error.position[1] if error.position else 1) from None
-    if len(values) != 1 or not isinstance(values[0], dict):
+        raise InputError(path, f"{error.cause}; each line looks like {_EXAMPLE}", error.position) from None
+    is_array = len(values) == 1 and isinstance(values[0], list)
+    nodes = Node(values[0] if is_array else values, Location(path)).items()
+    if not nodes:
+        raise InputError(path, f"no queries; write one on each line, as in {_EXAMPLE}")
+    source = SourceText(strict, "json", several_documents=not is_array)
+    positions = find_positions({path: source}, [node.location for node in nodes])
+    return [_query(node, positions[node.location]) for node in nodes]
+
+
+def _query(node: Node, position: tuple[int, int]) -> Query:
+    def refuse(cause: str) -> InputError:
+        return InputError(node.location.path, f"{cause}; each line looks like {_EXAMPLE}", position)
+
+    if not isinstance(node.value, dict):
         raise refuse("expected one object")
-    query, tools = values[0].get("query"), values[0].get("tools")
-    if not isinstance(query, str) or not query.strip():
+    query, tools = node.text("query"), node.get("tools").value
+    if not query.strip():
         raise refuse("`query` must be some text")
     if not isinstance(tools, list) or not tools or not all(isinstance(name, str) and name for name in tools):
         raise refuse("`tools` must list one or more tool names")
-    return Query(query, tuple(dict.fromkeys(tools)), line)
+    return Query(query, tuple(dict.fromkeys(tools)), position[0])

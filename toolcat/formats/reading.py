@@ -24,4 +24,6 @@ class Reading:
     """The folder whose files make up one server with this one, where that is not the file's own."""
     is_derived: bool = False
     """Whether toolcat made the file from a catalog. It is then read only when named."""
+    expanded: int = 0
+    """The characters that aliases and references expand to."""
     why_empty: str = ""

@@ -15,7 +15,7 @@ _EXPECTED = "expected MCP tool definitions or an OpenAPI document, or a provider
 
 def read_tools(file: SourceFile, boundary: Path) -> Reading:
     """The tools in a file. Where there are none, `why_empty` says why."""
-    reading = Reading(file, boundary)
+    reading = Reading(file, boundary, expanded=file.aliased)
     others = []
     for document in file.documents:
         if _is_openapi(document.value):

@@ -18,7 +18,7 @@ _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
 
 
 def is_skill_file(path: PurePath) -> bool:
-    return path.name == "SKILL.md"
+    return path.stem == "SKILL" and path.suffix.lower() == ".md"
 
 
 def without_own_skills(files: Iterable[Path], root: Path) -> list[Path]:
@@ -38,7 +38,7 @@ def read_skill(path: str) -> Reading:
     file = SourceFile(path, SourceText(text, "markdown"), [Node(None, at_line(path, 1))])
     reading = Reading(file, folder, certain=True, home=folder if is_repository else folder.parent)
     try:
-        fields = _fields(text, path)
+        fields, reading.expanded = _fields(text, path)
     except InputError as error:
         reading.why_empty = error.cause
         reading.defects.append(Defect("malformed-tool", error.cause, at_line(path, *(error.position or (1, 1)))))
@@ -52,19 +52,20 @@ def read_skill(path: str) -> Reading:
     return reading
 
 
-def _fields(text: str, path: str) -> dict[str, Json]:
+def _fields(text: str, path: str) -> tuple[dict[str, Json], int]:
     from toolcat.source.yaml_text import parse_yaml
 
     if (opening := frontmatter(text)) is None:
-        raise InputError(path, "a skill must open with its `name` and `description` between two `---` lines")
+        advice = "; delete the code fence around the text" if text.lstrip().startswith("```") else ""
+        raise InputError(path, f"a skill must open with its `name` and `description` between two `---` lines{advice}")
     try:
-        documents = parse_yaml(opening, path)
+        documents, aliased = parse_yaml(opening, path)
     except InputError as error:
         advice = "; quote a value that holds `: `" if "mapping values" in error.cause else ""
         raise InputError(path, f"the frontmatter cannot be read: {error.cause}{advice}", error.position) from None
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(path, "the frontmatter must be a mapping with `name` and `description`")
-    return documents[0]
+    return documents[0], aliased
 
 
 def _faults(fields: dict[str, Json], folder: str) -> Iterator[tuple[str, str]]:

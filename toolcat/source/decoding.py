@@ -43,11 +43,12 @@ def read_bytes(path: str) -> bytes:
 def decode(data: bytes, path: str) -> str:
     encoding, body = split_encoding(data)
     try:
-        return body.decode(encoding).lstrip("\ufeff")
+        text = body.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         before = body[: error.start].decode(encoding, "replace")
         cause = f"byte 0x{body[error.start]:02X} is not valid {encoding.upper()}; save the file as UTF-8 text"
         raise InputError(path, cause, position_at(before, len(before))) from None
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def read_text(path: str) -> str:

@@ -40,6 +40,8 @@ class SourceFile(NamedTuple):
     path: str
     source: SourceText
     documents: list[Node]
+    aliased: int = 0
+    """The characters that YAML aliases add to the text."""
 
     def error(self, location: Location, cause: str) -> InputError:
         from toolcat.source.positions import find_positions
@@ -60,24 +62,25 @@ def read_bundled(path: Path) -> SourceFile:
 
 
 def parse_text(text: str, path: str) -> SourceFile:
-    values, source = _parse(text, path)
+    values, source, aliased = _parse(text, path)
     if all(value is None for value in values):
         raise InputError(path, "the file is empty", (1, 1))
     if len(values) == 1:
-        return SourceFile(path, source, [Node(values[0], Location(path))])
+        return SourceFile(path, source, [Node(values[0], Location(path))], aliased)
     documents = [node for node in Node(values, Location(path)).items() if node.value is not None]
-    return SourceFile(path, source._replace(several_documents=True), documents)
+    return SourceFile(path, source._replace(several_documents=True), documents, aliased)
 
 
-def _parse(text: str, path: str) -> tuple[list[Json], SourceText]:
+def _parse(text: str, path: str) -> tuple[list[Json], SourceText, int]:
     suffix = PurePath(path).suffix.lower()
     if suffix in JSON_SUFFIXES or re.match(r"\s*(?:[\[{]|/[/*])", text):
         try:
             values, strict = parse_json(text, path)
-            return values, SourceText(strict, "json")
+            return values, SourceText(strict, "json"), 0
         except InputError:
             if suffix not in YAML_SUFFIXES:
                 raise
     from toolcat.source.yaml_text import parse_yaml
 
-    return parse_yaml(text, path), SourceText(text, "yaml")
+    values, aliased = parse_yaml(text, path)
+    return values, SourceText(text, "yaml"), aliased

@@ -10,6 +10,7 @@ from toolcat.errors import InputError
 from toolcat.model import Json
 from toolcat.source.decoding import position_at
 from toolcat.source.limits import TOO_DEEP
+from toolcat.source.slips import explained
 
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
@@ -35,7 +36,7 @@ def parse_json(text: str, path: str) -> tuple[list[Json], str]:
         try:
             values.append(_parse(strict[start:end]))
         except ValueError as error:
-            raise _explain(error, strict, start, path) from None
+            raise explained(_explain(error, strict, start, path), text, "JSON") from None
         start = skip_space(strict, end)
     return values, strict
 
@@ -54,6 +55,9 @@ def _make_strict(text: str) -> str:
 
     if "//" in text or "/*" in text:
         text = re.sub(f"{_STRING}|{_COMMENT}", blank_unless_string, text)
+    if "\ufeff" in text:
+        # Files that are joined, as by `cat`, bring their byte-order marks along.
+        text = re.sub(f"{_STRING}|\ufeff", blank_unless_string, text)
     if re.search(r",\s*+[\]}]", text):
         text = re.sub(rf"{_STRING}|,(?=\s*+[\]}}])", blank_unless_string, text)
     if "\\ud" in text or "\\uD" in text:
@@ -88,6 +92,7 @@ def _explain(error: ValueError, text: str, start: int, path: str) -> InputError:
         cause = f"invalid JSON: {number[0]} is not a JSON number"
     elif cause.startswith("EOF"):
         cause = "invalid JSON: the text ends" + cause.removeprefix("EOF").replace("while parsing", "inside")
+        offset = min(offset, len(text.rstrip()) - 1)
     else:
         cause = f"invalid JSON: {cause}"
     return InputError(path, cause, position_at(text, offset))

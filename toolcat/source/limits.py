@@ -5,9 +5,17 @@ MAX_DEPTH = 200
 MAX_TOOLS = 250_000
 MAX_ALIAS_CHARACTERS = 50_000_000
 """What the aliases of one YAML file may add to it."""
-MAX_SCHEMA_VALUES = 1_000_000
-"""Subschemas in one tool once its `$ref`s are expanded."""
-MAX_EXPANDED_VALUES = 10_000_000
-"""The same, over a whole OpenAPI document."""
+MAX_SCHEMA_CHARACTERS = 20_000_000
+"""One schema, once its `$ref`s are expanded."""
+MAX_EXPANDED_CHARACTERS = 200_000_000
+"""What aliases and `$ref`s may expand to, in all the files that are read together."""
+MAX_TOTAL_CHARACTERS = 1_000_000_000
+"""The text of all those files."""
 
-TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is toolcat's limit"
+
+def past(limit: int, unit: str) -> str:
+    return f"more than {limit:,} {unit}, which is toolcat's limit"
+
+
+TOO_DEEP = f"nested {past(MAX_DEPTH, 'levels deep')}"
+TOO_MANY_TOOLS = past(MAX_TOOLS, "tools")

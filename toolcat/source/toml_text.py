@@ -6,6 +6,7 @@ import tomllib
 from toolcat.errors import InputError
 from toolcat.model import Json, Keys
 from toolcat.source.decoding import position_at
+from toolcat.source.slips import explained
 
 
 def parse_toml(text: str, path: str) -> dict[str, Json]:
@@ -15,7 +16,8 @@ def parse_toml(text: str, path: str) -> dict[str, Json]:
         cause, _, place = str(error).rpartition(" (at ")
         numbers = re.fullmatch(r"line (\d+), column (\d+)\)", place)
         position = (int(numbers[1]), int(numbers[2])) if numbers else position_at(text, len(text))
-        raise InputError(path, f"invalid TOML: {cause[:1].lower()}{cause[1:]}", position) from None
+        refusal = InputError(path, f"invalid TOML: {cause[:1].lower()}{cause[1:]}", position)
+        raise explained(refusal, text, "TOML") from None
     except (RecursionError, ValueError):
         raise InputError(path, "invalid TOML: a value is nested too deeply or is too large") from None
 

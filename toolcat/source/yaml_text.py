@@ -14,7 +14,8 @@ import yaml
 from toolcat.errors import InputError
 from toolcat.model import Json
 from toolcat.source.decoding import position_at
-from toolcat.source.limits import MAX_ALIAS_CHARACTERS, MAX_DEPTH, TOO_DEEP
+from toolcat.source.limits import MAX_ALIAS_CHARACTERS, MAX_DEPTH, TOO_DEEP, past
+from toolcat.source.slips import ODD_SPACES, explained, odd_space
 
 Result = TypeVar("Result")
 
@@ -28,15 +29,16 @@ _FLOAT = re.compile(r"[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?)(?:[eE][-+]?[0-9]+
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
 
 
-def parse_yaml(text: str, path: str) -> list[Json]:
-    """The documents in a text."""
+def parse_yaml(text: str, path: str) -> tuple[list[Json], int]:
+    """The documents in a text, and the characters that its aliases add."""
     try:
         return with_events(text, lambda events: _Builder(events, text, path).documents())
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = ", ".join(filter(None, (error.context, error.problem)))
         cause = TOO_DEEP if "nesting depth" in cause else f"invalid YAML: {cause}"
-        raise InputError(path, cause, position_at(text, mark.index) if mark else None) from None
+        refusal = InputError(path, cause, position_at(text, mark.index) if mark else None)
+        raise explained(refusal, text, "YAML") from None
     except yaml.reader.ReaderError as error:
         character = error.character if isinstance(error.character, int) else ord(error.character)
         cause = f"invalid YAML: the control character U+{character:04X} is not allowed"
@@ -95,10 +97,9 @@ class _Builder:
         self._offset = 0
         self._deepest = 0
 
-    def documents(self) -> list[Json]:
-        return [
-            self._value(next(self._events), 0) for event in self._events if isinstance(event, yaml.DocumentStartEvent)
-        ]
+    def documents(self) -> tuple[list[Json], int]:
+        starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
+        return [self._value(next(self._events), 0) for _ in starts], self._expanded
 
     def _value(self, event: Any, depth: int) -> Json:
         if type(event) is yaml.AliasEvent:
@@ -149,6 +150,9 @@ class _Builder:
 
     def _key(self, event: Any, depth: int) -> str:
         if type(event) is yaml.ScalarEvent and event.anchor is None:
+            # YAML takes these for part of the key, which would then belong to another mapping.
+            if event.value and event.value[0] in ODD_SPACES and not event.style:
+                raise self._error(event, f"invalid YAML: {odd_space(event.value[0])}")
             return str(event.value)
         key = self._value(event, depth)
         if isinstance(key, dict | list):
@@ -162,8 +166,7 @@ class _Builder:
         self._reach(depth + height, event)
         self._expanded += size
         if self._expanded > MAX_ALIAS_CHARACTERS:
-            limit = f"{MAX_ALIAS_CHARACTERS:,} characters"
-            raise self._error(event, f"aliases expand to more than {limit}, which is toolcat's limit")
+            raise self._error(event, f"aliases expand to {past(MAX_ALIAS_CHARACTERS, 'characters')}")
         return value
 
     def _reach(self, depth: int, event: Any) -> None:

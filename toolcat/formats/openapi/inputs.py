@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from toolcat.formats.openapi.composition import without_null
 from toolcat.formats.openapi.dialect import as_text
 from toolcat.formats.openapi.resolver import Resolver
 from toolcat.formats.openapi.schemas import Converted, SchemaConverter, gather, gather_list, overlay
 from toolcat.model import Json, Location, Origin
 from toolcat.source.documents import Node
-from toolcat.source.limits import MAX_EXPANDED_VALUES
 
 _PLACES = ("path", "query", "querystring", "header", "cookie", "formData", "body")
 # OpenAPI 3 says that parameters of these names are ignored.
@@ -33,7 +33,6 @@ class InputBuilder:
         self._is_swagger = is_swagger
         self._schemas = SchemaConverter(resolver)
         self._shared: dict[tuple[str, str], _Argument | None] = {}
-        self._expanded = 0
 
     def build(self, operation: dict[str, Node], path_item: dict[str, Node]) -> tuple[Json, Origin]:
         here = operation[Resolver.SELF].location
@@ -47,10 +46,7 @@ class InputBuilder:
         if definitions := self._schemas.reachable(fields["properties"].definitions):
             fields["$defs"] = gather(definitions, here)
         whole = gather(fields, here)
-        self._expanded += whole.size
-        if self._expanded > MAX_EXPANDED_VALUES:
-            limit = f"more than {MAX_EXPANDED_VALUES:,} subschemas, which is toolcat's limit"
-            raise self._resolver.error(here, f"by this operation, references have expanded the document to {limit}")
+        self._resolver.count_expansion(whole.size, here)
         return whole.schema, whole.origin
 
     def _arguments(self, operation: dict[str, Node], path_item: dict[str, Node]) -> list[_Argument]:
@@ -164,7 +160,7 @@ def _annotate(converted: Converted, fields: dict[str, Node]) -> Converted:
     """Carry a parameter's or body's own description and deprecation into its schema."""
     notes = {}
     if "description" in fields and isinstance(text := fields["description"].value, str) and text.strip():
-        notes["description"] = Converted(text, Origin(fields["description"].location))
+        notes["description"] = Converted(text, Origin(fields["description"].location), size=len(text))
     if _is_true(fields, "deprecated"):
         notes["deprecated"] = Converted(True, Origin(fields["deprecated"].location))
     return overlay(converted, gather(notes, fields[Resolver.SELF].location)) if notes else converted
@@ -172,6 +168,7 @@ def _annotate(converted: Converted, fields: dict[str, Node]) -> Converted:
 
 def _plain_objects(schema: Json, origin: Origin) -> list[tuple[dict[str, Json], Origin]] | None:
     """A schema and its `allOf` parts, if they say nothing but which properties there are."""
+    schema, origin = without_null(schema, origin)
     if not isinstance(schema, dict) or schema.get("type", "object") not in ("object", ["object", "null"]):
         return None
     if any(

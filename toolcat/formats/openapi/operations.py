@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from toolcat.formats.openapi.dialect import as_text
 from toolcat.formats.openapi.inputs import InputBuilder
@@ -9,8 +10,10 @@ from toolcat.formats.openapi.resolver import Resolver
 from toolcat.formats.reading import Reading
 from toolcat.model import Json, Key, Origin, Server, Tool
 from toolcat.source.documents import Node
+from toolcat.source.limits import MAX_TOOLS, TOO_MANY_TOOLS
 
 _METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
+_OPERATION_KEYS = frozenset({"operationId", "responses", "requestBody"})
 
 
 def read_openapi(document: Node, reading: Reading) -> None:
@@ -24,11 +27,16 @@ def read_openapi(document: Node, reading: Reading) -> None:
     inputs = InputBuilder(resolver, is_swagger=version.startswith("2"))
     tags = {tag.text("name"): tag.text("summary") or tag.text("description") for tag in document.get("tags").items()}
     server = Server("", tag_descriptions=tags)
-    operations = list(_operations(document, resolver))
-    taken = {name for _, _, operation, _ in operations if (name := _stated_name(operation))}
+    operations = list(islice(_operations(document, resolver), MAX_TOOLS + 1))
+    if len(operations) > MAX_TOOLS:
+        raise reading.file.error(document.location.child("paths"), TOO_MANY_TOOLS)
+    taken = {name: 1 for _, _, operation, _ in operations if (name := _stated_name(operation))}
     for method, path, operation, path_item in operations:
         name = _stated_name(operation) or _made_name(method, path, taken)
         resolver.tool_name = name
+        # Many paths may refer to one operation.
+        prose = len(name) + len(_text(operation, "summary")) + len(_text(operation, "description"))
+        resolver.count_expansion(prose, operation[Resolver.SELF].location)
         schema, schema_origin = inputs.build(operation, path_item)
         reading.tools.append(_tool(name, f"{method.upper()} {path}", operation, schema, schema_origin, server))
     if not operations:
@@ -40,16 +48,31 @@ def read_openapi(document: Node, reading: Reading) -> None:
 
 
 def _operations(document: Node, resolver: Resolver) -> Iterator[tuple[str, str, dict[str, Node], dict[str, Node]]]:
-    for path, written in resolver.fields(document.get("paths"), "`paths`").items():
+    for key, member in document.members().items():
+        if key.startswith("/"):
+            resolver.malformed(member.location, f"the path `{key}` was not read, since it is not under `paths`")
+    # Azure's documents keep paths that differ only in their query under an extension.
+    paths = resolver.fields(document.get("paths"), "`paths`") | document.get("x-ms-paths").members()
+    for path, written in paths.items():
         if path.startswith("x-"):
             continue
         path_item = resolver.fields(written, f"the path `{path}`")
         methods = [(key, node) for key, node in path_item.items() if key.lower() in _METHODS]
+        for key, node in path_item.items():
+            if key.lower() not in _METHODS and _is_misplaced(key, node.value):
+                resolver.malformed(node.location, f"`{key}` under `{path}` was not read, since it is not a method")
         if "additionalOperations" in path_item:
             methods += path_item["additionalOperations"].members().items()
         for method, node in methods:
             if operation := resolver.fields(node, f"the operation `{method.upper()} {path}`", keep_self=True):
                 yield method, path, operation, path_item
+
+
+def _is_misplaced(key: str, value: Json) -> bool:
+    """An operation under a misspelled method, or a path or an operation's field at the wrong depth."""
+    if key.startswith("/") or key in _OPERATION_KEYS:
+        return True
+    return not key.startswith("x-") and isinstance(value, dict) and not _OPERATION_KEYS.isdisjoint(value)
 
 
 def _text(fields: dict[str, Node], key: str) -> str:
@@ -62,13 +85,13 @@ def _stated_name(operation: dict[str, Node]) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", _text(operation, "operationId"))
 
 
-def _made_name(method: str, path: str, taken: set[str]) -> str:
+def _made_name(method: str, path: str, taken: dict[str, int]) -> str:
+    """`taken` has the last number that was added to each name."""
     name = base = "_".join(re.findall(r"[A-Za-z0-9-]+", f"{method.lower()} {path}"))
-    number = 1
     while name in taken:
-        number += 1
-        name = f"{base}_{number}"
-    taken.add(name)
+        taken[base] += 1
+        name = f"{base}_{taken[base]}"
+    taken[name] = 1
     return name
 
 

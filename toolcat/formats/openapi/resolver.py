@@ -5,6 +5,7 @@ from toolcat.formats.mcp import type_name
 from toolcat.formats.reading import Reading
 from toolcat.model import Defect, Location
 from toolcat.source.documents import Node
+from toolcat.source.limits import MAX_EXPANDED_CHARACTERS, past
 from toolcat.source.positions import find_positions
 from toolcat.source.references import References, UnresolvedReferenceError
 
@@ -50,6 +51,12 @@ class Resolver:
         except UnresolvedReferenceError as error:
             self._unresolved(node, error)
             return None
+
+    def count_expansion(self, characters: int, location: Location) -> None:
+        self._reading.expanded += characters
+        if self._reading.expanded > MAX_EXPANDED_CHARACTERS:
+            limit = past(MAX_EXPANDED_CHARACTERS, "characters")
+            raise self.error(location, f"by this operation, references have expanded the document to {limit}")
 
     def malformed(self, location: Location, cause: str) -> None:
         self._report(Defect("malformed-tool", cause, location, self.tool_name))

@@ -6,14 +6,14 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from toolcat.formats.keywords import APPLICATORS, DEFINITIONS, SCHEMA_LISTS, SCHEMA_MAPS, subschemas
+from toolcat.formats.openapi.composition import ANNOTATIONS, not_requiring, or_null, without_null
 from toolcat.formats.openapi.cycles import CycleFinder
 from toolcat.formats.openapi.dialect import as_text, is_dropped, modernize
 from toolcat.formats.openapi.resolver import Resolver
 from toolcat.model import Json, Key, Location, Origin
 from toolcat.source.documents import Node
-from toolcat.source.limits import MAX_DEPTH, MAX_SCHEMA_VALUES, TOO_DEEP
+from toolcat.source.limits import MAX_DEPTH, MAX_SCHEMA_CHARACTERS, TOO_DEEP, past
 
-_ANNOTATIONS = frozenset({"title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"})
 _NO_DEFINITIONS: frozenset[Location] = frozenset()
 
 
@@ -22,8 +22,11 @@ class Converted(NamedTuple):
     origin: Origin
     definitions: frozenset[Location] = _NO_DEFINITIONS
     """The cyclic schemas that it refers to directly."""
-    size: int = 1
+    size: int = 2
+    """Roughly its characters, written out."""
     height: int = 1
+    read_only: frozenset[str] = frozenset()
+    """The properties that it or its `allOf` parts left out."""
 
 
 class SchemaConverter:
@@ -38,7 +41,7 @@ class SchemaConverter:
 
     def convert(self, node: Node, depth: int = 0, enclosing: Node | None = None) -> Converted:
         if not isinstance(node.value, dict):
-            return Converted({} if node.value is None else node.value, Origin(node.location))
+            return Converted({} if node.value is None else node.value, Origin(node.location), size=len(str(node.value)))
         if depth > MAX_DEPTH:
             raise self._resolver.error(node.location, f"with its references expanded, this schema is {TOO_DEEP}")
         target = self._target(node, enclosing)
@@ -46,16 +49,23 @@ class SchemaConverter:
         converted = overlay(self._refer_to(target, depth), own) if target else own
         if isinstance(converted.schema, dict) and (converted is own or own.schema):
             modernize(converted.schema)
+            if node.value.get("nullable") is True or node.value.get("x-nullable") is True:
+                schema, origin = or_null(converted.schema, converted.origin)
+                added = 2 if origin is not converted.origin else 0
+                converted = converted._replace(schema=schema, origin=origin, height=converted.height + added)
         if converted.height > MAX_DEPTH:
             raise self._resolver.error(node.location, f"with its references expanded, this schema is {TOO_DEEP}")
-        if converted.size > MAX_SCHEMA_VALUES:
-            limit = f"more than {MAX_SCHEMA_VALUES:,} subschemas, which is toolcat's limit"
+        if converted.size > MAX_SCHEMA_CHARACTERS:
+            limit = past(MAX_SCHEMA_CHARACTERS, "characters")
             raise self._resolver.error(node.location, f"its references expand this schema to {limit}")
+        if converted.read_only and (target is None or own.schema):
+            converted = converted._replace(schema=not_requiring(converted.schema, converted.read_only))
         return converted
 
     def unfold(self, converted: Converted) -> Converted:
         """The schema behind a bare reference to `$defs`."""
-        if isinstance(converted.schema, dict) and converted.schema.keys() - _ANNOTATIONS == {"$ref"}:
+        schema, _ = without_null(converted.schema, converted.origin)
+        if isinstance(schema, dict) and schema.keys() - ANNOTATIONS == {"$ref"}:
             (location,) = converted.definitions
             return self._convert_target(self._cyclic[location][1], 0)
         return converted
@@ -92,7 +102,7 @@ class SchemaConverter:
         if target.location not in self._cyclic:
             self._cyclic[target.location] = self._definition_name(target.location), target
         reference = {"$ref": f"#/$defs/{self._cyclic[target.location][0]}"}
-        return Converted(reference, Origin(target.location), frozenset({target.location}))
+        return Converted(reference, Origin(target.location), frozenset({target.location}), len(str(reference)))
 
     def _convert_target(self, target: Node, depth: int) -> Converted:
         if target.location not in self._converted:
@@ -112,7 +122,9 @@ class SchemaConverter:
     def _convert_keywords(self, node: Node, depth: int, enclosing: Node | None) -> Converted:
         schema = {keyword: value for keyword, value in node.value.items() if not is_dropped(keyword, value)}
         if APPLICATORS.isdisjoint(schema):
-            return Converted(schema, Origin(node.location))
+            return Converted(schema, Origin(node.location), size=len(str(schema)))
+        size = len(str({keyword: None if keyword in APPLICATORS else value for keyword, value in schema.items()}))
+        read_only: set[str] = set()
         moved: dict[Key, Origin] = {}
         parts = []
         for keyword in [keyword for keyword in schema if keyword in APPLICATORS]:
@@ -121,11 +133,13 @@ class SchemaConverter:
                 members = {name: self.convert(each, depth + 2, enclosing) for name, each in holder.members().items()}
                 if keyword == "properties":
                     members = _writable(members, holder.value, schema)
+                    read_only |= holder.value.keys() - members.keys()
                 part = gather(members, holder.location)
             elif keyword in SCHEMA_LISTS and isinstance(holder.value, list):
-                part = gather_list(
-                    [self.convert(item, depth + 2, enclosing) for item in holder.items()], holder.location
-                )
+                items = [self.convert(item, depth + 2, enclosing) for item in holder.items()]
+                if keyword == "allOf":
+                    read_only.update(*(item.read_only for item in items))
+                part = gather_list(items, holder.location)
             else:
                 part = self.convert(holder, depth + 1, enclosing)
             schema[keyword], moved[keyword] = part.schema, part.origin
@@ -133,19 +147,20 @@ class SchemaConverter:
         if isinstance(schema.get("items"), list):
             _rename(schema, moved, "items", "prefixItems")
             _rename(schema, moved, "additionalItems", "items")
-        return _enclose(schema, Origin(node.location, moved), parts)
+        whole = _enclose(schema, Origin(node.location, moved), parts, size)
+        return whole._replace(read_only=frozenset(read_only)) if read_only else whole
 
 
 def gather(members: dict[str, Converted], location: Location) -> Converted:
     """Several schemas as one object."""
     moved: dict[Key, Origin] = {name: member.origin for name, member in members.items()}
     schemas = {name: member.schema for name, member in members.items()}
-    return _enclose(schemas, Origin(location, moved), list(members.values()))
+    return _enclose(schemas, Origin(location, moved), list(members.values()), sum(map(len, members)) + 4 * len(members))
 
 
 def gather_list(items: list[Converted], location: Location) -> Converted:
     moved: dict[Key, Origin] = {number: item.origin for number, item in enumerate(items)}
-    return _enclose([item.schema for item in items], Origin(location, moved), items)
+    return _enclose([item.schema for item in items], Origin(location, moved), items, len(items))
 
 
 def overlay(base: Converted, extra: Converted) -> Converted:
@@ -155,10 +170,10 @@ def overlay(base: Converted, extra: Converted) -> Converted:
     if base.schema is True:
         return extra
     shared = base.schema.keys() & extra.schema.keys() if isinstance(base.schema, dict) else None
-    if shared is None or any(base.schema[key] != extra.schema[key] for key in shared - _ANNOTATIONS):
+    if shared is None or any(base.schema[key] != extra.schema[key] for key in shared - ANNOTATIONS):
         both = gather_list([base, extra], extra.origin.location)
         modernize(extra.schema)
-        return gather({"allOf": both}, extra.origin.location)
+        return gather({"allOf": both}, extra.origin.location)._replace(read_only=base.read_only | extra.read_only)
     moved = {**(base.origin.moved or {}), **{key: extra.origin.at(key) for key in extra.schema}}
     return Converted(
         base.schema | extra.schema,
@@ -166,11 +181,12 @@ def overlay(base: Converted, extra: Converted) -> Converted:
         base.definitions | extra.definitions,
         base.size + extra.size,
         max(base.height, extra.height),
+        base.read_only | extra.read_only,
     )
 
 
-def _enclose(value: Json, origin: Origin, parts: list[Converted]) -> Converted:
-    definitions, size, height = _NO_DEFINITIONS, 1, 0
+def _enclose(value: Json, origin: Origin, parts: list[Converted], size: int) -> Converted:
+    definitions, height = _NO_DEFINITIONS, 0
     for part in parts:
         if part.definitions:
             definitions |= part.definitions
