@@ -26,6 +26,11 @@ def test_name_parts(name, parts):
     assert (parsed.service, parsed.action, parsed.objects, parsed.scope, parsed.manner, parsed.editions) == parts
 
 
+def test_summary_shows_a_verb_that_the_lexicon_lacks():
+    (parsed,) = parse_names(catalog_of([tool("withdraw_book", "Withdraw a book from the shelves.")]).tools).values()
+    assert (parsed.action, parsed.objects) == ("withdraw", ("book",))
+
+
 def test_clusters_do_not_chain():
     # Each is confusable with the next, but the ends have nothing in common.
     tools = [

@@ -26,6 +26,12 @@ def lines_of(tools):
         ("prune", "Cuts dead branches, such as:\n- thin ones\n- low ones", "Cuts dead branches"),
         ("prune", "Cut\u202e dead\x1b[2J branches.<script>alert(1)</script>", "Cut dead branches."),
         ("prune", "TODO", ""),
+        ("prune", "Extract every <table> and <form> element.", "Extract every `<table>` and `<form>` element."),
+        ("prune", "Match `src/**/*.py` and `__init__.py` in `docs`.", "Match `src/**/*.py` and `__init__.py` in docs."),
+        ("prune", "Keep a List<String> where a<b and c>d.", "Keep a `List<String>` where `a<b` and c>d."),
+        ("prune", "Cut *dead* wood.<img src=x onerror=alert(1)>", "Cut dead wood."),
+        ("close_loan", "Close a loan. Do not use for lost books.", "Do not use for lost books."),
+        ("prune", "剪掉枯枝。当树生病时使用。", "剪掉枯枝。当树生病时使用。"),
         ("prune", "剪掉枯枝。速度很慢。", "剪掉枯枝。"),
         (
             "prune",

@@ -12,7 +12,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      # In your own repository: OWNER/toolcat@REF
+      # In your own repository: OWNER/toolcat@TOOLCAT_COMMIT
       - uses: ./
         with:
           paths: examples/helpdesk.json

@@ -57,7 +57,26 @@ bad:
     tools:
       - {name: issues_remove_label, description: Remove a label from an issue.}
       - {name: issues_delete_label, description: Delete a label.}
+  - severity: note
+    tools: [{name: run_query, description: "Run a query on the staging database."}, {name: execute_query, description: "Run a query on the production database."}]
+  - severity: note
+    tools: [{name: run_query, description: "Run a read-only SELECT statement."}, {name: execute_query, description: "Execute a statement that writes: INSERT, UPDATE or DELETE."}]
+  - severity: note
+    tools: [{name: get_order, description: "Get an order. Only for orders of this year."}, {name: fetch_order, description: "Get an order. Only for orders of earlier years."}]
+  - severity: note
+    tools: [{name: get_order, description: "Get an open order."}, {name: fetch_order, description: "Get an archived order."}]
+  - severity: note
+    tools: [{name: create_folder, description: "Create a mail folder."}, {name: create_directory, description: "Create a directory on disk."}]
+  - severity: note
+    tools: [{name: book_room, description: "Book a room for up to one hour."}, {name: book_room_v2, description: "Book a room for a recurring meeting."}]
+  - severity: note
+    tools: [{name: get_uuid_v4, description: "Generate a random UUID."}, {name: get_uuid_v7, description: "Generate a time-ordered UUID."}]
 good:
+  - [{name: convert_pdf_word, description: "Convert a PDF to a Word document."}, {name: convert_word_pdf, description: "Convert a Word document to a PDF."}]
+  - [{name: translate_en_fr, description: "Translate English to French."}, {name: translate_fr_en, description: "Translate French to English."}]
+  - [{name: read_channel_1, description: "Read channel 1."}, {name: read_channel_2, description: "Read channel 2."}]
+  - [{name: list_cars_new, description: "List new cars."}, {name: list_cars_old, description: "List old cars."}]
+  - [{name: parse_http, description: "Parse an HTTP message."}, {name: parse_http2, description: "Parse an HTTP/2 message."}]
   - [{name: users_get_v2, description: Get users.}, {name: users_list, description: List users.}]
   - [{name: create_order, description: Create an order.}, {name: delete_order, description: Delete an order.}]
   - [{name: get_user, description: Get a user.}, {name: get_users, description: List all users.}]

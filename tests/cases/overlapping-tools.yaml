@@ -28,6 +28,15 @@ bad:
       - {name: list_files, description: List the files in a folder.}
       - {name: list_files_with_sizes, description: List the files in a folder and their sizes.}
 good:
+  - [{name: set_line1, description: "Set line 1 of the address."}, {name: set_line2, description: "Set line 2 of the address."}]
+  - [{name: zoom_in, description: "Zoom the map in."}, {name: zoom_out, description: "Zoom the map out."}]
+  - [{name: celsius_to_kelvin, description: "Convert Celsius to Kelvin."}, {name: kelvin_to_celsius, description: "Convert Kelvin to Celsius."}]
+  - [{name: get_followers, description: "Get a user's followers."}, {name: get_following, description: "Get who a user is following."}]
+  - [{name: increase_volume, description: "Increase the volume."}, {name: decrease_volume, description: "Decrease the volume."}]
+  - [{name: get_upstream_lineage, description: "Get upstream lineage."}, {name: get_downstream_lineage, description: "Get downstream lineage."}]
+  - [{name: crear_factura, description: "Crea una factura."}, {name: borrar_factura, description: "Borra una factura."}]
+  - [{name: convert_pdf_word, description: "Convert a PDF to a Word document."}, {name: convert_word_pdf, description: "Convert a Word document to a PDF."}]
+  - [{name: translate_en_fr, description: "Translate English to French."}, {name: translate_fr_en, description: "Translate French to English."}]
   - [{name: lock_door, description: Change the lock.}, {name: unlock_door, description: Change the lock.}]
   - [{name: get_order, description: Get an order.}, {name: list_orders, description: List orders.}]
   - [{name: get_order, description: Get an order.}, {name: get_order_refunds, description: Get the refunds of an order.}]

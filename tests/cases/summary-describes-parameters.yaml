@@ -1,4 +1,8 @@
 bad:
+  - name: get_weather
+    description: Pass the city and the units (metric or imperial).
+    inputSchema: {type: object, properties: {city: {type: string}, units: {type: string}}}
+  - {name: add_stock, description: "Input: a JSON object with keys sku and qty."}
   - tools: {name: list_events, description: "Pass the customer's ID and, optionally, a start date."}
     severity: warning
   - tools: {name: sow, description: "Sow seeds in a bed. Pass the bed's label."}

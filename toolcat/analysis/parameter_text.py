@@ -162,10 +162,12 @@ def _opens_with_parameters(tool: Tool, clause: str) -> bool:
     if typed and (":" in typed[0] or len(_after_lead_in(lowered[: typed.end()]).split()) <= 3):
         return True
     rest = _after_lead_in(lowered)
-    if rest.startswith(("args:", "arguments:", "parameters:", "params:", "required:", ":param", "param ")):
+    if rest.startswith(
+        ("args:", "input:", "inputs:", "arguments:", "parameters:", "params:", "required:", ":param", "param ")
+    ):
         return True
     # `Pass the turn` and `Takes a photo` are purposes, so an order alone is not enough.
-    if rest.startswith(("pass ", "specify ", "supply ", "expects ")) and _NAMES_INPUT.search(rest):
+    if rest.startswith(("pass ", "specify ", "supply ", "expects ")) and _names_input(tool, rest):
         return True
     demands = rest.startswith(("takes ", "accepts ", "requires ", "expects ", "pass ", "specify "))
     return (demands or " REQUIRED" in clause or "MANDATORY" in clause) and _mentions(tool, clause) > 0

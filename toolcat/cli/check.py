@@ -87,7 +87,7 @@ def check(
         stop_on_errors(loaded.errors)
         _write_baseline(write_baseline, result, ran if is_whole else set(), is_configured=bool(settings.baseline))
     if path := write_baseline or baseline or settings.baseline:
-        result = _apply_baseline(path, result, ran if is_whole else set())
+        result = _apply_baseline(path, result, ran if is_whole else set(), named_files=bool(inputs.paths))
     fail_on = fail_on or settings.fail_on
     if loaded.catalogs or output_format != "text":
         _print(result, output_format, settings, show_notes=notes or fail_on == "note", unabridged=unabridged)
@@ -107,12 +107,13 @@ def _write_baseline(path: Path, result: CheckResult, replaced_rules: set[str], *
     tell(f"Wrote {path}, which accepts {plural(len(result.findings), 'finding')}.{hint}")
 
 
-def _apply_baseline(path: Path, result: CheckResult, checked_rules: set[str]) -> CheckResult:
+def _apply_baseline(path: Path, result: CheckResult, checked_rules: set[str], *, named_files: bool) -> CheckResult:
     new, accepted, unneeded = baselines.sift(result.findings, baselines.read_baseline(path))
     unneeded = [entry for entry in unneeded if entry.rule in checked_rules]
     if unneeded:
         count = "1 entry is" if len(unneeded) == 1 else f"{len(unneeded):,} entries are"
-        report_warning(f"{path}: {count} no longer needed ({_described(unneeded)}); --write-baseline drops them")
+        advice = "if these files are the whole catalog, " * named_files + "--write-baseline drops them"
+        report_warning(f"{path}: {count} no longer needed ({_described(unneeded)}); {advice}")
     return replace(result, findings=new, accepted=accepted, unneeded=unneeded)
 
 

@@ -106,14 +106,13 @@ def _slimming(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Ite
 
 
 def _unused(audit: Audit, invocation: Invocation) -> Iterator[Action]:
-    if audit.usage and (never := set(audit.usage.never)):
+    if audit.usage and not audit.usage.thin and (never := set(audit.usage.never)):
         costs = [cost for cost in audit.counts.costs if cost.tool in never]
         effect = (
             f"the costliest are {quoted(cost.tool.id for cost in costs[:2])}"
             if len(costs) > 2
             else quoted(cost.tool.id for cost in costs)
         )
-        effect += ", though this log is thin evidence" if audit.usage.thin else ""
         command = invocation.command("audit", "--format", "markdown", *invocation.usage)
         title = f"Remove {plural(len(never), 'tool')} that the log never calls"
         yield Action("remove-unused", title, effect, command, sum(cost.full for cost in costs), "full")

@@ -26,7 +26,8 @@ _SHORT_WORDS = 20
 _LONGEST_PIECE = 500
 _OCCASION = re.compile(
     r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function)?| it)?(?: only)?|useful|helpful|best|ideal) "
-    r"(?:when|whenever|if|(?<!only )after|before)\b|(?:use|best|ideal) for\b",
+    r"(?:when|whenever|if|(?<!only )after|before)\b|(?:use|best|ideal|only|not) for\b"
+    r"|(?:do not|don't|never) use (?:this |it |this tool )?(?:for|when|if|to)\b|当.{1,40}时，?(?:使用|调用)",
     re.I,
 )
 _ASIDE_TO_READER = re.compile(
@@ -83,7 +84,8 @@ def line_pieces(catalog: Catalog, boilerplate: frozenset[str] | None = None) -> 
 
 def joined(pieces: Sequence[Piece]) -> str:
     texts = [piece.text for piece in pieces]
-    return " ".join([*(text if text[-1] in ".!?。！？" else f"{text}." for text in texts[:-1]), *texts[-1:]])
+    gap = "" if texts and texts[0][-1] in "。！？" else " "
+    return gap.join([*(text if text[-1] in ".!?。！？" else f"{text}." for text in texts[:-1]), *texts[-1:]])
 
 
 def _usable(tool: Tool, sentences: list[Sentence], boilerplate: frozenset[str]) -> list[Sentence]:

@@ -8,12 +8,13 @@ from toolcat.text.words import STOP_WORDS
 # Function words and the commonest tool verbs of Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish
 # and Indonesian. None is an everyday English word or technical abbreviation.
 _FOREIGN_WORDS = frozenset(
-    """de del el la las los un una unos por para con que en y al su sus como obtener obtiene listar lista crear crea
-    buscar busca eliminar elimina actualizar devuelve um uma da das dos na ou pelo pela obter criar cria retorna
-    consultar consulta todos todas le les des du une et pour avec dans sur au aux par est obtenir liste supprimer
-    rechercher il di della delle dei degli gli che nel restituisce der dem den ein eine einen einer eines und oder mit
-    von zu zum zur aus auf im nach ist alle abrufen erstellen het een voor naar ophalen och att ett og til dla się jest
-    lub oraz bir ve ile veya yang untuk dari dengan""".split()  # noqa: SIM905
+    """de del el la las los un una unos por para con que en y al su sus como obtener obtiene listar lista crear
+    crea buscar busca eliminar elimina actualizar devuelve um uma da das dos na ou pelo pela obter criar cria
+    retorna consultar consulta todos todas le les des du une et pour avec dans sur au aux par est obtenir liste
+    supprimer rechercher cerca ottieni elenca erwartet liefert sucht gibt il di della delle dei degli gli che
+    nel restituisce der dem den ein eine einen einer eines und oder mit von zu zum zur aus auf im nach ist alle
+    abrufen erstellen het een voor naar ophalen och att ett og til dla się jest lub oraz bir ve ile veya yang
+    untuk dari dengan""".split()  # noqa: SIM905
 )
 _ALSO_FOREIGN = frozenset({"a", "an", "as", "do", "e", "i", "in", "me", "no", "of", "on", "per", "s", "so", "t", "was"})
 _CODE = re.compile(r"`[^`]{1,200}`|https?://\S+|\"[^\"]{1,40}\"")

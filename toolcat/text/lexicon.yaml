@@ -147,7 +147,12 @@ contrasts:
   - local remote global
   - parent child
   - sender recipient
-  - follower following
+  - follower followers following
+  - in out
+  - new old
+  - upstream downstream
+  - increase decrease
+  - increment decrement
   - daily weekly monthly yearly hourly annual quarterly
   - ipv4 ipv6
   - open closed
@@ -165,6 +170,7 @@ loose: >-
   add insert register generate remove discard set patch load describe inspect view show read display query lookup
   discover browse evaluate trigger end complete transfer attach detach store clear check validate verify client
   state status thread header error failure setting preference document documentation restriction metric analytics
+  folder directory
 
 # Parameters whose values choose what a tool does.
 selectors: action actions command function method mode op operation subcommand

@@ -74,18 +74,30 @@ def parse_names(tools: Iterable[Tool], lexicon: Lexicon | None = None) -> dict[T
     for split in by_server.values():
         services = _services(list(split.values()), lexicon)
         for tool, parts in split.items():
-            parsed[tool] = parse_words(parts, lexicon, _service_length(parts, services))
+            length = _service_length(parts, services)
+            own_verb = (
+                len(parts) > length + 1 and parts[length] not in lexicon.actions and _opens_with(tool, parts[length])
+            )
+            parsed[tool] = parse_words(parts, lexicon, length, opens_with_verb=own_verb)
     return {tool: parsed[tool] for tool in order}
 
 
-def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 0) -> ParsedName:
+def _opens_with(tool: Tool, word: str) -> bool:
+    """No lexicon has every verb, but `Withdraw a book` shows that `withdraw` is one."""
+    opening = (tool.stated_summary or tool.description)[:40].lower().split()
+    return len(opening) > 1 and singular(opening[0]) == word and opening[1] in ("a", "an", "the")
+
+
+def parse_words(
+    parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 0, *, opens_with_verb: bool = False
+) -> ParsedName:
     rest = [word for word in parts[service_length:] if word not in _ARTICLES]
     editions: list[str] = []
     if len(rest) > 1 and rest[-1][-1].isdigit() and (numbered := re.fullmatch(r"([a-z]{4,})([2-9])", rest[-1])):
         rest[-1:] = numbered.groups()
     while len(rest) > 1 and (rest[-1] in lexicon.editions or (rest[-1][-1].isdigit() and _VERSION.fullmatch(rest[-1]))):
         editions.append(rest.pop())
-    at = _verb_position(rest, lexicon)
+    at = 0 if opens_with_verb and rest else _verb_position(rest, lexicon)
     verbs = [] if at is None else [rest.pop(at)]
     while at is not None and at + 1 < len(rest) and rest[at] in _CONJUNCTIONS and rest[at + 1] in lexicon.actions:
         verbs.append(rest[at + 1])
@@ -112,7 +124,7 @@ def parse_words(parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 
             part.append(lexicon.noun(word))
             last_object = word if part is objects else last_object
     plural = singular(last_object) != last_object or last_object.endswith("ics")
-    actions = tuple(lexicon.actions[verb] for verb in verbs)
+    actions = tuple(lexicon.actions.get(verb, verb) for verb in verbs)
     service = " ".join(parts[:service_length])
     phrases = (tuple(objects), tuple(scope), tuple(manner), tuple(editions))
     return ParsedName(parts, service, "".join(verbs[:1]), actions, *phrases, batch, plural)

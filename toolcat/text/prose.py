@@ -11,15 +11,16 @@ from toolcat.text.summary import LIST_MARKER, is_heading
 from toolcat.text.words import collapse
 
 _LONGEST_READ = 6000
-_BLOCK_TAG = re.compile(
-    r"</?(?:p|div|ul|ol|li|h[1-6]|table|tr|blockquote|br|use_?case|instructions)\b[^<>]{0,300}>", re.I
-)
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.S | re.I)
-_TAG = re.compile(r"</[\w-]+>|<[A-Za-z][\w-]*\s[^<>]{0,500}>|<(?:a|b|code|em|i|span|strong|sup|tt|u|[A-Z_]{4,})/?>")
+_BLOCKS = "p|div|ul|ol|li|h[1-6]|table|tr|td|th|blockquote|use_?case|instructions"
+_BLOCK_TAG = re.compile(rf"</?({_BLOCKS}|br)(?:\s[^<>]{{0,300}})?/?>", re.I)
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)|<(pre|script|style)\b.*?</\1>|<!--.*?(?:-->|\Z)", re.S | re.I)
+_TAG = re.compile(r"</?([A-Za-z][\w-]*+)(\s[^<>=]{0,100}=[^<>]{0,500})?/?>")
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()]{0,500}\)")
-_EMPHASIS = re.compile(
-    r"\*\*|`|(?<!\w)__(?=\w)|(?<=\w)__(?!\w)|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*.])|<(?=[\w/!?])|(?<=\w)>"
-)
+_EMPHASIS = re.compile(r"(?<![\w*/])(\*{1,3})(?=[^\s*./])([^*]{1,300})(?<=[^\s/])\1(?![\w*])")
+_CODE_SPAN = re.compile(r"`+([^`]{1,300})`+")
+# As plain Markdown these would not show as written.
+_NEEDS_QUOTING = re.compile(r"<[A-Za-z/!?]|\*|__")
+_TAG_LIKE_WORD = re.compile(r"(?<!\S)[^\s<]{0,100}+<[A-Za-z/!?][^\s>]{0,100}+>?")
 _PICTURES = re.compile("[\u2190\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u200d?")
 _UNSEEN = re.compile(
     "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
@@ -42,12 +43,25 @@ class Sentence(NamedTuple):
 
 def plain(text: str) -> str:
     """One line of text without inline markup, pictures or unseen characters."""
+    parts = _CODE_SPAN.split(_UNSEEN.sub("", text))
+    parts[::2] = [_without_markup(part, text) for part in parts[::2]]
+    parts[1::2] = [f"`{code}`" if _NEEDS_QUOTING.search(code) else code for code in parts[1::2]]
+    return collapse("".join(parts))
+
+
+def _without_markup(text: str, whole: str) -> str:
     if "<" in text:
-        text = _TAG.sub("", text)
+        text = _TAG.sub(lambda tag: "" if tag[2] or _is_markup(tag[1], whole) else tag[0], text)
     if "](" in text:
         text = _LINK.sub(r"\1", text)
-    text = _UNSEEN.sub("", html.unescape(text) if "&" in text else text)
-    return collapse(_EMPHASIS.sub("", text if text.isascii() else _PICTURES.sub("", text)))
+    text = _UNSEEN.sub("", html.unescape(text)) if "&" in text else text
+    text = _EMPHASIS.sub(r"\2", text if text.isascii() else _PICTURES.sub("", text)).replace("`", "")
+    return _TAG_LIKE_WORD.sub(r"`\g<0>`", text) if "<" in text else text
+
+
+def _is_markup(tag: str, whole: str) -> bool:
+    """A tag that is never closed is being talked about, as in `every <form> element`."""
+    return tag.lower() in ("br", "p", "li") or f"</{tag}>" in whole
 
 
 def prose_sentences(description: str) -> Iterator[Sentence]:
@@ -76,7 +90,8 @@ def _opens_a_list(line: str) -> bool:
 def _without_reference_text(description: str) -> str:
     for section in reversed(parameter_sections(description)):
         description = f"{description[: section.start]}\n\n{description[section.end :]}"
-    return _BLOCK_TAG.sub("\n\n", _CODE_BLOCK.sub("\n\n", description))
+    text = _CODE_BLOCK.sub("\n\n", description)
+    return _BLOCK_TAG.sub(lambda tag: "\n\n" if _is_markup(tag[1], text) else tag[0], text)
 
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:

@@ -34,6 +34,8 @@ def candidate_pairs(profiles: Sequence[Profile]) -> list[Pair]:
     profiles = sorted(profiles, key=lambda profile: profile.tool.id)
     found: dict[tuple[int, int], Pair] = {}
     for pair in chain.from_iterable(detect(profiles) for detect in _DETECTORS if profiles):
+        if pair.first is pair.second:
+            continue
         earlier = found.setdefault(pair.key, pair)
         if pair.sure and not earlier.sure:
             found[pair.key] = pair

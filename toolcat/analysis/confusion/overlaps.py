@@ -116,7 +116,7 @@ def neighbouring_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """Names that differ in one part, where one side of the difference can stand for the other."""
     for one, other in sharing(profiles, lambda profile: (profile.home, profile.head) if profile.head else None):
         if one.action == other.action:
-            if not (one.nouns <= other.nouns or other.nouns <= one.nouns or are_opposed(one, other)):
+            if one.action and not (one.nouns <= other.nouns or other.nouns <= one.nouns or are_opposed(one, other)):
                 yield _similar(one, other)
             continue
         for general, specific in ((one, other), (other, one)):

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from toolcat.analysis.confusion.profiles import NEGATING, Profile
@@ -70,15 +70,30 @@ def states_difference(one: Profile, other: Profile, words_each: int) -> bool:
     """Whether the text gives guidance, or the summaries differ in their verb or in enough other words."""
     if one.lead_action and other.lead_action and one.lead_family != other.lead_family:
         return True
-    return min(own_words(one, other)) >= (words_each if one.peers is other.peers else 1) or gives_guidance(one, other)
+    fewest, most = sorted(own_words(one, other))
+    enough = fewest >= 1 and (one.peers is not other.peers or fewest + most >= 2 * words_each - 1)
+    return enough or (fewest >= 1 and _qualify_one_thing(one, other)) or gives_guidance(one, other)
+
+
+def _qualify_one_thing(one: Profile, other: Profile) -> bool:
+    """`the staging database` against `the production database`: one word each, and it is the whole difference."""
+
+    def qualified(profile: Profile, rival: Profile) -> set[str]:
+        own, said = profile.own_terms - rival.terms, [profile.peers.terms[word] for word in profile.lead]
+        return {noun for modifier, noun in pairwise(said) if modifier in own and noun}
+
+    return bool(qualified(one, other) & qualified(other, one))
 
 
 def gives_guidance(one: Profile, other: Profile) -> bool:
     """Whether one names the other, or says something of its own with `only`, `instead` or the like."""
     if refer_to_each_other(one, other):
         return True
-    counts = own_words(one, other)
-    return any(count >= 2 and _draws_a_contrast(profile) for count, profile in zip(counts, (one, other), strict=True))
+    counts, contrasts = own_words(one, other), (_draws_a_contrast(one), _draws_a_contrast(other))
+    least = 1 if all(counts) else 2
+    return (all(contrasts) and any(counts)) or any(
+        count >= least and contrast for count, contrast in zip(counts, contrasts, strict=True)
+    )
 
 
 def _draws_a_contrast(profile: Profile) -> bool:
@@ -86,7 +101,11 @@ def _draws_a_contrast(profile: Profile) -> bool:
 
 
 def are_opposed(one: Profile, other: Profile) -> bool:
-    """Whether the names differ by words such as `before` and `after`, or by direction."""
+    """Whether the names differ by words such as `before` and `after`, by direction, or by which one they act on."""
+    if one.name.words != other.name.words and one.lead != other.lead and _is_reversed(one, other):
+        return True
+    if one.name.editions != other.name.editions and (_is_numbered(one) or _is_numbered(other)):
+        return True
     if not one.is_polar and not other.is_polar:
         return False
     contrasts = one.peers.lexicon.contrasts
@@ -98,3 +117,16 @@ def are_opposed(one: Profile, other: Profile) -> bool:
 
 def _negates(plain: frozenset[str], others: frozenset[str]) -> bool:
     return not others.isdisjoint([prefix + word for word in plain for prefix in NEGATING])
+
+
+def _is_reversed(one: Profile, other: Profile) -> bool:
+    """`Convert a PDF to Word` and `Convert Word to a PDF`."""
+    if one.lead_terms != other.lead_terms or "to" not in one.lead or "to" not in other.lead:
+        return False
+    sources = [{each.peers.terms[word] for word in each.lead[: each.lead.index("to")]} - {""} for each in (one, other)]
+    return not (sources[0] <= sources[1] or sources[1] <= sources[0])
+
+
+def _is_numbered(profile: Profile) -> bool:
+    """A number that the summary repeats, as in `Read channel 2`, is part of the thing and no edition."""
+    return any(word.isdigit() and word in profile.lead for word in profile.name.editions)

@@ -29,11 +29,13 @@ def edition_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
         return (profile.home, profile.action, profile.objects) if is_plain and profile.objects else None
 
     for one, other in sharing(profiles, key):
-        if one.name.editions != other.name.editions:
-            yield _editions(one, other)
+        if one.name.editions != other.name.editions and (pair := _editions(one, other)):
+            yield pair
 
 
-def _editions(one: Profile, other: Profile) -> Pair:
+def _editions(one: Profile, other: Profile) -> Pair | None:
+    if are_opposed(one, other):
+        return None
     plain, marked = sorted((one, other), key=lambda profile: len(profile.name.editions))
     editions = tuple(sorted({*one.name.editions} ^ {*other.name.editions}))
     # A number may also count steps or kinds, whereas `robust` only ever praises the same tool.
@@ -63,7 +65,8 @@ def _judge(one: Profile, other: Profile) -> Pair | None:
     mine, theirs = one.name, other.name
     if one.head != other.head:
         # `rules_for_plan` and `plans_for_rule` are each other's reverse.
-        if mine.scope or theirs.scope or sorted(mine.words) != sorted(theirs.words):
+        has_direction = "to" in one.lead and "to" in other.lead
+        if mine.scope or theirs.scope or has_direction or sorted(mine.words) != sorted(theirs.words):
             return None
         return Pair(one, other, "word-order", not states_difference(one, other, 1))
     if mine.words != theirs.words and [*map(singular, mine.words)] == [*map(singular, theirs.words)]:
@@ -82,7 +85,7 @@ def _judge(one: Profile, other: Profile) -> Pair | None:
     if all(nouns) and not {*nouns[0], *nouns[1]} <= one.peers.lexicon.vague:
         return _synonyms(one, other, "synonymous-objects", (nouns[0][0], nouns[1][0]), 2)
     if mine.verb != theirs.verb and mine.verb and theirs.verb:
-        return _synonyms(one, other, "synonymous-actions", (mine.verb, theirs.verb), 3)
+        return _synonyms(one, other, "synonymous-actions", (mine.verb, theirs.verb), 2)
     short, long = ([word for word in a.words if word not in b.words] for a, b in ((mine, theirs), (theirs, mine)))
     if short and long and singular(short[0]) != singular(long[0]) and not any(nouns) and mine.verb == theirs.verb:
         abbreviations = one.peers.lexicon.abbreviations
