@@ -180,3 +180,23 @@ def test_wrong_types_never_crash(document):
         for catalog in loaded.catalogs:
             compact_json([tool.visible for tool in catalog.tools])
             find_positions(catalog.sources, [defect.location for defect in catalog.defects])
+
+
+def test_servers_are_named_after_the_folder_that_tells_them_apart(toolcat):
+    for name in ("alpha", "beta"):
+        write({f"repo/{name}/src/tools/list.json": [TOOL]})
+    rows = toolcat("tokens", "--format", "json", "repo").json["tools"]
+    assert [row["id"] for row in rows] == ["alpha/a", "beta/a"]
+
+
+def test_slimmed_copy_is_not_discovered_but_can_be_named(toolcat):
+    write({"shop.json": [TOOL]})
+    toolcat("slim", "-o", "out/slim.json", "shop.json")
+    for paths, server in (((), "shop"), (("out",), "slim")):
+        assert [row["server"] for row in toolcat("tokens", "--format", "json", *paths).json["tools"]] == [server]
+
+
+def test_newer_snapshot_is_refused(toolcat):
+    write({"t.json": {"format_version": 2, "tools": [TOOL]}})
+    result = toolcat("tokens", "t.json")
+    assert result.status == 2 and "from a newer toolcat" in result.err

@@ -17,7 +17,8 @@ def test_unknown_fields_and_the_listing_survive(toolcat):
     beside = {"server": "files", "instructions": "Be brief.", "nextCursor": "2", "x-build": 7}
     write("a.json", {**beside, "tools": [{**TITLED, "x-cost": 1}, 5]})
     result = toolcat("slim", "a.json")
-    assert result.json == {**beside, "tools": [{**PLAIN, "x-cost": 1}]}
+    marks = {"format_version": 1, "generator": "toolcat slim"}
+    assert result.json == {**marks, **beside, "tools": [{**PLAIN, "x-cost": 1}]}
     assert "1 malformed tool" in result.err
 
 

@@ -18,6 +18,17 @@ class InputError(ToolcatError):
         self.position = position
 
 
+class NothingFoundError(ToolcatError):
+    """There are no tool definitions where they were looked for."""
+
+
+class NoToolsError(InputError, NothingFoundError):
+    """A file or folder that could be read, but holds no tools."""
+
+    def __init__(self, path: str, cause: str, position: tuple[int, int] | None = None) -> None:
+        super().__init__(path, f"no tools found: {cause}", position)
+
+
 def unknown(kind: str, word: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and offer the nearest valid one."""
     from rapidfuzz import fuzz, process

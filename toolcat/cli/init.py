@@ -8,8 +8,8 @@ from toolcat.cli.common import isolated_option, stop_on_errors
 from toolcat.cli.output import print_text
 from toolcat.config.project import FILE_NAME, Project, find_project
 from toolcat.config.starter import StarterServer, starter_text
-from toolcat.errors import ToolcatError
-from toolcat.formats.loading import NothingFoundError, discover
+from toolcat.errors import InputError, ToolcatError
+from toolcat.formats.loading import discover
 from toolcat.report.starter import next_steps
 from toolcat.source.files import write_atomically
 
@@ -37,11 +37,11 @@ def init(command: tuple[str, ...], url: str | None, name: str | None, force: boo
     if command or url:
         server = StarterServer(name or re.sub(r"[^\w-]+", "-", root.resolve().name) or "server", command, url or "")
     found = discover(root)
-    if not server and any(isinstance(error, NothingFoundError) for error in found.errors):
+    stop_on_errors([error for error in found.errors if isinstance(error, InputError)])
+    if not server and not found.catalogs:
         raise ToolcatError(
             "no tool definitions found here. If the tools are defined in code, say how to start the server: "
             "toolcat init -- COMMAND"
         )
-    stop_on_errors([error for error in found.errors if not isinstance(error, NothingFoundError)])
     write_atomically(path, starter_text(root, found.catalogs, server))
     print_text(next_steps(path, found.catalogs, has_server=bool(server)))

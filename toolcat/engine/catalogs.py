@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from toolcat.config.project import Project
-from toolcat.errors import InputError, ToolcatError, unknown
-from toolcat.formats.loading import Loaded, ServerNamer, discover, load_paths
+from toolcat.errors import InputError, NoToolsError, ToolcatError, unknown
+from toolcat.formats.loading import Loaded, discover, load_paths
+from toolcat.formats.server_names import ServerNamer
 
 
 def load_catalogs(project: Project, paths: Sequence[str] = (), catalog_name: str | None = None) -> Loaded:
@@ -57,11 +58,11 @@ def _is_excluded(project: Project, path: Path) -> bool:
 
 
 def _load_configured(project: Project, name: str, namer: ServerNamer) -> Loaded:
-    named, matched, errors = [], [], []
+    named, matched, errors = [], [], list[InputError]()
     for written in project.catalogs[name]["paths"]:
         found = _expand(project, written)
         if not found:
-            errors.append(InputError(str(project.file), f"`{written}` of the catalog `{name}` matches no file"))
+            errors.append(NoToolsError(str(project.file), f"`{written}` of the catalog `{name}` matches no file"))
         elif not found[0].exists() and found[0] in (path for _, path in project.snapshots):
             errors.append(InputError(str(found[0]), "there is no snapshot yet; `toolcat snapshot` saves it"))
         elif _is_glob(project, written):
@@ -71,7 +72,7 @@ def _load_configured(project: Project, name: str, namer: ServerNamer) -> Loaded:
     loaded = load_paths(named, name, matched=matched, namer=namer)
     loaded.errors += errors
     if not loaded.catalogs and not loaded.errors:
-        loaded.errors.append(InputError(str(project.file), f"no tools found in the files of the catalog `{name}`"))
+        loaded.errors.append(NoToolsError(str(project.file), f"no file of the catalog `{name}` defines any"))
     return loaded
 
 

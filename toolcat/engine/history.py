@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from toolcat.config.project import Project, find_project
 from toolcat.engine.catalogs import load_catalogs
-from toolcat.errors import InputError, ToolcatError
+from toolcat.errors import InputError, NothingFoundError, ToolcatError
 from toolcat.formats.loading import Loaded
 from toolcat.model import Catalog
 from toolcat.source.documents import JSON_SUFFIXES, YAML_SUFFIXES
@@ -17,7 +17,6 @@ from toolcat.source.files import repository_root
 from toolcat.source.git import export_tree, resolve_tree
 
 _SUFFIXES = JSON_SUFFIXES | YAML_SUFFIXES | {".toml"}
-_NOTHING_THERE = ("no tools found", "no tool definitions found", "matches no file")
 
 
 def load_at_ref(
@@ -88,4 +87,4 @@ def _former_paths(current: Sequence[Catalog], working_folder: Path) -> list[str]
 
 def _is_absence(error: ToolcatError) -> bool:
     is_missing = isinstance(error, InputError) and not os.path.exists(error.path)  # noqa: PTH110
-    return is_missing or any(words in str(error) for words in _NOTHING_THERE)
+    return is_missing or isinstance(error, NothingFoundError)

@@ -1,20 +1,20 @@
 """Paths to catalogs: files, folders, standard input, or whatever a repository holds."""
 
 import os
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from toolcat.errors import InputError, ToolcatError
+from toolcat.errors import InputError, NothingFoundError, NoToolsError, ToolcatError
 from toolcat.formats.candidates import is_marked, is_template, may_hold_tools, opens_as_data, without_restated_manifests
 from toolcat.formats.other_files import refuse_toml
 from toolcat.formats.reading import Reading
 from toolcat.formats.recognition import read_tools
+from toolcat.formats.server_names import ServerNamer, home_of, name_servers
 from toolcat.formats.skills import is_skill_file, read_skill, without_own_skills
 from toolcat.formats.strays import is_emptied_listing, is_keyed_by_name
-from toolcat.model import Catalog, Server, Tool
+from toolcat.model import Catalog, Tool
 from toolcat.source.decoding import STDIN, decode, read_bytes
 from toolcat.source.documents import JSON_SUFFIXES, YAML_SUFFIXES, parse_text, read_file
 from toolcat.source.files import SKIPPED_FOLDERS, repository_root, walk
@@ -23,14 +23,6 @@ from toolcat.source.limits import MAX_EXPANDED_CHARACTERS, MAX_TOOLS, MAX_TOTAL_
 _SUFFIXES = JSON_SUFFIXES | YAML_SUFFIXES
 # What macOS and Emacs leave beside a file, under its name.
 _SIDE_FILES = ("._", ".#")
-
-
-ServerNamer = Callable[[str], str] | None
-"""The configured server of a file's tools; empty for none."""
-
-
-class NothingFoundError(ToolcatError):
-    """The repository holds no tool definitions."""
 
 
 @dataclass(eq=False, repr=False)
@@ -78,7 +70,7 @@ def load_paths(
     for reading in _read_candidates(dict.fromkeys(files), _boundary(Path()), loaded, careful=True) if files else ():
         readings.setdefault(os.path.realpath(reading.file.path), reading)
     if readings:
-        _name_servers(list(readings.values()), namer)
+        name_servers(list(readings.values()), namer)
         loaded.catalogs.append(_gather(readings.values(), name))
     return loaded
 
@@ -92,14 +84,14 @@ def discover(
     files = [Path(os.path.relpath(file)) for file in _repository_files(start.resolve() if within else root)]
     files = [file for file in files if not (is_excluded and is_excluded(file))]
     candidates = _read_candidates(without_own_skills(files, root), root, loaded, careful=False)
-    readings = without_restated_manifests([found for found in candidates if found.certain])
-    _name_servers(readings, namer)
-    neighbours = {_home(reading): reading.tools[0].server.name for reading in readings if reading.tools}
+    readings = without_restated_manifests([found for found in candidates if found.certain and not found.is_slimmed])
+    name_servers(readings, namer)
+    neighbours = {home_of(reading): reading.tools[0].server.name for reading in readings if reading.tools}
     by_server: dict[str, list[Reading]] = defaultdict(list)
     for reading in readings:
         if not reading.tools:
             # A malformed one-tool file is a finding of its folder's server.
-            if server := neighbours.get(_home(reading), ""):
+            if server := neighbours.get(home_of(reading), ""):
                 by_server[server].append(reading)
             else:
                 loaded.errors.append(_no_tools(reading))
@@ -150,7 +142,8 @@ def _no_tools(reading: Reading) -> InputError:
     location = reading.defects[0].location if reading.defects else None
     if location is None or location.path != reading.file.path:
         location = reading.file.documents[0].location
-    return reading.file.error(location, f"no tools found: {reading.why_empty}")
+    placed = reading.file.error(location, reading.why_empty)
+    return NoToolsError(placed.path, placed.cause, placed.position)
 
 
 def _read_folder(folder: Path, loaded: Loaded) -> list[Reading]:
@@ -158,7 +151,7 @@ def _read_folder(folder: Path, loaded: Loaded) -> list[Reading]:
     boundary = repository_root(folder) or folder.resolve()
     readings = _read_candidates(without_own_skills(walk(folder), folder), boundary, loaded, careful=True)
     if not readings and len(loaded.errors) == errors_before:
-        raise InputError(str(folder), "no tools found: no JSON or YAML file in this folder defines any")
+        raise NoToolsError(str(folder), "no JSON or YAML file in this folder defines any")
     return readings
 
 
@@ -223,46 +216,10 @@ def _all_described(reading: Reading) -> bool:
     return all(tool.description for tool in reading.tools) and not reading.defects
 
 
-def _name_servers(readings: list[Reading], namer: ServerNamer) -> None:
-    """Name servers that did not name themselves: after the file, or the folder for one-tool files."""
-    homes = {id(reading): _home(reading) for reading in readings}
-    stem_of = {home: home.name if os.path.isdir(home) else home.stem for home in set(homes.values())}  # noqa: PTH112
-    stems = Counter(stem_of.values())
-    folders = Counter(home.parent.name for home, stem in stem_of.items() if stems[stem] > 1)
-    for reading in readings:
-        if configured := namer and namer(reading.file.path):
-            renamed: dict[Server, Server] = {
-                server: replace(server, name=configured, declared=True) for server in {t.server for t in reading.tools}
-            }
-            reading.tools = [replace(tool, server=renamed[tool.server]) for tool in reading.tools]
-            continue
-        home = homes[id(reading)]
-        if stems[stem_of[home]] == 1:
-            guess = stem_of[home] or "tools"
-        elif folders[home.parent.name] == 1 and home.parent.name not in stems:
-            guess = home.parent.name
-        else:
-            guess = re.sub(r"[^\w.]+", "-", os.path.relpath(home)).strip("-.")
-        servers = {tool.server for tool in reading.tools if not tool.server.name}
-        named = {server: replace(server, name=guess) for server in servers}
-        reading.tools = [
-            tool if tool.server.name else replace(tool, server=named[tool.server]) for tool in reading.tools
-        ]
-
-
-def _home(reading: Reading) -> PurePath:
-    if reading.file.path == STDIN:
-        return PurePath("stdin")
-    if reading.home:
-        return reading.home
-    path = Path(os.path.abspath(reading.file.path))  # noqa: PTH100 - a link keeps its own name
-    return path.parent if reading.is_single_tool else path
-
-
 def _gather(readings: Iterable[Reading], name: str) -> Catalog:
     tools, defects, sources, homes = [], [], {}, []
     for reading in readings:
-        homes.append(str(_home(reading)))
+        homes.append(str(home_of(reading)))
         tools += reading.tools
         defects += reading.defects
         sources.update(reading.referenced | {reading.file.path: reading.file.source})

@@ -1,6 +1,6 @@
 """Files that mention tools without being catalogs."""
 
-from toolcat.errors import InputError
+from toolcat.errors import InputError, NoToolsError
 from toolcat.model import Json
 from toolcat.source.decoding import read_text
 
@@ -26,7 +26,7 @@ def refuse_toml(path: str) -> InputError:
 
     is_config = "mcp_servers" in parse_toml(read_text(path), path)
     cause = _lists_servers(path) if is_config else "toolcat reads tools from JSON, YAML and SKILL.md, not from TOML"
-    return InputError(path, f"no tools found: {cause}", (1, 1))
+    return NoToolsError(path, cause, (1, 1))
 
 
 def _lists_servers(path: str) -> str:

@@ -19,6 +19,8 @@ class Reading:
     referenced: dict[str, SourceText] = field(default_factory=dict)
     certain: bool = False
     """Whether the file is plainly about tools, rather than merely shaped like a list of them."""
+    is_slimmed: bool = False
+    """Whether `toolcat slim` wrote it, from a catalog that discovery would find too."""
     is_single_tool: bool = False
     home: Path | None = None
     """The folder whose files make up one server with this one, where that is not the file's own."""

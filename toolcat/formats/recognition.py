@@ -8,8 +8,11 @@ from toolcat.formats.other_files import why_no_catalog
 from toolcat.formats.providers import is_tool_search
 from toolcat.formats.reading import Reading
 from toolcat.model import Json
-from toolcat.source.documents import SourceFile
+from toolcat.source.documents import Node, SourceFile
 
+LISTING_VERSION = 1
+"""Of the lists of tools that toolcat writes."""
+SLIM_GENERATOR = "toolcat slim"
 _EXPECTED = "expected MCP tool definitions or an OpenAPI document, or a provider's tool list, a manifest or a SKILL.md"
 
 
@@ -27,6 +30,8 @@ def read_tools(file: SourceFile, boundary: Path) -> Reading:
         elif instead := why_no_catalog(document.value, file.path):
             reading.why_empty = instead
         else:
+            _refuse_newer_format(document, file)
+            reading.is_slimmed |= document.text("generator") == SLIM_GENERATOR
             reading.is_derived |= isinstance(document.value, list) and any(map(is_tool_search, document.value[:1]))
             others.append(document)
     if others:
@@ -34,6 +39,14 @@ def read_tools(file: SourceFile, boundary: Path) -> Reading:
     if not reading.tools and not reading.why_empty:
         reading.why_empty = reading.defects[0].cause if reading.defects else _EXPECTED
     return reading
+
+
+def _refuse_newer_format(document: Node, file: SourceFile) -> None:
+    version = document.get("format_version")
+    if type(version.value) is int and version.value > LISTING_VERSION and "tools" in document.value:
+        raise file.error(
+            version.location, f"format_version {version.value} is from a newer toolcat; upgrade to read it"
+        )
 
 
 def _is_openapi(value: Json) -> bool:

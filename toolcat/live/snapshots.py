@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from toolcat.errors import InputError, ToolcatError
+from toolcat.formats.recognition import LISTING_VERSION
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import filled_in, require_variables, user_environment
 from toolcat.live.secrets import MASK, Secrets
@@ -98,7 +99,7 @@ def _snapshot_of(listing: Listing, name: str, allows: Callable[[str], bool] | No
         )
     fields = dict(zip(fields, masked, strict=True))
     fields["server"] = name or fields["server"]
-    document = {"format_version": 1, **{key: value for key, value in fields.items() if value}}
+    document = {"format_version": LISTING_VERSION, **{key: value for key, value in fields.items() if value}}
     _require_readable(document)
     return Snapshot(document, warnings)
 

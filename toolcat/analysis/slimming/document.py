@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from toolcat.formats.recognition import LISTING_VERSION, SLIM_GENERATOR
 from toolcat.model import Catalog, Json, Location, Tool
 from toolcat.source.documents import parse_text
 from toolcat.text.words import plural, quoted
@@ -31,14 +32,14 @@ def listing_of(catalog: Catalog, definitions: list[dict[str, Json]]) -> Listing:
         headed = (f"# {server}\n\n{text}" if several else text for server, text in instructions.items())
         fields["instructions"] = "\n\n".join(headed)
         lost.discard("instructions")
-    lost.discard("server")
+    lost -= {"server", "format_version", "generator"}
     tools = [_marked(tool, each, several) for tool, each in zip(catalog.tools, definitions, strict=True)]
     losses = _losses(catalog, several)
     if lost:
         losses.append(f"left out, since the files become one listing: {quoted(sorted(lost), most=8)}")
     if several and instructions:
         losses.append("the servers' instructions are joined into one `instructions`, under a heading each")
-    return Listing({**fields, "tools": tools}, losses)
+    return Listing({"format_version": LISTING_VERSION, "generator": SLIM_GENERATOR, **fields, "tools": tools}, losses)
 
 
 def _fields_beside_tools(catalog: Catalog) -> tuple[dict[str, Json], set[str]]:
