@@ -68,6 +68,11 @@ def test_file_size():
     assert_refused("t.json", "larger than 256 MB")
 
 
+def test_countless_small_values():
+    Path("t.json").write_text("[" + "{}," * 13_000_000 + "{}]")
+    assert_refused("t.json", "more than 25,000,000 commas and brackets")
+
+
 @pytest.mark.parametrize("opening", ['{"tools": [', "["])
 def test_tool_count(opening):
     entries = [json.dumps(ORDER), *["{}"] * MAX_TOOLS]
@@ -95,6 +100,13 @@ def test_operations_that_share_a_long_string():
     paths = {f"/p{number}": {"$ref": "#/item"} for number in range(3000)}
     shared = {"openapi": "3.1.0", "paths": paths, "item": {"get": {"description": LONG}}}
     assert_refused(write("t.json", shared), "more than 200,000,000 characters")
+
+
+def test_shared_parts_of_a_body_are_visited_once():
+    body = {"content": {"application/json": {"schema": {"$ref": "#/s/0", "nullable": True}}}}
+    document = api(doubling(17, {"properties": {"id": {"readOnly": True}}}))
+    document["paths"] = {f"/p{number}": {"post": {"requestBody": body}} for number in range(100)}
+    assert_refused(write("t.json", document), "more than 200,000,000 characters")
 
 
 def test_small_files_that_expand_together():
@@ -168,6 +180,12 @@ def test_failed_write_leaves_the_old_file():
     done = capped("slim", HELPDESK, "-o", "out.json", limit=(resource.RLIMIT_FSIZE, 100))
     assert (done.returncode, done.stderr) == (2, "error: out.json: cannot write: File too large\n")
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"out.json": "old"}
+
+
+def test_deleted_working_folder(toolcat, monkeypatch):
+    monkeypatch.delenv("TOOLCAT_DEBUG")
+    Path.cwd().rmdir()
+    assert toolcat("check") == (2, "", "error: the working folder no longer exists\n")
 
 
 def test_interrupt():

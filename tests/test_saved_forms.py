@@ -185,7 +185,7 @@ def test_azure_paths_are_read():
 @pytest.mark.parametrize(
     ("path", "text", "cause"),
     [
-        ("crm.json", '{"server": "crm", "tools": [\n]}', "`tools` is empty"),
+        ("crm.json", '{"format_version": 1, "server": "crm", "tools": [\n]}', "`tools` is empty"),
         ("crm.json", json.dumps({"tools": {"fetch_order": B}}), "`tools` is an object, not a list"),
         ("crm.jsonl", f"{json.dumps(tool('a', 'Fills {{.Name}} in.'))}\n{json.dumps(B)[:-9]}", "the text ends inside"),
     ],

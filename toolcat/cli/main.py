@@ -97,6 +97,8 @@ def _fail_on_system(error: OSError) -> int:
         abandon(sys.stdout)
     if isinstance(error, BrokenPipeError):
         return 2
+    if isinstance(error, FileNotFoundError) and not error.filename:
+        return _fail("the working folder no longer exists")
     return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror))
 
 

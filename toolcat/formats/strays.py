@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from toolcat.model import Defect, Json
 from toolcat.source.documents import Node
 
-_LISTING_KEYS = frozenset(
-    {"tools", "server", "serverInfo", "instructions", "protocolVersion", "capabilities", "nextCursor", "_meta"}
-)
+_SNAPSHOT_KEYS = frozenset({"format_version", "server", "serverInfo", "instructions", "protocolVersion"})
+_LISTING_KEYS = _SNAPSHOT_KEYS | {"tools", "nextCursor", "capabilities", "_meta"}
 
 
 def hides_tool(value: Json) -> bool:

@@ -9,13 +9,14 @@ import jiter
 from toolcat.errors import InputError
 from toolcat.model import Json
 from toolcat.source.decoding import position_at
-from toolcat.source.limits import TOO_DEEP
+from toolcat.source.limits import MAX_JSON_MARKS, TOO_DEEP, past
 from toolcat.source.slips import explained
 
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _SURROGATE = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)|\\."
 _SPACE = re.compile(r"[ \t\r\n]*")
+_skip_value = json.JSONDecoder(parse_int=lambda _: math.nan).raw_decode
 
 
 def skip_space(text: str, offset: int) -> int:
@@ -25,6 +26,8 @@ def skip_space(text: str, offset: int) -> int:
 
 def parse_json(text: str, path: str) -> tuple[list[Json], str]:
     """The values in a text, and the text as strict JSON with every offset unchanged."""
+    if len(text) > MAX_JSON_MARKS and sum(map(text.count, ",[{")) > MAX_JSON_MARKS:
+        raise InputError(path, past(MAX_JSON_MARKS, "commas and brackets"))
     try:
         return [_parse(text)], text
     except ValueError:
@@ -67,7 +70,7 @@ def _make_strict(text: str) -> str:
 
 def _end_of_value(text: str, start: int) -> int:
     try:
-        return json.JSONDecoder(parse_int=lambda _: math.nan).raw_decode(text, start)[1]
+        return _skip_value(text, start)[1]
     except (ValueError, RecursionError):
         # Parsing the rest fails too, and says why.
         return len(text)

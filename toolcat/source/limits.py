@@ -1,6 +1,8 @@
 """Bounds on input, far above real use, past which a refusal is quicker than an answer."""
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
+MAX_JSON_MARKS = 25_000_000
+"""Commas and opening brackets in one file. They bound its values, which take far more memory than their text."""
 MAX_DEPTH = 200
 MAX_TOOLS = 250_000
 MAX_ALIAS_CHARACTERS = 50_000_000

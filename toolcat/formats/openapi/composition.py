@@ -3,13 +3,12 @@
 from toolcat.model import Json, Key, Origin
 
 ANNOTATIONS = frozenset({"title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"})
-_COMBINATORS = ("allOf", "anyOf", "oneOf")
 _NULL = {"type": "null"}
 
 
 def or_null(schema: dict[str, Json], origin: Origin) -> tuple[dict[str, Json], Origin]:
     """A schema that allows null although its parts do not."""
-    refusing = [key for key in ("$ref", *_COMBINATORS) if key in schema and not _passes_null(key, schema[key])]
+    refusing = _refusing_null(schema, {})
     if not refusing:
         return schema, origin
     if refusing in (["anyOf"], ["oneOf"]) and isinstance(branches := schema[refusing[0]], list):
@@ -34,26 +33,41 @@ def without_null(schema: Json, origin: Origin) -> tuple[Json, Origin]:
 
 def not_requiring(schema: Json, names: frozenset[str]) -> Json:
     """A copy in which neither the schema nor its parts require these properties."""
-    if not isinstance(schema, dict):
-        return schema
-    copy = dict(schema)
-    if isinstance(required := schema.get("required"), list):
-        copy["required"] = [name for name in required if not (isinstance(name, str) and name in names)]
-    for keyword in _COMBINATORS:
-        # Without their `required`, two branches of a `oneOf` could both match.
-        if keyword != "oneOf" and isinstance(parts := schema.get(keyword), list):
-            copy[keyword] = [not_requiring(part, names) for part in parts]
-    return copy
+    # References share their parts, so each is visited once.
+    copies: dict[int, dict[str, Json]] = {}
+
+    def copy_of(part: Json) -> Json:
+        if not isinstance(part, dict):
+            return part
+        if id(part) not in copies:
+            copy = copies[id(part)] = dict(part)
+            if isinstance(required := part.get("required"), list):
+                copy["required"] = [name for name in required if not (isinstance(name, str) and name in names)]
+            # Without their `required`, two branches of a `oneOf` could both match.
+            for keyword in ("allOf", "anyOf"):
+                if isinstance(part.get(keyword), list):
+                    copy[keyword] = list(map(copy_of, part[keyword]))
+        return copies[id(part)]
+
+    return copy_of(schema)
 
 
-def _passes_null(keyword: str, parts: Json) -> bool:
-    return isinstance(parts, list) and (all if keyword == "allOf" else any)(map(_allows_null, parts))
+def _refusing_null(schema: dict[str, Json], known: dict[int, bool]) -> list[str]:
+    """The keywords whose schemas refuse null."""
+
+    def passes(keyword: str) -> bool:
+        verdicts = (_allows_null(part, known) for part in schema[keyword])
+        return all(verdicts) if keyword == "allOf" else any(verdicts)
+
+    composed = (keyword for keyword in ("$ref", "allOf", "anyOf", "oneOf") if keyword in schema)
+    return [keyword for keyword in composed if not (isinstance(schema[keyword], list) and passes(keyword))]
 
 
-def _allows_null(schema: Json) -> bool:
+def _allows_null(schema: Json, known: dict[int, bool]) -> bool:
     if not isinstance(schema, dict):
         return schema is True
-    kinds, values = schema.get("type", "null"), schema.get("enum", [schema.get("const")])
-    if "null" not in (kinds if isinstance(kinds, list) else [kinds]) or not isinstance(values, list):
-        return False
-    return None in values and all(_passes_null(key, schema[key]) for key in ("$ref", *_COMBINATORS) if key in schema)
+    if id(schema) not in known:
+        kinds, values = schema.get("type", "null"), schema.get("enum", [schema.get("const")])
+        typed = "null" in (kinds if isinstance(kinds, list) else [kinds])
+        known[id(schema)] = typed and isinstance(values, list) and None in values and not _refusing_null(schema, known)
+    return known[id(schema)]

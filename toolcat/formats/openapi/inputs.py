@@ -120,7 +120,7 @@ class InputBuilder:
     def _spread(self, body: _Argument) -> list[_Argument]:
         """A plain object's properties become arguments. Any other body stays one argument."""
         unfolded = self._schemas.unfold(body.converted)
-        parts = _plain_objects(unfolded.schema, unfolded.origin)
+        parts = _plain_objects(unfolded.schema, unfolded.origin, set())
         if parts is None:
             return [body]
         properties: dict[str, tuple[Json, Origin]] = {}
@@ -166,11 +166,14 @@ def _annotate(converted: Converted, fields: dict[str, Node]) -> Converted:
     return overlay(converted, gather(notes, fields[Resolver.SELF].location)) if notes else converted
 
 
-def _plain_objects(schema: Json, origin: Origin) -> list[tuple[dict[str, Json], Origin]] | None:
+def _plain_objects(schema: Json, origin: Origin, seen: set[int]) -> list[tuple[dict[str, Json], Origin]] | None:
     """A schema and its `allOf` parts, if they say nothing but which properties there are."""
     schema, origin = without_null(schema, origin)
     if not isinstance(schema, dict) or schema.get("type", "object") not in ("object", ["object", "null"]):
         return None
+    if id(schema) in seen:
+        return []
+    seen.add(id(schema))
     if any(
         key != "additionalProperties" or not isinstance(schema[key], bool) for key in schema.keys() - _FLAT_KEYWORDS
     ):
@@ -180,7 +183,7 @@ def _plain_objects(schema: Json, origin: Origin) -> list[tuple[dict[str, Json], 
         return None
     parts = [(schema, origin)]
     for number, member in enumerate(schema.get("allOf", ())):
-        if (inner := _plain_objects(member, origin.at("allOf", number))) is None:
+        if (inner := _plain_objects(member, origin.at("allOf", number), seen)) is None:
             return None
         parts += inner
     return parts
