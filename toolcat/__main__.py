@@ -1,3 +1,15 @@
-from toolcat.cli.main import main
+"""The `toolcat` command. It imports the rest itself, so that an early Ctrl-C prints no traceback."""
 
-main()
+import sys
+
+
+def start() -> None:
+    try:
+        from toolcat.cli.main import main
+    except KeyboardInterrupt:
+        sys.exit(130)
+    main()
+
+
+if __name__ == "__main__":
+    start()
