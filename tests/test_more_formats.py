@@ -96,6 +96,22 @@ def test_gemini_schema_is_converted(toolcat):
     assert toolcat("check", write("t.json", document), "--target", "gemini").status == 0
 
 
+@pytest.mark.parametrize(
+    "parameter",
+    [
+        {"kind": {"const": "berth"}},
+        {"size": {"type": "integer", "enum": [1, 2]}},
+        {"boats": {"type": "array"}},
+        {"boat-name": {"type": "string"}},
+    ],
+)
+@pytest.mark.parametrize("field", ["parameters", "parametersJsonSchema", "parameters_json_schema"])
+def test_limits_of_geminis_own_schema_spare_its_json_schema_field(toolcat, parameter, field):
+    document = {"functionDeclarations": [NAMED | {field: {"type": "object", "properties": parameter}}]}
+    status = toolcat("check", write("t.json", document), "--target", "gemini").status
+    assert status == (1 if field == "parameters" else 0)
+
+
 def test_namespaces_are_tags_and_tell_equal_names_apart():
     spaces = [{"type": "namespace", "name": name, "description": "Berths.", "tools": [FLAT]} for name in "ab"]
     (read,) = catalog_of(spaces[:1]).tools

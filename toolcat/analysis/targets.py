@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from toolcat.errors import ToolcatError, unknown
-from toolcat.model import Json, Severity
+from toolcat.model import Json, Severity, Tool
 from toolcat.source.documents import read_bundled
 from toolcat.text.words import listing
 
@@ -28,6 +28,8 @@ class Limit:
     superseded: bool = False
     """Only older versions have it."""
     chosen: bool = False
+    form: str = ""
+    """The one field that it holds for, where an API takes schemas in several."""
 
     @property
     def severity(self) -> Severity:
@@ -74,6 +76,7 @@ def limits_of(target: str) -> list[Limit]:
             _data()["sources"][entry["source"]],
             entry.get("advice", False),
             entry.get("superseded", False),
+            form=entry.get("form", ""),
         )
         for entry in _data()["targets"][target]["limits"]
     ]
@@ -110,6 +113,15 @@ def limits_for(chosen: tuple[str, ...]) -> Limits:
 
 def refusing_references(chosen: tuple[str, ...]) -> list[Limit]:
     return [limit for limit in limits_for(chosen)["keywords"] if limit.chosen and "$ref" in limit.value]
+
+
+def binding(limits: list[Limit], tool: Tool) -> list[Limit]:
+    """Those that hold for a tool's input schema. Only a tool in the target's own format says which field it uses."""
+    return [
+        limit
+        for limit in limits
+        if not limit.form or tool.format != limit.target or tool.locate("inputSchema").keys[-1:] == (limit.form,)
+    ]
 
 
 def gravest(limits: Iterable[Limit]) -> Limit:

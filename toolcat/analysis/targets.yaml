@@ -136,20 +136,43 @@ targets:
         standing: documented
         date: "2026-12-25"
         source: gemini-sdk
+        form: parameters
       - limit: keywords
         value: [oneOf, allOf, const, $schema, exclusiveMinimum, exclusiveMaximum]
         standing: documented
         date: "2026-12-25"
         source: gemini-sdk
+        form: parameters
       - limit: keywords
         value: [$ref, additionalProperties]
         standing: reported
         date: "2026-12-25"
         source: gemini-keywords
-      - {limit: type-list, value: true, standing: documented, date: "2026-12-25", source: gemini-sdk}
-      - {limit: non-string-enum, value: true, standing: documented, date: "2026-12-25", source: gemini-sdk}
-      - {limit: array-without-items, value: true, standing: reported, date: "2026-12-25", source: gemini-items}
-      - {limit: undefined-required, value: true, standing: reported, date: "2026-12-25", source: gemini-required}
+        form: parameters
+      - limit: type-list
+        value: true
+        standing: documented
+        date: "2026-12-25"
+        source: gemini-sdk
+        form: parameters
+      - limit: non-string-enum
+        value: true
+        standing: documented
+        date: "2026-12-25"
+        source: gemini-sdk
+        form: parameters
+      - limit: array-without-items
+        value: true
+        standing: reported
+        date: "2026-12-25"
+        source: gemini-items
+        form: parameters
+      - limit: undefined-required
+        value: true
+        standing: reported
+        date: "2026-12-25"
+        source: gemini-required
+        form: parameters
   bedrock:
     limits:
       - {limit: name-characters, value: "a-zA-Z0-9_-", standing: documented, date: "2026-12-25", source: bedrock}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from toolcat.analysis.renaming import Renaming, free_name, sanitized
-from toolcat.analysis.targets import PROTOCOL, Limit, Limits, gravest, limits_for, usual_renaming
+from toolcat.analysis.targets import PROTOCOL, Limit, Limits, binding, gravest, limits_for, usual_renaming
 from toolcat.checks.base import Context, Options, Place, at_name, check
 from toolcat.checks.breaches import Breach, naming_targets
 from toolcat.model import Severity, Tool
@@ -173,5 +173,6 @@ def unportable_parameter_name(context: Context, options: Options) -> Iterator[Br
     refused = {name: broken for name in names if (broken := [limit for limit, fits in tests if not fits(name)])}
     for tool in context.tools if refused else ():
         for name in filter(refused.__contains__, tool.parameters):
-            values = {"parameter": shorten(name, 140), "pattern": gravest(refused[name]).value}
-            yield Breach([Place(tool, ("inputSchema", "properties", name))], "default", refused[name], values)
+            if broken := binding(refused[name], tool):
+                values = {"parameter": shorten(name, 140), "pattern": gravest(broken).value}
+                yield Breach([Place(tool, ("inputSchema", "properties", name))], "default", broken, values)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from toolcat.analysis.constructs import TESTED_KINDS, Construct, optional_names, pattern_features, types_of
 from toolcat.analysis.definitions import recursive_references
-from toolcat.analysis.targets import Limits, limits_for
+from toolcat.analysis.targets import Limits, binding, limits_for
 from toolcat.analysis.validity import DEFAULT_DIALECT, dialect_of, schema_faults
 from toolcat.checks.base import Context, Options, Place, check
 from toolcat.checks.breaches import Breach, PlaceNames, naming_targets
@@ -35,8 +35,9 @@ def _root_breaches(tool: Tool, limits: Limits, at_root: frozenset[str]) -> Itera
     schema = tool.input_schema
     if not at_root.isdisjoint(schema):
         for keyword in filter(at_root.__contains__, schema):
-            broken = [limit for limit in limits["root-keywords"] + limits["keywords"] if keyword in limit.value]
-            yield Breach([Place(tool, (_INPUT, keyword))], "root-keyword", broken, {"keyword": keyword})
+            held = binding(limits["root-keywords"] + limits["keywords"], tool)
+            if broken := [limit for limit in held if keyword in limit.value]:
+                yield Breach([Place(tool, (_INPUT, keyword))], "root-keyword", broken, {"keyword": keyword})
     elif "properties" not in schema and schema.get("type") == "object" and limits["root-without-properties"]:
         yield Breach([Place(tool, (_INPUT,))], "root-without-properties", limits["root-without-properties"])
     if bool in map(type, tool.parameters.values()) and (broken := limits["boolean-property"]):
@@ -49,7 +50,7 @@ def _root_breaches(tool: Tool, limits: Limits, at_root: frozenset[str]) -> Itera
 
 
 def _arrays(tool: Tool, found: list[Construct], limits: Limits, names: PlaceNames) -> Iterator[Breach]:
-    if broken := limits["array-without-items"]:
+    if broken := binding(limits["array-without-items"], tool):
         for each in {id(each.schema): each for each in found if each.kind == "array-without-items"}.values():
             where = names.of(tool, _INPUT, each.keys)
             yield Breach([Place(tool, (_INPUT, *each.keys))], each.kind, broken, {"where": where})
@@ -104,7 +105,9 @@ def _widespread(
         if recursive:
             alike["recursion", "$ref"] = [each for each in references if each.schema["$ref"] in recursive]
     for (kind, keyword), (first, *others) in alike.items():
-        broken = [limit for limit in limits[kind] if kind != "keywords" or keyword in limit.value]
+        broken = [limit for limit in binding(limits[kind], tool) if kind != "keywords" or keyword in limit.value]
+        if not broken:
+            continue
         where = names.of(tool, _INPUT, first.keys) + (f" (and {plural(len(others), 'other place')})" if others else "")
         values = {"where": where, "keyword": keyword, "most": broken[0].value}
         if kind == "optional-property":

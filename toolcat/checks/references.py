@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from toolcat.analysis import definitions
 from toolcat.analysis.constructs import Construct, Schema, properties_of, required_names
-from toolcat.analysis.targets import limits_for
+from toolcat.analysis.targets import binding, limits_for
 from toolcat.checks.base import Context, Hit, Options, Place, check
 from toolcat.checks.breaches import Breach, PlaceNames, naming_targets
 from toolcat.formats.keywords import DEFINITIONS, SCHEMA_MAPS, subschemas, walk_schema
@@ -38,7 +38,7 @@ def dangling_ref(context: Context, options: Options) -> Iterator[Breach]:
 def undefined_required(context: Context, options: Options) -> Iterator[Breach]:
     limits, names = limits_for(context.targets), PlaceNames()
     for tool, field, found in context.constructs:
-        broken = limits["undefined-required"] if field == "inputSchema" else []
+        broken = binding(limits["undefined-required"], tool) if field == "inputSchema" else []
         for each in {id(each.schema): each for each in found if each.kind == "undefined-required"}.values():
             not_beside = [name for name in required_names(each.schema) if name not in properties_of(each.schema)]
             declared = _declared_names(tool.definition[field], each)
