@@ -22,11 +22,11 @@ def messages(result):
     return [finding["message"] for finding in result.json["findings"]]
 
 
-def test_documented_example_finds_praise(toolcat):
-    path = write("t.json", [tool("dig", "A Powerful spade."), tool("rake", "Rake powerfully.")])
-    result = toolcat("check", "--rules", ROOT / "examples/rules", "--select", "no-sales-talk", "--format", "json", path)
-    assert messages(result) == ["`dig`: the summary says “Powerful”"]
-    example = (ROOT / "examples/rules/no-sales-talk.yaml").read_text("utf-8")
+def test_documented_example_finds_its_words(toolcat):
+    path = write("t.json", [tool("shut", "Close a Case."), tool("pack", "Pack a suitcase.")])
+    result = toolcat("check", "--rules", ROOT / "examples/rules", "--select", "say-ticket", "--format", "json", path)
+    assert messages(result) == ["`shut`: the summary says “Case”"]
+    example = (ROOT / "examples/rules/say-ticket.yaml").read_text("utf-8")
     assert example in (ROOT / "docs/custom-rules.md").read_text("utf-8")
 
 

@@ -30,5 +30,5 @@ def read_manifest(manifest: Node, reading: Reading) -> None:
     if not reading.certain:
         reading.why_empty = "this bundle's manifest lists no tools; save the server's own with `toolcat snapshot`"
     elif manifest.get("tools_generated").value is True:
-        cause = "`tools_generated` is set, so the server has more tools than these; `toolcat snapshot` saves them all"
+        cause = "`tools_generated` is set, so the server has more tools than these"
         reading.defects.append(Defect("partial-catalog", cause, manifest.location.child("tools_generated")))
