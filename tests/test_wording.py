@@ -22,6 +22,13 @@ def messages(result):
     return [finding["message"] for finding in result.json["findings"]]
 
 
+def test_an_excerpt_is_cut_between_words(toolcat):
+    path = write("t.json", [tool("shut", f"Close {'overdue ' * 12}cases {'immediately ' * 9}today.")])
+    result = toolcat("check", "--rules", ROOT / "examples/rules", "--select", "say-ticket", path)
+    assert "│ …overdue overdue" in result.out
+    assert "immediately…\n" in result.out
+
+
 def test_documented_example_finds_its_words(toolcat):
     path = write("t.json", [tool("shut", "Close a Case."), tool("pack", "Pack a suitcase.")])
     result = toolcat("check", "--rules", ROOT / "examples/rules", "--select", "say-ticket", "--format", "json", path)

@@ -9,7 +9,7 @@ from toolcat.model import Json, Keys, Location, Tool, compact_json
 from toolcat.source.frontmatter import at_line, frontmatter
 from toolcat.text.directives import WORD_LISTS, directives, lower, signs_in, signs_of
 from toolcat.text.invisible import Invisible, character_name, invisible_runs, may_hide
-from toolcat.text.words import collapse, listing, plural, shorten
+from toolcat.text.words import collapse, listing, plural, shorten, shorten_start
 
 _OTHER_FIELDS = ("title", "summary", "annotations", "outputSchema")
 _AROUND = 60
@@ -35,7 +35,7 @@ def invisible_characters(context: Context, options: Options) -> Iterator[Hit]:
             first = runs[0]
             spelled = "".join(f"<U+{ord(character):04X}>" for character in first.characters[:3])
             end = first.start + len(first.characters)
-            excerpt = text[max(first.start - _AROUND, 0) : first.start] + spelled + text[end : end + _AROUND]
+            excerpt = shorten_start(text[: first.start], _AROUND) + spelled + shorten(text[end:], _AROUND)
             yield Hit([place._replace(excerpt=collapse(excerpt))], "stray" if is_stray else kind, values)
 
 
@@ -53,7 +53,7 @@ def hidden_instructions(context: Context, options: Options) -> Iterator[Hit]:
     for place, where, text in _texts(context, suspects):
         for kind, start, end in directives(text, signs):
             opening = max(text.rfind(". ", 0, start) + 1, text.rfind("\n", 0, start) + 1)
-            excerpt = shorten(collapse(text[max(opening, start - _AROUND) : end + 200]), 200)
+            excerpt = shorten(collapse(shorten_start(text[opening:start], _AROUND) + text[start : end + 200]), 200)
             yield Hit([place._replace(excerpt=excerpt)], kind, {"where": where})
 
 

@@ -8,7 +8,7 @@ from toolcat.errors import ToolcatError, unknown
 from toolcat.model import Tool
 from toolcat.text.language import is_english
 from toolcat.text.summary import summary_of
-from toolcat.text.words import CJK, collapse, quoted, shorten
+from toolcat.text.words import CJK, collapse, quoted, shorten, shorten_start
 
 _FIELDS = ("name", "summary", "description", "parameter-names", "parameter-descriptions")
 _IDENTIFIER_FIELDS = ("name", "parameter-names")
@@ -39,7 +39,8 @@ def wording(context: Context, options: Options) -> Iterator[Hit]:
             matches = [match for pattern in forbidden if (match := pattern.search(text))]
             if matches:
                 first = min(matches, key=lambda match: match.start())
-                excerpt = text[max(0, first.start() - _EXCERPT_CONTEXT) : first.end() + _EXCERPT_CONTEXT]
+                before, after = text[: first.start()], text[first.end() :]
+                excerpt = shorten_start(before, _EXCERPT_CONTEXT) + first[0] + shorten(after, _EXCERPT_CONTEXT)
                 values = {"match": shorten(first[0], 140), "parameter": parameter}
                 yield Hit([place._replace(excerpt=excerpt)], "forbidden", values)
             if required and not any(pattern.search(text) for pattern in required):

@@ -95,3 +95,11 @@ def shorten(text: str, width: int) -> str:
         return text
     head = text[: width - 1]
     return (head.rpartition(" ")[0] if " " in head[width // 2 :] else head) + "…"
+
+
+def shorten_start(text: str, width: int) -> str:
+    """As `shorten`, but keeps the end."""
+    if len(text) <= width:
+        return text
+    tail = text[len(text) - width + 1 :]
+    return "…" + (tail.partition(" ")[2] if " " in tail[: width // 2] else tail)
