@@ -1,12 +1,13 @@
 """Time and peak memory of `toolcat check` as a catalog grows tenfold, in shapes that invite all-pairs work.
 
-Usage: python benchmarks/scaling.py DATA [--sizes 10000 100000] [--shapes real one-name]
+Usage: python benchmarks/scaling.py DATA [--sizes 10000 100000] [--shapes real one-name] [--runs 3]
 """
 
 import argparse
 import itertools
 import json
 import os
+import statistics
 import string
 import subprocess
 import sys
@@ -46,23 +47,30 @@ SHAPES = {
 }
 
 
-def measure(tools: Iterator[dict]) -> tuple[float, int]:
+def write(tools: Iterator[dict], path: Path) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.write('{"tools": [')
+        file.writelines(f"{',' * bool(number)}{json.dumps(tool)}\n" for number, tool in enumerate(tools))
+        file.write("]}")
+    return path
+
+
+def measure(path: Path) -> tuple[float, int]:
     """Seconds and megabytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "tools.json")
-        with path.open("w", encoding="utf-8") as file:
-            file.write('{"tools": [')
-            file.writelines(f"{',' * bool(number)}{json.dumps(tool)}\n" for number, tool in enumerate(tools))
-            file.write("]}")
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            ["toolcat", "check", "--isolated", "--format", "json", path], stdout=subprocess.DEVNULL
-        )
-        _, status, resources = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1):
-            sys.exit(f"toolcat exited {process.returncode}")
-        return time.perf_counter() - start, resources.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    start = time.perf_counter()
+    process = subprocess.Popen(["toolcat", "check", "--isolated", "--format", "json", path], stdout=subprocess.DEVNULL)
+    _, status, resources = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        sys.exit(f"toolcat exited {process.returncode}")
+    return time.perf_counter() - start, resources.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+def medians(paths: list[Path], runs: int) -> Iterator[tuple[float, float]]:
+    """The sizes take turns, so that a busy spell of the machine slows them alike."""
+    for measured in zip(*([measure(path) for path in paths] for _ in range(runs)), strict=True):
+        seconds, megabytes = zip(*measured, strict=True)
+        yield statistics.median(seconds), statistics.median(megabytes)
 
 
 if __name__ == "__main__":
@@ -70,8 +78,12 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     seeds = [visible(tool) for tool in real_tools(arguments.data)]
     for shape in arguments.shapes:
-        runs = ((size, *measure(SHAPES[shape](seeds, size))) for size in arguments.sizes)
-        print(f"{shape}: " + "; ".join(f"{size:,} tools {took:.1f} s, {memory:,} MB" for size, took, memory in runs))
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [write(SHAPES[shape](seeds, size), Path(folder, f"{size}.json")) for size in arguments.sizes]
+            rows = zip(arguments.sizes, medians(paths, arguments.runs), strict=True)
+            cells = [f"{size:,} tools {took:.1f} s, {memory:,.0f} MB" for size, (took, memory) in rows]
+        print(f"{shape}: {'; '.join(cells)}", flush=True)
