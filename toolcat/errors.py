@@ -29,6 +29,10 @@ class NoToolsError(InputError, NothingFoundError):
         super().__init__(path, f"no tools found: {cause}", position)
 
 
+def too_new(version: int) -> str:
+    return f"format_version {version} is from a newer toolcat; upgrade to read it"
+
+
 def unknown(kind: str, word: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and offer the nearest valid one."""
     from rapidfuzz import fuzz, process

@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 Json: TypeAlias = Any
+Schema: TypeAlias = Mapping[str, Json]
 Key: TypeAlias = str | int
 Keys: TypeAlias = tuple[Key, ...]
 
@@ -19,6 +20,15 @@ _compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_cir
 def compact_json(value: Json) -> str:
     """JSON as it is sent to a model: no spaces, keys in the order written, non-ASCII unescaped."""
     return _compact(value)
+
+
+def as_object(value: Json) -> dict[str, Json]:
+    """The value, or an empty object in place of anything else."""
+    return value if isinstance(value, dict) else {}
+
+
+def is_text_list(value: Json) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def json_pointer(keys: Iterable[Key]) -> str:
@@ -110,13 +120,17 @@ class Tool:
         return self.format == "skill"
 
     @property
+    def qualified_name(self) -> str:
+        return f"{self.server.name}/{self.name}"
+
+    @property
     def id(self) -> str:
-        return f"{self.server.name}/{self.name}" if self.qualified else self.name
+        return self.qualified_name if self.qualified else self.name
 
     @property
     def stable_id(self) -> str:
         """An identity that outlives moving the file or adding a server."""
-        return f"{self.server.name}/{self.name}" if self.server.declared else self.name
+        return self.qualified_name if self.server.declared else self.name
 
     @property
     def description(self) -> str:
@@ -151,6 +165,13 @@ class Tool:
     def locate(self, *keys: Key) -> Location:
         """The place where a field of `definition` was written, through any `$ref`."""
         return self.origin.at(*keys).location
+
+
+def tools_by_server(tools: Iterable[Tool]) -> dict[str, list[Tool]]:
+    by_server: dict[str, list[Tool]] = {}
+    for tool in tools:
+        by_server.setdefault(tool.server.name, []).append(tool)
+    return by_server
 
 
 class Defect(NamedTuple):

@@ -1,14 +1,12 @@
 """Finds, in one walk, the constructs of a schema that some client refuses or that need a closer look."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from toolcat.analysis.targets import Limits
 from toolcat.formats.keywords import APPLICATORS, subschemas
-from toolcat.model import Json, Keys
-
-Schema = Mapping[str, Json]
+from toolcat.model import Json, Keys, Schema
 
 # Keywords that the tests of every run look at. A scalar schema with none of them needs no visit.
 _NOTABLE = frozenset({"$ref", "required", "x-mcp-header", "exclusiveMinimum", "exclusiveMaximum"})

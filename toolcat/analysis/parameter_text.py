@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toolcat.analysis.schema_fields import enum_values, field_names
+from toolcat.analysis.schema_fields import enum_values, field_names, spoken_of
 from toolcat.model import Tool
 from toolcat.text.lexicon import english
 from toolcat.text.sentences import sentence_spans
@@ -218,7 +218,7 @@ def _speaks_of_mention(tool: Tool, clause: str, mentions: int) -> bool:
 
 
 def _names_input(tool: Tool, rest: str) -> bool:
-    return not _PREREQUISITE.search(rest) and (bool(_NAMES_INPUT.search(rest)) or _plain_mentions(tool, rest) > 0)
+    return not _PREREQUISITE.search(rest) and bool(_NAMES_INPUT.search(rest) or spoken_of(tool.parameters, rest))
 
 
 def _points_to_tool(tool: Tool, clause: str) -> bool:
@@ -264,11 +264,6 @@ def _could_be_parameter(tool: Tool, name: str) -> bool:
     return parts[0] not in lexicon.actions and all(
         part in lexicon.also_nouns for part in parts if part in lexicon.actions
     )
-
-
-def _plain_mentions(tool: Tool, lowered: str) -> int:
-    present = set(words(lowered))
-    return sum(bool(parts := words(name)) and present.issuperset(parts) for name in tool.parameters)
 
 
 def _quotes_values(tool: Tool, clause: str, fewest: int) -> bool:

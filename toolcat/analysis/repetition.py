@@ -2,13 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from toolcat.formats.keywords import DEFINITIONS, subschemas
-from toolcat.model import Json, Keys, compact_json
-
-Schema = Mapping[str, Json]
+from toolcat.model import Json, Keys, Schema, compact_json
 
 # These change what a reference means, depending on where it stands.
 _SCOPING = frozenset({"$id", "$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveAnchor", "$recursiveRef"})

@@ -1,6 +1,6 @@
 """What an input schema says of its parameters: the evidence against which a description is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from toolcat.analysis.definitions import resolve_reference
 from toolcat.model import Json, Tool
@@ -47,10 +47,12 @@ def documented_fields(tool: Tool) -> dict[str, bool]:
     return documented
 
 
+def spoken_of(names: Iterable[str], text: str) -> list[str]:
+    """The names whose words are all in the text."""
+    present = set(words(text))
+    return [name for name in names if (parts := words(name)) and present.issuperset(parts)]
+
+
 def undocumented_mentions(tool: Tool, text: str) -> list[str]:
     """The parameters that the text speaks of and the schema does not describe."""
-    present = set(words(text))
-    fields = documented_fields(tool).items()
-    return [
-        name for name, described in fields if not described and (parts := words(name)) and present.issuperset(parts)
-    ]
+    return spoken_of((name for name, described in documented_fields(tool).items() if not described), text)

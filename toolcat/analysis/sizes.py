@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from toolcat.analysis.constructs import Schema, is_object, listed, optional_names, properties_of, types_of
+from toolcat.analysis.constructs import is_object, listed, optional_names, properties_of, types_of
 from toolcat.analysis.definitions import definitions_of
 from toolcat.formats.keywords import DEFINITIONS, subschemas
-from toolcat.model import Json, compact_json
+from toolcat.model import Json, Schema, compact_json
 
 
 class Size(NamedTuple):

@@ -82,6 +82,10 @@ def limits_of(target: str) -> list[Limit]:
     ]
 
 
+def current_value(target: str, name: str) -> Json:
+    return next(limit.value for limit in limits_of(target) if limit.name == name and not limit.superseded)
+
+
 def usual_renaming() -> Limit:
     return next(limit for limit in limits_of(_data()["usual_client"]) if limit.name == "renaming")
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from toolcat.checks.base import Context, Hit, Options, Place, check
 from toolcat.model import Tool
+from toolcat.text.lexicon import READING
 from toolcat.text.names import ParsedName
 from toolcat.text.summary import summary_of
 from toolcat.text.words import stem, words
-
-_READING = frozenset({"get", "list", "search"})
 
 
 @check(destroys=[], writes=[], may_write=[], harmless=[], recoverable=[])
@@ -18,7 +17,7 @@ def annotation_contradicts_name(context: Context, options: Options) -> Iterator[
         return
     lists = {name: frozenset(map(str, listed)) for name, listed in options.items()}
     # What a server can also fetch is stored there, so creating or removing it is a change.
-    stored = {(tool.server.name, name.head) for tool, name in context.names.items() if name.action in _READING}
+    stored = {(tool.server.name, name.head) for tool, name in context.names.items() if name.action in READING}
     for tool in annotated:
         name, hints = context.names[tool], tool.annotations
         if not lists["harmless"].isdisjoint(name.words):
@@ -34,7 +33,7 @@ def annotation_contradicts_name(context: Context, options: Options) -> Iterator[
             hint = "destructiveHint"
             undoable = not {stem(word) for word in lists["recoverable"]}.isdisjoint(map(stem, words(tool.description)))
             kind = "not-destructive" if _summary_agrees(context, tool, name) and not undoable else "maybe-destructive"
-        elif hints.get("destructiveHint") is True and name.actions and _READING.issuperset(name.actions):
+        elif hints.get("destructiveHint") is True and name.actions and READING.issuperset(name.actions):
             hint = "destructiveHint"
             kind = "destructive-read" if _summary_agrees(context, tool, name) else ""
         if kind:
@@ -45,7 +44,7 @@ def _summary_agrees(context: Context, tool: Tool, name: ParsedName) -> bool:
     """`update_history` may list past updates, and `write_query` may only draft one. The summary's verb tells."""
     verbs = (context.lexicon.verb(word) for word in words(summary_of(tool))[:6])
     if action := next(filter(None, verbs), ""):
-        return (action in _READING) == (name.action in _READING) and (
-            action in name.actions or action in ("create", "update", "delete", "save", *_READING)
+        return (action in READING) == (name.action in READING) and (
+            action in name.actions or action in ("create", "update", "delete", "save", *READING)
         )
     return name.verb not in context.lexicon.also_nouns or name.words[0] == name.verb

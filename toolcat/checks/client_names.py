@@ -10,7 +10,7 @@ from toolcat.analysis.renaming import Renaming, free_name, sanitized
 from toolcat.analysis.targets import PROTOCOL, Limit, Limits, binding, gravest, limits_for, usual_renaming
 from toolcat.checks.base import Context, Options, Place, at_name, check
 from toolcat.checks.breaches import Breach, naming_targets
-from toolcat.model import Severity, Tool
+from toolcat.model import Severity, Tool, tools_by_server
 from toolcat.text.words import plural, quoted, shorten
 
 
@@ -28,10 +28,7 @@ def unportable_name(context: Context, options: Options) -> Iterator[Breach]:
         if shortest is not None and len(tool.name) > shortest:
             broken = limits.exceeded("name-length", len(tool.name))
             yield Breach(_at(tool), "too-long", broken, {"length": len(tool.name), "most": gravest(broken).value})
-    by_server: dict[str, list[Tool]] = defaultdict(list)
-    for tool in context.tools:
-        by_server[tool.server.name].append(tool)
-    for tools in by_server.values():
+    for tools in tools_by_server(context.tools).values():
         for renaming, caps in _prefixed_caps(limits):
             if tools[0].server.declared:
                 yield from _long_when_prefixed(tools, renaming, caps)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from toolcat.analysis.definitions import resolve_reference
 from toolcat.checks.base import Context, Hit, Options, Place, at_name, check
-from toolcat.model import Json, Tool
+from toolcat.model import Json, Tool, tools_by_server
 from toolcat.text.words import collapse, plural, quoted, shorten, singular, words
 
 _WRAPPERS = ("anyOf", "oneOf", "allOf", "items")
@@ -25,7 +25,7 @@ def generic_name(context: Context, options: Options) -> Iterator[Hit]:
 
 @check(min_tools=0, min_percent=0)
 def inconsistent_name_style(context: Context, options: Options) -> Iterator[Hit]:
-    for tools in _by_server(context):
+    for tools in tools_by_server(context.tools).values():
         styles = {tool: style for tool in tools if (style := _style(tool.name))}
         for usual, count in Counter(styles.values()).most_common(1):
             if count < options["min_tools"] or count * 100 < len(styles) * max(options["min_percent"], 51):
@@ -37,7 +37,7 @@ def inconsistent_name_style(context: Context, options: Options) -> Iterator[Hit]
 
 @check()
 def inconsistent_parameter_names(context: Context, options: Options) -> Iterator[Hit]:
-    for tools in _by_server(context):
+    for tools in tools_by_server(context.tools).values():
         users: dict[str, list[Tool]] = defaultdict(list)
         for tool in tools:
             for name in tool.parameters:
@@ -76,13 +76,6 @@ def deprecated_tool(context: Context, options: Options) -> Iterator[Hit]:
             yield Hit([Place(tool, ("description",), notice, identity="tool")])
         elif tool.deprecated:
             yield Hit([at_name(tool)._replace(identity="tool")])
-
-
-def _by_server(context: Context) -> list[list[Tool]]:
-    tools: dict[str, list[Tool]] = defaultdict(list)
-    for tool in context.tools:
-        tools[tool.server.name].append(tool)
-    return list(tools.values())
 
 
 def _style(name: str) -> str:

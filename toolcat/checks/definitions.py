@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from toolcat.analysis.targets import PROTOCOL, limits_for
 from toolcat.checks.base import Context, Hit, Options, Place, at_name, check
-from toolcat.model import Tool
+from toolcat.model import Tool, tools_by_server
 from toolcat.text.words import listing, quoted
 
 
@@ -30,9 +30,7 @@ def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
     for name, tools in by_name.items():
         if len(tools) == 1:
             continue
-        by_server: dict[str, list[Tool]] = defaultdict(list)
-        for tool in tools:
-            by_server[tool.server.name].append(tool)
+        by_server = tools_by_server(tools)
         for same in by_server.values():
             if len(same) > 1:
                 yield Hit([at_name(tool) for tool in same], "one-server", {"name": name, "count": len(same)})

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from toolcat.analysis import definitions
-from toolcat.analysis.constructs import Construct, Schema, properties_of, required_names
+from toolcat.analysis.constructs import Construct, properties_of, required_names
 from toolcat.analysis.targets import binding, limits_for
 from toolcat.checks.base import Context, Hit, Options, Place, check
 from toolcat.checks.breaches import Breach, PlaceNames, naming_targets
 from toolcat.formats.keywords import DEFINITIONS, SCHEMA_MAPS, subschemas, walk_schema
-from toolcat.model import Json, Keys, compact_json
+from toolcat.model import Json, Keys, Schema, compact_json
 from toolcat.text.words import quoted, shorten
 
 # Their subschemas describe the same value as the schema that holds them.

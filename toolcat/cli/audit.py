@@ -8,7 +8,7 @@ import click
 
 from toolcat.analysis.usage import read_usage
 from toolcat.cli.arranging import arrangement_of
-from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog
+from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog, output_option
 from toolcat.cli.output import print_text, print_verbatim, tell
 from toolcat.config.validation import assumption_fault
 from toolcat.engine.actions import Invocation, plan_actions
@@ -30,7 +30,7 @@ _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json
     type=click.Choice(["text", "markdown", "html", "json"]),
     help="[default: by the extension of -o, else text]",
 )
-@click.option("-o", "--output", default="-", metavar="FILE", help="Where to write; - is standard output, the default.")
+@output_option
 @click.option("--usage", "usage_path", metavar="FILE", help="A log of tool calls, from which tiers are drawn.")
 @click.option("--queries", "queries_path", metavar="FILE.jsonl", help="Measure the search's miss rate on these.")
 @click.option("--semantic", is_flag=True, help="With --queries: measure semantic search too.")

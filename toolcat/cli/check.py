@@ -7,14 +7,23 @@ from pathlib import Path
 import click
 
 from toolcat.analysis.targets import known_targets
-from toolcat.cli.common import Inputs, catalog_arguments, format_option, rules_option, split_commas, stop_on_errors
+from toolcat.cli.common import (
+    FAIL_LEVELS,
+    Inputs,
+    catalog_arguments,
+    fails_on,
+    format_option,
+    rules_option,
+    split_commas,
+    stop_on_errors,
+)
 from toolcat.cli.output import print_json, print_text, print_verbatim, report_warning, tell
 from toolcat.config.rules import load_rules
 from toolcat.config.settings import Settings
 from toolcat.engine import baseline as baselines
 from toolcat.engine.findings import with_unique_fingerprints
 from toolcat.engine.linting import chosen_rules, lint
-from toolcat.model import Catalog, Severity
+from toolcat.model import Catalog
 from toolcat.report.findings import CheckResult, findings_json, findings_text
 from toolcat.source.files import refuse_to_overwrite, write_atomically
 from toolcat.text.safety import json_rows
@@ -34,7 +43,7 @@ from toolcat.text.words import listing, plural, quoted
 )
 @click.option(
     "--fail-on",
-    type=click.Choice(["error", "warning", "note", "never"]),
+    type=FAIL_LEVELS,
     help="The least severity that exits 1. [default: warning]",
 )
 @click.option("--notes", is_flag=True, help="Show notes too.")
@@ -92,7 +101,7 @@ def check(
     if loaded.catalogs or output_format != "text":
         _print(result, output_format, settings, show_notes=notes or fail_on == "note", unabridged=unabridged)
     stop_on_errors(loaded.errors)
-    if fail_on != "never" and any(each.severity.rank >= Severity(fail_on).rank for each in result.findings):
+    if fails_on(result.findings, fail_on):
         raise click.exceptions.Exit(1)
 
 

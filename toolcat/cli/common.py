@@ -14,7 +14,7 @@ from toolcat.config.settings import Settings
 from toolcat.engine.catalogs import load_catalogs
 from toolcat.errors import ToolcatError
 from toolcat.formats.loading import Loaded
-from toolcat.model import Catalog
+from toolcat.model import Catalog, Finding, Severity
 from toolcat.source.positions import find_positions
 from toolcat.text.tokens import ENCODINGS, Tokenizer
 from toolcat.text.words import quoted
@@ -29,6 +29,10 @@ rules_option = click.option(
     "--rules", "rule_folders", multiple=True, type=Path, metavar="FOLDER", help="A folder of your own rules."
 )
 encoding_option = click.option("--encoding", type=click.Choice(ENCODINGS), help="The tokenizer. [default: o200k_base]")
+output_option = click.option(
+    "-o", "--output", default="-", metavar="FILE", help="Where to write; - is standard output, the default."
+)
+FAIL_LEVELS = click.Choice(["error", "warning", "note", "never"])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +95,10 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 
 def split_commas(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
+
+
+def fails_on(findings: Iterable[Finding], level: str) -> bool:
+    return level != "never" and any(finding.severity.rank >= Severity(level).rank for finding in findings)
 
 
 def stop_on_errors(errors: list[ToolcatError]) -> None:

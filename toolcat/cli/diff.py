@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import click
 
-from toolcat.cli.common import Inputs, catalog_arguments, format_option, stop_on_errors
+from toolcat.cli.common import FAIL_LEVELS, Inputs, catalog_arguments, fails_on, format_option, stop_on_errors
 from toolcat.cli.output import print_json, print_text, tell
 from toolcat.engine.comparison import GrowthLimit, compare
 from toolcat.engine.matching import match_catalogs
-from toolcat.model import Catalog, Severity
+from toolcat.model import Catalog
 from toolcat.report.diff import diff_json, diff_markdown, diff_text, over_limit
 
 
@@ -18,7 +18,7 @@ from toolcat.report.diff import diff_json, diff_markdown, diff_text, over_limit
 @click.option("--max-growth", metavar="N|N%", help="Exit 1 if full tokens grow by more than this.")
 @click.option(
     "--fail-on",
-    type=click.Choice(["error", "warning", "note", "never"]),
+    type=FAIL_LEVELS,
     default="never",
     show_default=True,
     help="The least severity of a new finding that exits 1.",
@@ -55,8 +55,7 @@ def diff(
         # These formats are usually redirected, and the log should still say why the run failed.
         for overrun in overruns:
             tell(over_limit(overrun))
-    gravest = max((finding.severity.rank for finding in comparison.new_findings), default=-1)
-    if overruns or (fail_on != "never" and gravest >= Severity(fail_on).rank):
+    if overruns or fails_on(comparison.new_findings, fail_on):
         raise click.exceptions.Exit(1)
 
 

@@ -12,7 +12,7 @@ import click
 from toolcat.analysis.slimming.catalog import slim_tools
 from toolcat.analysis.slimming.document import listing_of
 from toolcat.analysis.targets import known_targets, labels, refusing_references
-from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, split_commas
+from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, output_option, split_commas
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.errors import ToolcatError
 from toolcat.model import Catalog
@@ -23,7 +23,7 @@ from toolcat.text.words import quoted
 
 
 @click.command()
-@click.option("-o", "--output", default="-", metavar="FILE", help="Where to write; - is standard output, the default.")
+@output_option
 @click.option("--hoist", is_flag=True, help="Also write repeated subschemas once, under $defs.")
 @click.option(
     "--target", "targets", multiple=True, metavar="TARGETS", help="Clients that must accept what --hoist does."

@@ -12,7 +12,7 @@ from toolcat.checks.base import Check, Options
 from toolcat.checks.registry import CHECKS
 from toolcat.errors import InputError, ToolcatError, unknown
 from toolcat.formats.mcp import type_name
-from toolcat.model import Json, Severity
+from toolcat.model import Json, Severity, is_text_list
 from toolcat.source.documents import YAML_SUFFIXES, Node, SourceFile, read_bundled, read_file
 
 _KEYS = ("id", "severity", "check", "title", "why", "fix", "message", "help", "shared", "kinds", "options", "examples")
@@ -74,15 +74,11 @@ def option_fault(rule: Rule | Check, name: str, value: Json) -> str:
     usual = rule.options[name]
     if type_name(value) != type_name(usual):
         return f"the option `{name}` must be {type_name(usual)}, not {type_name(value)}"
-    if name == "synonyms" and not all(isinstance(group, list) and _are_texts(group) for group in value):
+    if name == "synonyms" and not all(map(is_text_list, value)):
         return 'the option `synonyms` must be lists of words, such as [["shipment", "consignment"]]'
-    if isinstance(usual, list) and usual and _are_texts(usual) and not _are_texts(value):
+    if usual and is_text_list(usual) and not is_text_list(value):
         return f"the option `{name}` must hold only text"
     return ""
-
-
-def _are_texts(values: list[Json]) -> bool:
-    return all(isinstance(value, str) for value in values)
 
 
 def _rule_files(folder: Path) -> list[Path]:

@@ -23,7 +23,7 @@ class Exemption(NamedTuple):
 
     def covers(self, tool: Tool | None) -> bool:
         """A finding about no one tool is covered only by `*`."""
-        names = (tool.name, f"{tool.server.name}/{tool.name}") if tool else ("",)
+        names = (tool.name, tool.qualified_name) if tool else ("",)
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in self.tools for name in names)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from toolcat.analysis.targets import target_names
 from toolcat.config.rules import Rule, load_rules, option_fault
-from toolcat.errors import InputError, unknown
+from toolcat.errors import InputError, too_new, unknown
 from toolcat.model import Json, Keys
 from toolcat.source.toml_text import key_position
 
@@ -36,7 +36,7 @@ def _faults(values: Json, root: Path) -> Iterator[Fault]:
 
     version = values.get("format_version") if isinstance(values, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
-        yield ("format_version",), f"format_version {version} is from a newer toolcat; upgrade to read it"
+        yield ("format_version",), too_new(version)
     schema = json.loads(SCHEMA_FILE.read_text("utf-8"))
     if isinstance(values, dict) and isinstance(audit := values.get("audit"), dict):
         endless = (key for key, value in audit.items() if isinstance(value, float) and not math.isfinite(value))

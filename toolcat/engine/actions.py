@@ -10,7 +10,7 @@ from toolcat.analysis.strategies import defers_costliest
 from toolcat.analysis.targets import refusing_references
 from toolcat.engine.audit import Audit
 from toolcat.model import Finding, Severity
-from toolcat.text.summary import summary_line, summary_of
+from toolcat.text.summary import line_with, summary_line, summary_of
 from toolcat.text.tokens import Tokenizer
 from toolcat.text.words import plural, quoted
 
@@ -143,7 +143,7 @@ def _summaries(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> It
     flagged = {tool for finding in _warnings(audit, "summary-describes-parameters") for tool in finding.tools}
     if tools := [tool for tool in audit.catalog.tools if tool.id in flagged]:
         left = (without_spans(summary_of(tool), parameter_spans(tool, summary_of(tool))) for tool in tools)
-        after = [f"{tool.name}: {text}" if text else tool.name for tool, text in zip(tools, left, strict=True)]
+        after = map(line_with, tools, left)
         saves = sum(tokenizer.count_each(map(summary_line, tools))) - sum(tokenizer.count_each(after))
         title = f"Move parameter text out of {len(tools):,} {'summary' if len(tools) == 1 else 'summaries'}"
         command = invocation.command("check", "--select", "summary-describes-parameters")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolcat.engine.findings import with_only
-from toolcat.errors import InputError
-from toolcat.model import Finding, Json, Member, Severity
+from toolcat.errors import InputError, too_new
+from toolcat.model import Finding, Member, Severity, is_text_list
 from toolcat.source.documents import read_file
 from toolcat.text.safety import json_document
 
@@ -97,17 +97,13 @@ def read_baseline(path: Path) -> list[Entry]:
     root = file.documents[0]
     version = root.get("format_version").value
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(str(path), f"format_version {version} is from a newer toolcat; upgrade to read it")
+        raise InputError(str(path), too_new(version))
     if version != FORMAT_VERSION or not isinstance(root.get("findings").value, list):
         raise InputError(str(path), "this is not a toolcat baseline", (1, 1))
     entries = []
     for node in root.get("findings").items():
         tools, fingerprints = node.get("tools").value, node.get("fingerprints").value
-        if not (_is_texts(tools) and _is_texts(fingerprints) and node.text("severity") in tuple(Severity)):
+        if not (is_text_list(tools) and is_text_list(fingerprints) and node.text("severity") in tuple(Severity)):
             raise file.error(node.location, "a baseline's entry needs `rule`, `tools`, `severity` and `fingerprints`")
         entries.append(Entry(node.text("rule"), tuple(tools), Severity(node.text("severity")), tuple(fingerprints)))
     return entries
-
-
-def _is_texts(value: Json) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)

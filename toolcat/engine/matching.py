@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
+from toolcat.analysis.constructs import required_names
 from toolcat.model import Catalog, Json, Tool
 
 
@@ -67,7 +68,8 @@ def what_changed(old: Tool, new: Tool) -> tuple[str, ...]:
         return ()
     changes = _differences(before, after, "{}", only=("description",))
     changes += _differences(old.parameters, new.parameters, "parameter `{}`")
-    was, now, kept = _required(old), _required(new), old.parameters.keys() & new.parameters.keys()
+    was, now = set(required_names(old.input_schema)), set(required_names(new.input_schema))
+    kept = old.parameters.keys() & new.parameters.keys()
     changes += [f"parameter `{name}` now required" for name in sorted(now - was)]
     changes += [f"parameter `{name}` now optional" for name in sorted(was - now) if name in kept]
     keywords = sorted((old.input_schema.keys() | new.input_schema.keys()) - {"properties", "required"})
@@ -88,11 +90,6 @@ def _fields(tool: Tool) -> dict[str, Json]:
         meta = {key: value for key, value in meta.items() if key != "server"}
     beside = {"summary": tool.stated_summary, "tags": sorted(tool.tags), "deprecated": tool.deprecated}
     return fields | {key: value for key, value in (beside | {"route": tool.route, "_meta": meta}).items() if value}
-
-
-def _required(tool: Tool) -> set[str]:
-    names = tool.input_schema.get("required")
-    return {name for name in names if isinstance(name, str)} if isinstance(names, list) else set()
 
 
 def _differences(

@@ -14,7 +14,7 @@ from toolcat.formats.recognition import read_tools
 from toolcat.formats.server_names import ServerNamer, home_of, name_servers
 from toolcat.formats.skills import is_skill_file, read_skill, without_own_skills
 from toolcat.formats.strays import is_emptied_listing, is_keyed_by_name
-from toolcat.model import Catalog, Tool
+from toolcat.model import Catalog, tools_by_server
 from toolcat.source.decoding import STDIN, decode, read_bytes
 from toolcat.source.documents import JSON_SUFFIXES, YAML_SUFFIXES, parse_text, read_file
 from toolcat.source.files import SKIPPED_FOLDERS, repository_root, walk
@@ -95,10 +95,7 @@ def discover(
                 by_server[server].append(reading)
             else:
                 loaded.errors.append(_no_tools(reading))
-        tools_by_server: dict[str, list[Tool]] = defaultdict(list)
-        for tool in reading.tools:
-            tools_by_server[tool.server.name].append(tool)
-        for number, (server, tools) in enumerate(tools_by_server.items()):
+        for number, (server, tools) in enumerate(tools_by_server(reading.tools).items()):
             by_server[server].append(replace(reading, tools=tools, defects=[] if number else reading.defects))
     loaded.catalogs = [
         replace(_gather(parts, server), has_siblings=len(by_server) > 1) for server, parts in by_server.items()

@@ -10,6 +10,7 @@ from toolcat.source.documents import Node
 from toolcat.source.limits import MAX_TOOLS, TOO_MANY_TOOLS
 
 UNNAMED = Server("")
+CURSOR_KEYS = ("nextCursor", "next_cursor")
 """Stands in until a name is guessed from the path."""
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema")
@@ -186,7 +187,7 @@ class _Reader:
         for item in self._not_yet_requested(tools, server) if is_request(node.value) else tools.items():
             self._read_tool(item, server, among_functions)
         self.open_cursors.pop(server.name, None)
-        for key in ("nextCursor", "next_cursor"):
+        for key in CURSOR_KEYS:
             # An empty cursor also means that there is more.
             if node.value.get(key) is not None:
                 cause = f"`{key}` is set, so this is one page of a longer list and totals are partial"

@@ -1,7 +1,7 @@
 """Files that mention tools without being catalogs."""
 
 from toolcat.errors import InputError, NoToolsError
-from toolcat.model import Json
+from toolcat.model import Json, as_object
 from toolcat.source.decoding import read_text
 
 _REPORT_KEYS = frozenset({"findings", "totals", "groups", "results", "rules"})
@@ -37,13 +37,13 @@ def _lists_servers(path: str) -> str:
 
 
 def _is_client_config(value: dict[str, Json]) -> bool:
-    holders = [value, _table(value.get("mcp")), *map(_table, _table(value.get("projects")).values())]
-    tables = [_table(holder.get(key)) for holder in holders for key in ("mcpServers", "servers")]
+    holders = [value, as_object(value.get("mcp")), *map(as_object, as_object(value.get("projects")).values())]
+    tables = [as_object(holder.get(key)) for holder in holders for key in ("mcpServers", "servers")]
     entries = [entry for table in tables for entry in table.values()]
     listed = (entry.get("tools") if isinstance(entry, dict) else entry for entry in [value, *entries])
     if any(isinstance(tool, dict) for tools in listed if isinstance(tools, list) for tool in tools):
         return False
-    if any(_table(entry).keys() & {"command", "url", "httpUrl"} for entry in entries):
+    if any(as_object(entry).keys() & {"command", "url", "httpUrl"} for entry in entries):
         return True
     return not entries and any("mcpServers" in holder for holder in holders)
 
@@ -52,7 +52,3 @@ def _is_json_schema(value: dict[str, Json]) -> bool:
     if value.keys() & {"name", "tools", "inputSchema"}:
         return False
     return "json-schema.org" in str(value.get("$schema")) or (value.get("type") == "object" and "properties" in value)
-
-
-def _table(value: Json) -> dict[str, Json]:
-    return value if isinstance(value, dict) else {}

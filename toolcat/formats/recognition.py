@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from toolcat.errors import too_new
 from toolcat.formats.mcp import read_mcp
 from toolcat.formats.mcpb import is_manifest, read_manifest
 from toolcat.formats.other_files import why_no_catalog
@@ -44,9 +45,7 @@ def read_tools(file: SourceFile, boundary: Path) -> Reading:
 def _refuse_newer_format(document: Node, file: SourceFile) -> None:
     version = document.get("format_version")
     if type(version.value) is int and version.value > LISTING_VERSION and "tools" in document.value:
-        raise file.error(
-            version.location, f"format_version {version.value} is from a newer toolcat; upgrade to read it"
-        )
+        raise file.error(version.location, too_new(version.value))
 
 
 def _is_openapi(value: Json) -> bool:

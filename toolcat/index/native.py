@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
+from toolcat.analysis.even_parts import even_parts
 from toolcat.analysis.renaming import free_name, sanitized
-from toolcat.analysis.targets import limits_of
+from toolcat.analysis.targets import current_value
 from toolcat.errors import ToolcatError
 from toolcat.index.model import Entry, Index, Section
 from toolcat.model import Json, Tool
@@ -22,7 +23,7 @@ _OPENAI_NAMESPACES = ("functions", "multi_tool_use", "tool_search", "web", "brow
 
 def anthropic_tools(index: Index) -> list[Json]:
     """The `tools` of a Messages request."""
-    entries, most = index.entries, _limit("anthropic", "tool-count")
+    entries, most = index.entries, current_value("anthropic", "tool-count")
     if (deferred := sum(not entry.always_loaded for entry in entries)) > most:
         raise ToolcatError(f"Anthropic defers at most {most:,} tools, and this has {deferred:,}; use --format json")
     names = _names(index, "anthropic")
@@ -33,13 +34,13 @@ def anthropic_tools(index: Index) -> list[Json]:
 def openai_tools(index: Index) -> list[Json]:
     """The `tools` of a Responses request."""
     names = _names(index, "openai")
-    characters, longest = _limit("openai", "name-characters"), _limit("openai", "name-length")
+    characters, longest = current_value("openai", "name-characters"), current_value("openai", "name-length")
     taken = set(_OPENAI_NAMESPACES)
     tools: list[Json] = [dict(_OPENAI_SEARCH)]
     for section in index.sections:
         stem = sanitized(section.name, characters).strip("_") or "tools"
         stem += "_tools" if stem in _OPENAI_NAMESPACES else ""
-        parts = _even_parts(section.entries)
+        parts = even_parts(section.entries, _MOST_IN_NAMESPACE)
         for part in parts:
             name = free_name(stem, longest, taken)
             taken.add(name)
@@ -56,7 +57,7 @@ def renamed_tools(index: Index, provider: Provider) -> dict[str, str]:
 
 def legal_names(tools: Sequence[Tool], target: str, reserved: Iterable[str]) -> dict[str, str]:
     """By id, a unique name that the target accepts. A name that is already both never changes."""
-    characters, longest = _limit(target, "name-characters"), _limit(target, "name-length")
+    characters, longest = current_value(target, "name-characters"), current_value(target, "name-length")
     taken = set(reserved)
     names = {
         tool.id: tool.name
@@ -90,10 +91,6 @@ def _names(index: Index, provider: Provider) -> dict[str, str]:
     return legal_names([entry.tool for entry in index.entries], provider, [_SEARCH_NAMES[provider]])
 
 
-def _limit(target: str, name: str) -> Json:
-    return next(limit.value for limit in limits_of(target) if limit.name == name and not limit.superseded)
-
-
 def _description(tool: Tool) -> dict[str, str]:
     description = tool.description or tool.stated_summary
     return {"description": description} if description else {}
@@ -110,12 +107,6 @@ def _object_schema(tool: Tool) -> dict[str, Json]:
 
 def _deferral(entry: Entry) -> dict[str, bool]:
     return {} if entry.always_loaded else {"defer_loading": True}
-
-
-def _even_parts(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
-    total = len(entries)
-    parts = -(-total // _MOST_IN_NAMESPACE)
-    return [entries[total * number // parts : total * (number + 1) // parts] for number in range(parts)]
 
 
 def _describe(section: Section, listed: list[Json]) -> str:

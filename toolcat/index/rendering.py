@@ -1,6 +1,6 @@
 """An index in each of its formats."""
 
-from toolcat.analysis.targets import limits_of
+from toolcat.analysis.targets import current_value
 from toolcat.errors import ToolcatError, unknown
 from toolcat.index.markdown import render_instructions, render_markdown
 from toolcat.index.model import FORMAT_VERSION, Index
@@ -14,7 +14,7 @@ def render_index(index: Index, format: str = "markdown") -> str:
     if format == "markdown":
         return render_markdown(index)
     if format == "instructions":
-        return render_instructions(index, _instructions_limit())
+        return render_instructions(index, current_value("claude-code", "instructions-cut"))
     if format == "json":
         return json_document(index_json(index))
     if format not in FORMATS:
@@ -53,7 +53,3 @@ def index_json(index: Index) -> Json:
         "prompt": render_markdown(index),
         "groups": groups,
     }
-
-
-def _instructions_limit() -> int:
-    return int(next(limit.value for limit in limits_of("claude-code") if limit.name == "instructions-cut"))

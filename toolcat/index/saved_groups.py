@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from toolcat.analysis.grouping.proposal import place_tools, propose_groups
-from toolcat.errors import InputError, unknown
+from toolcat.errors import InputError, too_new, unknown
 from toolcat.formats.mcp import type_name
 from toolcat.index.boilerplate import find_boilerplate
 from toolcat.index.lines import read_prose
@@ -91,7 +91,7 @@ def tools_by_name(catalog: Catalog) -> dict[str, Tool]:
     named = {tool.id: tool for tool in catalog.distinct_tools}
     for tool in list(named.values()):
         named.setdefault(tool.name, tool)
-        named.setdefault(f"{tool.server.name}/{tool.name}", tool)
+        named.setdefault(tool.qualified_name, tool)
     return named
 
 
@@ -130,7 +130,7 @@ def updated_file(path: Path, arrangement: Arrangement) -> str:
 def _read(path: Path) -> dict[str, Json]:
     saved = parse_toml(read_text(str(path)), str(path))
     if isinstance(version := saved.get("format_version"), int) and version > FORMAT_VERSION:
-        raise InputError(str(path), f"format_version {version} is from a newer toolcat; upgrade to read it")
+        raise InputError(str(path), too_new(version))
     _require_shape(path, saved, _SHAPE)
     names = set()
     for entry in saved.get("group", ()):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from toolcat.errors import InputError
 from toolcat.live.endpoint import Endpoint
-from toolcat.model import Json
+from toolcat.model import Json, as_object
 from toolcat.source.decoding import read_text
 from toolcat.source.json_text import parse_json
 from toolcat.source.toml_text import parse_toml
@@ -84,31 +84,34 @@ def _parse(path: str) -> dict[str, Json]:
     if path.lower().endswith(".toml") or re.search(r"^\[mcp_servers\b", text, re.M):
         return parse_toml(text, path)
     values, _ = parse_json(text, path)
-    return _table(values[0]) if len(values) == 1 else {}
+    return as_object(values[0]) if len(values) == 1 else {}
 
 
 def _tables(config: dict[str, Json], file: Path) -> Iterator[tuple[dict[str, Json], _Scope]]:
     in_client_folder = file.parent.name in _CLIENT_FOLDERS
     folder = file.parent.parent if in_client_folder else file.parent
     is_personal = folder == _home()
-    general, listed = _table(config.get("mcp")), _table(config.get("mcpServers"))
+    general, listed = as_object(config.get("mcp")), as_object(config.get("mcpServers"))
     scope = _Scope(
         Path.cwd() if is_personal else folder,
         starts_in_workspace=not is_personal and (in_client_folder or file.name == ".mcp.json"),
         is_gemini=file.parent.name == ".gemini"
         or file.name == "settings.json"
-        or any(_table(entry).keys() & {"httpUrl", "includeTools", "excludeTools"} for entry in listed.values()),
+        or any(as_object(entry).keys() & {"httpUrl", "includeTools", "excludeTools"} for entry in listed.values()),
         enabled=_filter(general.get("allowed"), general.get("excluded")),
     )
     for table in (listed, config.get("servers"), general.get("servers"), config.get("mcp_servers")):
-        yield _table(table), scope
-    for place, project in _table(config.get("projects")).items():
-        enabled = _filter(None, _table(project).get("disabledMcpServers"))
-        yield _table(_table(project).get("mcpServers")), _Scope(Path(place), starts_in_workspace=True, enabled=enabled)
+        yield as_object(table), scope
+    for place, project in as_object(config.get("projects")).items():
+        enabled = _filter(None, as_object(project).get("disabledMcpServers"))
+        yield (
+            as_object(as_object(project).get("mcpServers")),
+            _Scope(Path(place), starts_in_workspace=True, enabled=enabled),
+        )
 
 
 def _server(name: str, entry: Json, scope: _Scope) -> ClientServer:
-    fields = _table(entry)
+    fields = as_object(entry)
     allows = _filter(
         fields.get("includeTools", fields.get("enabled_tools")),
         fields.get("excludeTools", fields.get("disabled_tools", fields.get("disabledTools"))),
@@ -197,7 +200,7 @@ def _filter(include: Json, exclude: Json) -> Callable[[str], bool]:
 def _strings(entry: dict[str, Json], key: str, scope: _Scope) -> dict[str, str]:
     if not isinstance(entry.get(key), dict | None):
         raise _SkipError(f"malformed entry: `{key}` is not an object")
-    values = _table(entry.get(key))
+    values = as_object(entry.get(key))
     return {name: scope.rewrite(_scalar(value, key)) for name, value in values.items() if value is not None}
 
 
@@ -211,10 +214,6 @@ def _text(entry: dict[str, Json], key: str) -> str:
     if not isinstance(entry.get(key), str | None):
         raise _SkipError(f"malformed entry: `{key}` is not text")
     return entry.get(key) or ""
-
-
-def _table(value: Json) -> dict[str, Json]:
-    return value if isinstance(value, dict) else {}
 
 
 def _home() -> Path:

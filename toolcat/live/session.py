@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from toolcat import __version__
 from toolcat.live.transport import Message, ServerError, Transport
-from toolcat.model import Json, compact_json
+from toolcat.model import Json, as_object, compact_json
 from toolcat.source.limits import MAX_TOOLS
 
 MODERN_VERSION = "2026-07-28"
@@ -42,8 +42,8 @@ class Session:
     def list_tools(self, *, discover: bool = True) -> Listing:
         greeting = self._greet() if discover else self._initialized(self._reply("initialize", self._initialize()))
         self.greeted = True
-        info = greeting.get("serverInfo") or _object(greeting.get("_meta")).get(f"{_PREFIX}serverInfo")
-        listing = Listing(_object(info), greeting.get("instructions"))
+        info = greeting.get("serverInfo") or as_object(greeting.get("_meta")).get(f"{_PREFIX}serverInfo")
+        listing = Listing(as_object(info), greeting.get("instructions"))
         self._read_pages(listing)
         return listing
 
@@ -56,7 +56,7 @@ class Session:
             handshake = self._initialize()
             reply = self._reply("initialize", probe, handshake)
             if reply["id"] == handshake:
-                if _object(reply.get("error")).get("code") != _UNSUPPORTED_VERSION:
+                if as_object(reply.get("error")).get("code") != _UNSUPPORTED_VERSION:
                     return self._initialized(reply)
                 reply = self._reply("server/discover", probe)
             elif not _is_modern(reply):
@@ -133,20 +133,16 @@ class Session:
         self._transport.send({"jsonrpc": "2.0", "id": request["id"], **answer}, self._version)
 
 
-def _object(value: Json) -> Message:
-    return value if isinstance(value, dict) else {}
-
-
 def _is_modern(reply: Message) -> bool:
-    versions = _object(reply.get("result")).get("supportedVersions")
+    versions = as_object(reply.get("result")).get("supportedVersions")
     return isinstance(versions, list) and MODERN_VERSION in versions
 
 
 def _result(reply: Message, method: str) -> Message:
     if (error := reply.get("error")) is not None:
-        details = _object(error)
+        details = as_object(error)
         if details.get("code") == _UNSUPPORTED_VERSION:
-            supported = compact_json(_object(details.get("data")).get("supported"))
+            supported = compact_json(as_object(details.get("data")).get("supported"))
             raise ServerError(f"the server speaks only the protocol versions {supported}; try a newer toolcat")
         if details.get("code") == _METHOD_NOT_FOUND and method == "tools/list":
             raise ServerError("the server offers no tools: it does not know `tools/list`")
@@ -154,4 +150,4 @@ def _result(reply: Message, method: str) -> Message:
         raise ServerError(f"`{method}` failed: {details.get('message', error)}{code}")
     if not isinstance(reply.get("result"), dict):
         raise ServerError(f"the reply to `{method}` has no result")
-    return _object(reply["result"])
+    return as_object(reply["result"])

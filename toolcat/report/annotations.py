@@ -5,7 +5,7 @@ from collections import Counter
 from click import unstyle
 
 from toolcat.model import Severity
-from toolcat.report.findings import CheckResult, tally
+from toolcat.report.findings import CheckResult, shown_findings, tally
 from toolcat.report.services import gravest_first, member_lines, repository_paths
 from toolcat.text.safety import printable, without_log_commands
 from toolcat.text.words import shorten
@@ -16,8 +16,7 @@ _MOST_MEMBERS = 12
 
 
 def github_annotations(result: CheckResult, *, show_notes: bool) -> str:
-    shown = [finding for finding in result.findings if show_notes or finding.severity is not Severity.NOTE]
-    findings, positions = gravest_first(result, shown)
+    findings, positions = gravest_first(result, shown_findings(result.findings, show_notes))
     paths = repository_paths(positions)
     lines = [_command("error", {"title": "toolcat"}, [error]) for error in result.errors]
     for finding in findings:

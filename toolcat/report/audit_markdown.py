@@ -2,17 +2,19 @@
 
 from toolcat.model import Json
 from toolcat.report.audit_wording import (
+    NO_ACTIONS,
     STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
     findings_tally,
     strategy_figures,
     strategy_note,
+    tools_counted,
     usage_note,
 )
 from toolcat.report.markdown import code, escape, prose, table
 from toolcat.report.terminal import share
-from toolcat.text.words import listing, plural, shorten
+from toolcat.text.words import listing, shorten
 
 _MOST_ROWS = 10
 _MOST_FINDINGS = 30
@@ -22,18 +24,16 @@ _MOST_NAMES = 200
 def audit_markdown(audit: Json) -> str:
     totals, window = audit["totals"], audit["estimates"]["assumptions"]["context_window"]
     sizes = [("In full", "full"), ("Summaries", "summary"), ("Index", "index"), ("Server instructions", "instructions")]
-    tools = plural(totals["tools"], "tool") + (" (a partial list)" if audit["partial"] else "")
     blocks = [
         f"# Tool catalog audit: {escape(audit['title'])}",
-        f"{tools}, measured in `{audit['encoding']}` tokens.",
+        f"{tools_counted(audit)}, measured in `{audit['encoding']}` tokens.",
         table(
             ["Measured", "Tokens", f"Of a {window:,}-token window"],
             [(label, totals[key], escape(share(totals[key], window))) for label, key in sizes if totals[key]],
             "lrr",
         ),
         "## Do first",
-        "\n".join(_action(number, action) for number, action in enumerate(audit["actions"], 1))
-        or "Nothing here is worth changing.",
+        "\n".join(_action(number, action) for number, action in enumerate(audit["actions"], 1)) or NO_ACTIONS,
         "## Where the tokens go",
         *([_costs("Server", audit["servers"], "name", totals["full"])] if len(audit["servers"]) > 1 else []),
         _costs("Tool", audit["tools"], "id", totals["full"]),

@@ -2,17 +2,19 @@
 
 from toolcat.model import Json
 from toolcat.report.audit_wording import (
+    NO_ACTIONS,
     STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
     findings_tally,
     strategy_figures,
     strategy_note,
+    tools_counted,
     usage_note,
 )
 from toolcat.report.terminal import bold, dim, share, table, wrap
 from toolcat.text.safety import printable
-from toolcat.text.words import plural, shorten
+from toolcat.text.words import shorten
 
 _MOST_ROWS = 5
 _MOST_ACTIONS = 5
@@ -30,8 +32,7 @@ def audit_text(audit: Json) -> str:
 
 def _totals(audit: Json) -> str:
     totals, window = audit["totals"], audit["estimates"]["assumptions"]["context_window"]
-    tools = plural(totals["tools"], "tool") + (" (a partial list)" if audit["partial"] else "")
-    lines = [f"{bold(printable(audit['title']))}: {tools}, measured in {audit['encoding']} tokens"]
+    lines = [f"{bold(printable(audit['title']))}: {tools_counted(audit)}, measured in {audit['encoding']} tokens"]
     rows = [
         ("In full", totals["full"], f"{share(totals['full'], window)} of a {window:,}-token context window"),
         ("Summaries", totals["summary"], f"{share(totals['summary'], totals['full'])} of full"),
@@ -81,7 +82,7 @@ def _strategies(audit: Json) -> str:
 
 def _actions(actions: list[Json]) -> str:
     if not actions:
-        return "Nothing here is worth changing."
+        return NO_ACTIONS
     lines = [bold("Do first")]
     for number, action in enumerate(actions[:_MOST_ACTIONS], 1):
         lines.append(wrap(f"{action['title']}: {action_result(action)}.", "   ", first=f"{number}. "))

@@ -4,6 +4,11 @@ from toolcat.model import Json
 from toolcat.text.words import listing, plural
 
 STRATEGY_HEADINGS = ("Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching")
+NO_ACTIONS = "Nothing here is worth changing."
+
+
+def tools_counted(audit: Json) -> str:
+    return plural(audit["totals"]["tools"], "tool") + (" (a partial list)" if audit["partial"] else "")
 
 
 def strategy_figures(strategy: Json) -> tuple[str, ...]:
@@ -19,8 +24,11 @@ def dollars(amount: float) -> str:
 def action_result(action: Json) -> str:
     if action["saves"] is None:
         return str(action["effect"])
-    tokens = "summary tokens" if action["saves_from"] == "summary" else "tokens a turn"
-    return f"saves {action['saves']:,} {tokens} ({action['effect']})"
+    return f"saves {tokens_saved(action)} ({action['effect']})"
+
+
+def tokens_saved(action: Json) -> str:
+    return f"{action['saves']:,} {'summary tokens' if action['saves_from'] == 'summary' else 'tokens a turn'}"
 
 
 def findings_tally(audit: Json) -> str:

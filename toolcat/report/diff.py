@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from toolcat.engine.comparison import Comparison, Overrun, ToolChange
 from toolcat.model import Finding, Json, Severity, SourceText
 from toolcat.report import markdown
-from toolcat.report.findings import CheckResult, finding_json, finding_text
+from toolcat.report.findings import CheckResult, finding_json, finding_text, shown_findings
 from toolcat.report.services import gravest_first
 from toolcat.report.terminal import bold, dim, in_colour, table, wrap
 from toolcat.source.positions import Positions
@@ -118,7 +118,7 @@ def _where(finding: Finding, positions: Positions) -> str:
 def _placed(
     findings: Sequence[Finding], sources: Mapping[str, SourceText], show_notes: bool
 ) -> tuple[list[Finding], Positions]:
-    shown = [finding for finding in findings if show_notes or finding.severity is not Severity.NOTE]
+    shown = shown_findings(findings, show_notes)
     return gravest_first(CheckResult(0, shown, sources), shown)
 
 

@@ -75,9 +75,12 @@ def finding_json(finding: Finding, positions: Positions) -> Json:
     }
 
 
+def shown_findings(findings: Sequence[Finding], show_notes: bool) -> list[Finding]:
+    return [finding for finding in findings if show_notes or finding.severity is not Severity.NOTE]
+
+
 def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = False) -> str:
-    shown = [finding for finding in result.findings if show_notes or finding.severity is not Severity.NOTE]
-    findings, positions = result.placed(shown)
+    findings, positions = result.placed(shown_findings(result.findings, show_notes))
     habits = Counter(_habit(finding) for finding in findings if finding.habit)
     seen: Counter[object] = Counter()
     blocks = []

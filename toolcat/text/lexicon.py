@@ -9,6 +9,9 @@ from toolcat.lazy import lazy
 from toolcat.source.documents import read_bundled
 from toolcat.text.words import singular, stem, words
 
+READING = frozenset({"get", "list", "search"})
+"""The actions that change nothing."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Lexicon:

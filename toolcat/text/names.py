@@ -2,11 +2,11 @@
 
 import re
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from toolcat.model import Tool
+from toolcat.model import Tool, tools_by_server
 from toolcat.text.lexicon import Lexicon, english
 from toolcat.text.words import singular, words
 
@@ -66,12 +66,10 @@ def join_compounds(split: list[str], lexicon: Lexicon) -> list[str]:
 def parse_names(tools: Iterable[Tool], lexicon: Lexicon | None = None) -> dict[Tool, ParsedName]:
     """Parse names together, since only a server's other names show whether a first word is a service."""
     lexicon = lexicon or english()
-    by_server: dict[str, dict[Tool, tuple[str, ...]]] = defaultdict(dict)
     order = list(tools)
-    for tool in order:
-        by_server[tool.server.name][tool] = name_words(tool.name, lexicon)
     parsed = {}
-    for split in by_server.values():
+    for own in tools_by_server(order).values():
+        split = {tool: name_words(tool.name, lexicon) for tool in own}
         services = _services(list(split.values()), lexicon)
         for tool, parts in split.items():
             length = _service_length(parts, services)

@@ -33,7 +33,10 @@ def summary_of(tool: Tool) -> str:
 
 def summary_line(tool: Tool) -> str:
     """The text whose tokens are the tool's summary tokens."""
-    summary = summary_of(tool)
+    return line_with(tool, summary_of(tool))
+
+
+def line_with(tool: Tool, summary: str) -> str:
     return f"{tool.name}: {summary}" if summary else tool.name
 
 

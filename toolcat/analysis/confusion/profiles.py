@@ -8,13 +8,12 @@ from functools import cache, lru_cache
 
 from toolcat.lazy import lazy
 from toolcat.model import Tool
-from toolcat.text.lexicon import Lexicon
+from toolcat.text.lexicon import READING, Lexicon
 from toolcat.text.names import ParsedName, join_compounds
 from toolcat.text.sentences import sentences
 from toolcat.text.summary import summary_of
 from toolcat.text.words import STOP_WORDS, singular, stem, words
 
-READING = frozenset({"get", "list", "search"})
 NEGATING = ("un", "de", "dis")
 _PHRASE_ENDS = frozenset(
     {

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from toolcat.analysis.confusion.pairs import CROWD, Pair, bucketed, gives_guidance
-from toolcat.analysis.confusion.profiles import READING, Profile
+from toolcat.analysis.confusion.profiles import Profile
+from toolcat.analysis.constructs import listed, optional_names
 from toolcat.analysis.definitions import resolve_reference
 from toolcat.model import Json
-from toolcat.text.lexicon import Lexicon
+from toolcat.text.lexicon import READING, Lexicon
 from toolcat.text.names import name_words, parse_words
 
 # A parameter that only says which thing is meant does not change it.
@@ -49,7 +50,7 @@ def _selector_values(profile: Profile) -> Iterator[tuple[str, str]]:
 def _enumerated(schema: dict[str, Json], root: Json) -> list[str]:
     branches: list[Json] = [schema]
     for keyword in ("anyOf", "oneOf", "allOf"):
-        branches += schema[keyword] if isinstance(schema.get(keyword), list) else []
+        branches += listed(schema, keyword)
     values: list[Json] = []
     for branch in branches:
         if isinstance(branch, dict) and isinstance(reference := branch.get("$ref"), str):
@@ -99,11 +100,9 @@ def _field_setters(umbrella: Profile, updaters: list[Profile]) -> Iterator[Pair]
 
 def _fields(umbrella: Profile) -> dict[frozenset[str], str]:
     """The optional parameters, by the nouns of their names."""
-    lexicon, required = umbrella.peers.lexicon, umbrella.tool.input_schema.get("required")
-    fields = {}
-    for parameter in umbrella.tool.parameters:
-        if not isinstance(required, list) or parameter not in required:
-            nouns = frozenset(lexicon.meaning(lexicon.noun(word)) for word in name_words(parameter, lexicon))
-            if nouns := nouns - umbrella.nouns - _IDENTIFIERS:
-                fields[nouns] = parameter
+    lexicon, fields = umbrella.peers.lexicon, {}
+    for parameter in optional_names(umbrella.tool.input_schema):
+        nouns = frozenset(lexicon.meaning(lexicon.noun(word)) for word in name_words(parameter, lexicon))
+        if nouns := nouns - umbrella.nouns - _IDENTIFIERS:
+            fields[nouns] = parameter
     return fields

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from toolcat.analysis.grouping.routes import VERSION, route_segments
-from toolcat.model import Json, Tool
+from toolcat.model import Json, Tool, as_object
 from toolcat.text.lexicon import english
 from toolcat.text.words import collapse, words
 
@@ -20,8 +20,8 @@ _LONGEST = 80
 
 def labels_of(tool: Tool) -> list[str]:
     """Tags and category metadata, less those that say how a tool acts rather than on what."""
-    meta = _mapping(tool.definition.get("_meta"))
-    holders = (meta, _mapping(meta.get("fastmcp")), _mapping(meta.get("_fastmcp")), tool.annotations, tool.definition)
+    meta = as_object(tool.definition.get("_meta"))
+    holders = (meta, as_object(meta.get("fastmcp")), as_object(meta.get("_fastmcp")), tool.annotations, tool.definition)
     written: list[Json] = list(tool.tags)
     for holder in holders:
         for value in filter(None, map(holder.get, _KEYS)):
@@ -60,10 +60,6 @@ def label_words(label: str) -> list[str]:
     """`toolset:jira_agile` is jira, agile; `apps_v1` is apps."""
     found = words(label if ": " in label else label.rpartition(":")[2])
     return [word for word in found if not VERSION.fullmatch(word)] or found
-
-
-def _mapping(value: Json) -> dict[str, Json]:
-    return value if isinstance(value, dict) else {}
 
 
 def _names_a_subject(label: str) -> bool:

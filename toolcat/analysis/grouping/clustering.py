@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from toolcat.analysis.even_parts import even_parts
 from toolcat.analysis.grouping.subjects import Terms, unit_vectors
 
 _MOST_COMPARED = 1500
@@ -20,18 +21,13 @@ def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, 
 
     vectors = unit_vectors(documents)
     if not any(vectors):
-        return _slices(list(range(len(documents))), largest)
+        return even_parts(range(len(documents)), largest)
     matrix = DictVectorizer().fit_transform(vectors)
     found = []
     for block in _blocks(matrix, list(range(len(documents)))):
         share = count and max(1, round(count * len(block) / len(documents)))
         found += [[block[at] for at in part] for part in _agglomerate(matrix[block], largest, share, smallest)]
     return sorted(found)
-
-
-def _slices(positions: list[int], largest: int) -> list[list[int]]:
-    pieces = -(-len(positions) // largest)
-    return [positions[len(positions) * n // pieces : len(positions) * (n + 1) // pieces] for n in range(pieces)]
 
 
 def _by_label(positions: Iterable[int], labels: Iterable[int]) -> list[list[int]]:
@@ -54,7 +50,7 @@ def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
     blocks = []
     for part in _by_label(positions, labels):
         # Peeling off a few documents at a time would be quadratic too.
-        pieces = _slices(part, len(positions) // 2) if len(part) > 0.8 * len(positions) else [part]
+        pieces = even_parts(part, len(positions) // 2) if len(part) > 0.8 * len(positions) else [part]
         blocks += [block for piece in pieces for block in _blocks(matrix, piece)]
     return blocks
 

@@ -1,7 +1,7 @@
 """Groups of tools that act on the same things."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
@@ -11,7 +11,7 @@ from toolcat.analysis.grouping.parents import MOST_AT_A_LEVEL, describe_parents,
 from toolcat.analysis.grouping.placement import place_tools
 from toolcat.analysis.grouping.spelling import capitalized
 from toolcat.analysis.grouping.subjects import Subjects, subjects_of
-from toolcat.model import Catalog, Group, Tool
+from toolcat.model import Catalog, Group, Tool, tools_by_server
 from toolcat.text.words import collapse
 
 __all__ = ["describe_parents", "place_tools", "propose_groups"]
@@ -45,9 +45,7 @@ def propose_groups(catalog: Catalog) -> list[Group]:
 
 
 def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    by_server: dict[str, list[Tool]] = defaultdict(list)
-    for tool in tools:
-        by_server[tool.server.name].append(tool)
+    by_server = tools_by_server(tools)
     if len(by_server) == 1:
         leaves, server = leaves_of(tools, subjects, namer), tools[0].server
         # A few unrelated tools have no subject but their server.

@@ -14,7 +14,7 @@ _QUOTES = ("`", "'", '"')
 
 def names_of(tool: Tool) -> tuple[str, str]:
     """Qualified and bare. The tool's id is one of the two."""
-    return f"{tool.server.name}/{tool.name}", tool.name
+    return tool.qualified_name, tool.name
 
 
 class Names:

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 
 from toolcat.analysis.constructs import listed, properties_of, required_names, types_of
 from toolcat.analysis.definitions import references_within
-from toolcat.analysis.slimming.rewriting import Schema
-from toolcat.model import Json, compact_json
+from toolcat.model import Json, Schema, compact_json
 from toolcat.text.sections import Entry, Section, parameter_sections
 from toolcat.text.sentences import sentence_spans
 from toolcat.text.summary import LIST_MARKER

@@ -9,10 +9,10 @@ from toolcat.analysis.repetition import Hoister
 from toolcat.analysis.slimming.arguments import with_arguments_in_schema
 from toolcat.analysis.slimming.dialect import without_needless_dialect
 from toolcat.analysis.slimming.indentation import with_dedented_description
-from toolcat.analysis.slimming.rewriting import Rewriter, Schema
+from toolcat.analysis.slimming.rewriting import Rewriter
 from toolcat.analysis.slimming.titles import without_property_titles, without_root_title
 from toolcat.analysis.slimming.unused import without_unused_definitions
-from toolcat.model import Json, Tool
+from toolcat.model import Json, Schema, Tool
 from toolcat.text.tokens import Tokenizer
 
 Definition = Mapping[str, Json]

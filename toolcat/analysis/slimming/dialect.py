@@ -4,8 +4,9 @@ import re
 
 from toolcat.analysis.constructs import types_of
 from toolcat.analysis.definitions import resolve_reference
-from toolcat.analysis.slimming.rewriting import Schema, without
+from toolcat.analysis.slimming.rewriting import without
 from toolcat.formats.keywords import DEFINITIONS, walk_schema
+from toolcat.model import Schema
 
 _DIALECT = re.compile(r"https?://json-schema\.org/(?:draft-0([467])|draft/(2019-09|2020-12))/schema#?")
 

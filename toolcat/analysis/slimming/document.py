@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from toolcat.formats.mcp import CURSOR_KEYS
 from toolcat.formats.recognition import LISTING_VERSION, SLIM_GENERATOR
 from toolcat.model import Catalog, Json, Location, Tool
 from toolcat.source.documents import parse_text
@@ -21,11 +22,11 @@ def listing_of(catalog: Catalog, definitions: list[dict[str, Json]]) -> Listing:
     fields, lost = _fields_beside_tools(catalog)
     if several:
         # The fields of one server's listing would be read as those of all.
-        lost |= fields.keys() - {"nextCursor", "next_cursor"}
+        lost |= fields.keys() - CURSOR_KEYS
         fields = {key: value for key, value in fields.items() if key not in lost}
     elif servers[0].declared:
         fields["server"] = servers[0].name
-    if catalog.partial and fields.get("nextCursor") is None and fields.get("next_cursor") is None:
+    if catalog.partial and all(fields.get(key) is None for key in CURSOR_KEYS):
         fields["nextCursor"] = ""
     instructions = {tool.server.name: tool.server.instructions for tool in catalog.tools if tool.server.instructions}
     if instructions:
@@ -58,7 +59,7 @@ def _fields_beside_tools(catalog: Catalog) -> tuple[dict[str, Json], set[str]]:
         for key in keys:
             holder = holder[key]
         for name, value in holder.items():
-            is_spent_cursor = name in ("nextCursor", "next_cursor") and not (catalog.partial and value is not None)
+            is_spent_cursor = name in CURSOR_KEYS and not (catalog.partial and value is not None)
             if name != "tools" and not is_spent_cursor and fields.setdefault(name, value) != value:
                 disputed.add(name)
     return {name: value for name, value in fields.items() if name not in disputed}, disputed

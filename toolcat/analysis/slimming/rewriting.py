@@ -1,12 +1,10 @@
 """Changes every subschema of a schema, without changing the original."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from toolcat.analysis.repetition import replaced
 from toolcat.formats.keywords import APPLICATORS, subschemas
-from toolcat.model import Json
-
-Schema = Mapping[str, Json]
+from toolcat.model import Schema
 
 
 class Rewriter:

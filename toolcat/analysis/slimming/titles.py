@@ -3,8 +3,8 @@
 import re
 
 from toolcat.analysis.constructs import properties_of
-from toolcat.analysis.slimming.rewriting import Schema, without
-from toolcat.model import Json
+from toolcat.analysis.slimming.rewriting import without
+from toolcat.model import Json, Schema
 
 _SEPARATORS = str.maketrans("", "", " _-")
 _ROOT_SUFFIXES = ("", "arguments", "args", "input", "parameters", "params", "schema")

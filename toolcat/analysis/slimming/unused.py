@@ -4,9 +4,8 @@ import json
 import re
 
 from toolcat.analysis.definitions import definitions_of, references_within, resolve_reference, unused_definitions
-from toolcat.analysis.slimming.rewriting import Schema
 from toolcat.formats.keywords import DEFINITIONS, walk_schema
-from toolcat.model import Keys, compact_json
+from toolcat.model import Keys, Schema, compact_json
 
 _POINTER = re.compile(r'"#/(?:\$defs|definitions)/[^"\\]++"')
 

@@ -1,7 +1,7 @@
 """The top of the page: headline figures, what to do first, and where the tokens go."""
 
 from toolcat.model import Json
-from toolcat.report.audit_wording import findings_tally
+from toolcat.report.audit_wording import NO_ACTIONS, findings_tally, tokens_saved
 from toolcat.report.html.markup import badge, bar, command, first_few, prose, section, sentence, text
 from toolcat.report.html.treemap import HUES, Treemap
 from toolcat.report.terminal import share
@@ -42,13 +42,12 @@ def actions_section(audit: Json) -> str:
     cards = [_action(number, action) for number, action in enumerate(audit["actions"], 1)]
     savings = sum(action["saves"] is not None for action in audit["actions"])
     lead = "Each saving is measured against today’s catalog, so they overlap and do not add up." if savings > 1 else ""
-    body = first_few(cards, _MOST_ACTIONS, "actions") or '<p class="card">Nothing here is worth changing.</p>'
+    body = first_few(cards, _MOST_ACTIONS, "actions") or f'<p class="card">{NO_ACTIONS}</p>'
     return section("actions", "Do first", lead, body)
 
 
 def _action(number: int, action: Json) -> str:
-    unit = "summary tokens" if action["saves_from"] == "summary" else "tokens a turn"
-    saving = "" if action["saves"] is None else f'<strong class="saving">Saves {action["saves"]:,} {unit}</strong>'
+    saving = "" if action["saves"] is None else f'<strong class="saving">Saves {tokens_saved(action)}</strong>'
     return (
         f'<article class="card"><h3><span class="number">{number}</span><span>{prose(action["title"])}</span></h3>'
         f"<p>{saving}{sentence(action['effect'])}.</p>"
