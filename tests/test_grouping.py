@@ -9,7 +9,9 @@ import pytest
 
 from support import HELPDESK, catalog_of, tool
 from toolcat.analysis.grouping import clustering
-from toolcat.analysis.grouping.proposal import describe_parents, place_tools, propose_groups
+from toolcat.analysis.grouping.parents import describe_parents
+from toolcat.analysis.grouping.placement import place_tools
+from toolcat.analysis.grouping.proposal import propose_groups
 from toolcat.model import Catalog, Server
 from toolcat.report.groups import groups_json, groups_text
 
@@ -166,7 +168,7 @@ def test_a_new_tool_follows_its_server_or_category_before_its_words(key):
 def test_placing_needs_no_scikit_learn():
     script = f"""
 import sys
-from toolcat.analysis.grouping.proposal import place_tools
+from toolcat.analysis.grouping.placement import place_tools
 from toolcat.formats.loading import load_paths
 from toolcat.model import Group
 first, *rest = load_paths([{str(HELPDESK)!r}]).catalogs[0].tools

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 from toolcat.analysis.counting import full_tokens
 from toolcat.errors import ToolcatError, unknown
 from toolcat.model import Json, Tool, compact_json
-from toolcat.source.documents import read_file
+from toolcat.source.documents import read_bundled
 from toolcat.text.tokens import Tokenizer
 from toolcat.text.words import plural
 
@@ -52,7 +52,7 @@ class Estimate:
 
 @cache
 def _data() -> Json:
-    return read_file(str(Path(__file__).with_name("billing.yaml"))).documents[0].value
+    return read_bundled(Path(__file__).with_name("billing.yaml")).documents[0].value
 
 
 def model_of(choice: str) -> Model:

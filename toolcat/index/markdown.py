@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from toolcat.analysis.grouping.proposal import describe_parents
+from toolcat.analysis.grouping.parents import describe_parents
 from toolcat.index.model import SEARCH_TOOL, Index, Section
 from toolcat.model import Group
 from toolcat.text.safety import printable, without_log_commands

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from toolcat.analysis.grouping.proposal import place_tools, propose_groups
+from toolcat.analysis.grouping.placement import place_tools
+from toolcat.analysis.grouping.proposal import propose_groups
 from toolcat.errors import InputError, too_new, unknown
 from toolcat.formats.mcp import type_name
 from toolcat.index.boilerplate import find_boilerplate
@@ -75,7 +76,7 @@ def arrange(catalog: Catalog, path: Path | None = None) -> Arrangement:
         raise OtherCatalogError(str(path), "none of its tools is in this catalog; name another file with --groups")
     groups = [group for group in groups if group.tools]
     new = sorted((tool for tool in catalog.distinct_tools if tool not in homes), key=lambda tool: tool.id)
-    placed = place_tools(groups, new) if new else {}
+    placed = place_tools(groups, new)
     return Arrangement(
         [replace(group, tools=(*group.tools, *(t for t in placed if placed[t] == group.name))) for group in groups],
         {named[name]: line for name, line in saved.get("lines", {}).items() if name in named},

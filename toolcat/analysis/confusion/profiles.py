@@ -32,6 +32,8 @@ _PHRASE_ENDS = frozenset(
         "which",
         "between",
         "based",
+        "of",
+        "about",
     }
 )
 _NEGATION = re.compile(r" (?:not|without|except|excluding) ")
@@ -163,9 +165,7 @@ class Profile:
         phrase = self.claim.replace(",", " and ").replace("/", " and ").replace("(", " and ")
         said = self.lead if phrase == self.claim else join_compounds(words(phrase), lexicon)
         for word in said[self.lead_verb_at + 1 :]:
-            if last and (word in _PHRASE_ENDS or word in ("of", "about")):
-                heads.add(last)
-                last = ""
+            if last and word in _PHRASE_ENDS:
                 break
             if word in ("and", "or", "including", "such"):
                 heads.add(last)

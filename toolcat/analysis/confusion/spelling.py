@@ -8,20 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal
 
 from toolcat.analysis.confusion.pairs import CROWD, Pair, are_opposed, states_difference
 from toolcat.analysis.confusion.profiles import Profile
 from toolcat.text.words import singular, stem
 
 _MOST_WORDS = 12
-
-
-class _Likeness(NamedTuple):
-    shortened: bool
-    one_edit: bool
-    mechanical: bool
-    """Letters swapped or doubled, which seldom makes another word."""
 
 
 def misspelt_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
@@ -62,23 +55,23 @@ def _slip(odd: str, word: str, misnamed: Profile, both_odd: bool) -> str:
     if not likeness:
         return ""
     says_word = singular(word) in map(singular, misnamed.lead)
-    if says_word and likeness.shortened:
-        return "abbreviation"
-    telling = len(word) >= 5 if likeness.mechanical else len(word) >= 8 and not both_odd
-    return "typo" if likeness.one_edit and (says_word or telling) else ""
+    if likeness == "shortened":
+        return "abbreviation" if says_word else ""
+    telling = len(word) >= 5 if likeness == "mechanical" else len(word) >= 8 and not both_odd
+    return "typo" if says_word or telling else ""
 
 
 @lru_cache(maxsize=4096)
-def _likeness(odd: str, word: str) -> _Likeness | None:
+def _likeness(odd: str, word: str) -> Literal["", "shortened", "mechanical", "one-edit"]:
     """Cached, because a family of names sets the same few words against each other again and again."""
     if stem(odd) == stem(word) or not word.isalpha():
-        return None
+        return ""
     if 2 <= len(odd) <= len(word) - 2 and _keeps_order(singular(odd), word):
-        return _Likeness(shortened=True, one_edit=False, mechanical=False)
+        return "shortened"
     if min(len(odd), len(word)) < 3 or not _one_edit_apart(odd, word):
-        return None
-    mechanical = sorted(odd) == sorted(word) or _undoubled(odd) == _undoubled(word)
-    return _Likeness(shortened=False, one_edit=True, mechanical=mechanical)
+        return ""
+    # Swapped or doubled letters seldom make another word.
+    return "mechanical" if sorted(odd) == sorted(word) or _undoubled(odd) == _undoubled(word) else "one-edit"
 
 
 def _one_edit_apart(one: str, other: str) -> bool:

@@ -7,14 +7,11 @@ from itertools import chain
 
 from toolcat.analysis.grouping.leaves import LARGEST_LEAF, Leaf, leaves_of, qualified
 from toolcat.analysis.grouping.naming import Namer
-from toolcat.analysis.grouping.parents import MOST_AT_A_LEVEL, describe_parents, families
-from toolcat.analysis.grouping.placement import place_tools
+from toolcat.analysis.grouping.parents import MOST_AT_A_LEVEL, families
 from toolcat.analysis.grouping.spelling import capitalized
 from toolcat.analysis.grouping.subjects import Subjects, subjects_of
 from toolcat.model import Catalog, Group, Tool, tools_by_server
 from toolcat.text.words import collapse
-
-__all__ = ["describe_parents", "place_tools", "propose_groups"]
 
 _REVERSED_DOMAIN = re.compile(r"^(io[.-]github|com|org|io)[.-]")
 _PACKAGING = frozenset({"mcp", "server", "servers"})
