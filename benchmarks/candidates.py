@@ -12,11 +12,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest import mock
 
-from toolcat.analysis.confusion import overlaps, pairs, spelling, umbrellas
-from toolcat.analysis.confusion.detection import confusable_pairs
-from toolcat.formats.loading import load_paths
-from toolcat.text.lexicon import english
-from toolcat.text.names import parse_names
+from toolcat.confusion import overlaps, pairs, spelling, umbrellas
+from toolcat.confusion.detection import confusable_pairs
+from toolcat.english.lexicon import english
+from toolcat.english.names import parse_names
+from toolcat.project.loading import load_paths
 
 
 def found(path: Path) -> set[tuple]:

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from sklearn.linear_model import LogisticRegression
 
-from toolcat.analysis.confusion.detection import candidate_pairs
-from toolcat.analysis.confusion.likelihood import WEIGHED_KINDS, WEIGHTS_FILE, Model, features_of
-from toolcat.analysis.confusion.profiles import profile_tools
-from toolcat.formats.loading import load_paths
-from toolcat.text.lexicon import english
-from toolcat.text.names import parse_names
+from toolcat.confusion.detection import candidate_pairs
+from toolcat.confusion.likelihood import WEIGHED_KINDS, WEIGHTS_FILE, Model, features_of
+from toolcat.confusion.profiles import profile_tools
+from toolcat.english.lexicon import english
+from toolcat.english.names import parse_names
+from toolcat.project.loading import load_paths
 
 THRESHOLD = 0.25
 """For a calibrated model, F1 peaks at a threshold of half the best F1."""

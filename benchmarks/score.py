@@ -54,7 +54,7 @@ def encoding():
 
     url = "https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, TIKTOKEN_CACHE_DIR=cache):
-        vocabulary = (importlib.resources.files("toolcat.text.vocab") / "o200k_base.tiktoken").read_bytes()
+        vocabulary = (importlib.resources.files("toolcat.tokens.vocab") / "o200k_base.tiktoken").read_bytes()
         (Path(cache) / hashlib.sha1(url.encode()).hexdigest()).write_bytes(vocabulary)
         return tiktoken.get_encoding("o200k_base")
 

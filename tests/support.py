@@ -4,9 +4,9 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from toolcat.formats.recognition import read_tools
+from toolcat.documents.parsing import parse_text
 from toolcat.model import Catalog
-from toolcat.source.documents import parse_text
+from toolcat.readers.recognition import read_tools
 
 ROOT = Path(__file__).parent.parent
 HELPDESK = ROOT / "examples/helpdesk.json"

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
-from toolcat.analysis import counting
-from toolcat.analysis.counting import TokenCounts
 from toolcat.errors import InputError, ToolcatError
-from toolcat.index.conversation import Conversation, ToolNotLoadedError
-from toolcat.index.loader import LoadedIndex, load_index
 from toolcat.model import Catalog, Finding, Group, Json, Severity, Tool
-from toolcat.text.tokens import DEFAULT_ENCODING, Tokenizer
+from toolcat.runtime.conversation import Conversation, ToolNotLoadedError
+from toolcat.runtime.loader import LoadedIndex, load_index
+from toolcat.tokens import counting
+from toolcat.tokens.counting import TokenCounts
+from toolcat.tokens.tokenizer import DEFAULT_ENCODING, Tokenizer
 
 __all__ = [
     "Catalog",
@@ -40,7 +40,7 @@ _IN_MEMORY = "<tools>"
 
 def read_catalog(path: str | os.PathLike[str], /, *more: str | os.PathLike[str]) -> Catalog:
     """Read files and folders as one catalog. Raises `InputError` if any cannot be read or holds no tools."""
-    from toolcat.formats.loading import load_paths
+    from toolcat.project.loading import load_paths
 
     loaded = load_paths([os.fspath(each) for each in (path, *more)])
     if loaded.errors:
@@ -52,9 +52,9 @@ def catalog_from_tools(tools: Iterable[Mapping[str, Json]], /, *, server: str = 
     """Make a catalog of copies of tool definitions. Raises `InputError` if they are not JSON, or none is a tool."""
     from dataclasses import replace
 
-    from toolcat.formats.recognition import read_tools
+    from toolcat.documents.parsing import parse_text
     from toolcat.model import Server
-    from toolcat.source.documents import parse_text
+    from toolcat.readers.recognition import read_tools
 
     if isinstance(tools, str | Mapping):
         raise InputError(_IN_MEMORY, "expected a list of tool definitions")
@@ -74,12 +74,12 @@ def lint(
     catalog: Catalog, /, *, select: Iterable[str] = (), ignore: Iterable[str] = (), targets: Iterable[str] = ()
 ) -> list[Finding]:
     """The findings of `toolcat check --isolated`, notes included, gravest first."""
-    from toolcat.analysis.targets import known_targets
-    from toolcat.config.settings import Settings
-    from toolcat.engine import linting
+    from toolcat.linting import running
+    from toolcat.project.settings import Settings
+    from toolcat.targets.limits import known_targets
 
     settings = Settings(select=_names(select), ignore=_names(ignore), targets=known_targets(_names(targets)))
-    return linting.lint(catalog, settings)
+    return running.lint(catalog, settings)
 
 
 def count_tokens(catalog: Catalog, /, *, encoding: str = DEFAULT_ENCODING) -> TokenCounts:
@@ -89,7 +89,7 @@ def count_tokens(catalog: Catalog, /, *, encoding: str = DEFAULT_ENCODING) -> To
 
 def propose_groups(catalog: Catalog, /) -> list[Group]:
     """Groups of tools that act on the same things. Each tool is in one."""
-    from toolcat.analysis.grouping import proposal
+    from toolcat.groups import proposal
 
     return proposal.propose_groups(catalog)
 

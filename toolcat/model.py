@@ -31,6 +31,21 @@ def is_text_list(value: Json) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
+_TYPE_NAMES = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    bool: "a boolean",
+    int: "a number",
+    float: "a number",
+    type(None): "null",
+}
+
+
+def type_name(value: Json) -> str:
+    return _TYPE_NAMES[type(value)]
+
+
 def json_pointer(keys: Iterable[Key]) -> str:
     return "".join(
         [f"/{key}" if type(key) is int else f"/{str(key).replace('~', '~0').replace('/', '~1')}" for key in keys]

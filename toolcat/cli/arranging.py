@@ -9,7 +9,7 @@ import click
 from toolcat.cli.common import Inputs
 from toolcat.cli.output import report_warning
 from toolcat.errors import unknown
-from toolcat.index.saved_groups import Arrangement, OtherCatalogError, arrange, tools_by_name
+from toolcat.groups.saved import Arrangement, OtherCatalogError, arrange, tools_by_name
 from toolcat.model import Catalog
 
 groups_option = click.option(

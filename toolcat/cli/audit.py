@@ -6,19 +6,19 @@ from pathlib import Path
 
 import click
 
-from toolcat.analysis.usage import read_usage
+from toolcat.audit.actions import Invocation, plan_actions
+from toolcat.audit.json_report import audit_json
+from toolcat.audit.markdown_report import audit_markdown
+from toolcat.audit.measuring import MissRates, audit_catalog
+from toolcat.audit.text_report import audit_text
 from toolcat.cli.arranging import arrangement_of
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog, output_option
 from toolcat.cli.output import print_text, print_verbatim, tell
-from toolcat.config.validation import assumption_fault
-from toolcat.engine.actions import Invocation, plan_actions
-from toolcat.engine.audit import MissRates, audit_catalog
+from toolcat.display.escaping import json_document
+from toolcat.documents.files import refuse_to_overwrite, write_atomically
 from toolcat.model import Catalog, Json
-from toolcat.report.audit_json import audit_json
-from toolcat.report.audit_markdown import audit_markdown
-from toolcat.report.audit_text import audit_text
-from toolcat.source.files import refuse_to_overwrite, write_atomically
-from toolcat.text.safety import json_document
+from toolcat.project.validation import assumption_fault
+from toolcat.usage.tiers import read_usage
 
 _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
 
@@ -58,10 +58,12 @@ def audit(
     assumed = _assumed([*assume, *(f"{name}={value}" for name, value in flagged.items() if value is not None)])
     inputs, catalog = _one_catalog(inputs)
     settings, tokenizer = inputs.settings(catalog), inputs.tokenizer(encoding)
-    settings = replace(settings, assumptions=settings.assumptions._replace(**assumed))
+    assumptions = settings.assumptions._replace(**assumed)
     usage = read_usage(usage_path, catalog) if usage_path else None
     misses = _miss_rates(catalog, queries_path, semantic=semantic) if queries_path else None
-    audited = audit_catalog(catalog, arrangement_of(inputs, catalog), settings, tokenizer, usage, misses)
+    audited = audit_catalog(
+        catalog, arrangement_of(inputs, catalog), settings, settings.index, assumptions, tokenizer, usage, misses
+    )
     counting, logged = (("--encoding", encoding) if encoding else ()), (("--usage", usage_path) if usage_path else ())
     document = audit_json(audited, plan_actions(audited, Invocation(inputs.arguments, counting, logged), tokenizer))
     output_format = output_format or _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), "text")
@@ -99,10 +101,10 @@ def _one_catalog(inputs: Inputs) -> tuple[Inputs, Catalog]:
 
 
 def _miss_rates(catalog: Catalog, path: str, *, semantic: bool) -> MissRates:
-    from toolcat.analysis.search.evaluation import measure, run_queries
-    from toolcat.analysis.search.ranking import Searcher
     from toolcat.cli.search import DEFAULT_MODEL, load_embedder
-    from toolcat.formats.queries import read_queries
+    from toolcat.search.evaluation import measure, run_queries
+    from toolcat.search.queries import read_queries
+    from toolcat.search.ranking import Searcher
 
     queries, rates = read_queries(path), []
     for embedder in [None, *([load_embedder(DEFAULT_MODEL)] if semantic else [])]:
@@ -113,7 +115,7 @@ def _miss_rates(catalog: Catalog, path: str, *, semantic: bool) -> MissRates:
 
 def _render(document: Json, output_format: str) -> str:
     if output_format == "html":
-        from toolcat.report.html.page import audit_html
+        from toolcat.audit.html.page import audit_html
 
         return audit_html(document)
     return {"text": audit_text, "markdown": audit_markdown, "json": json_document}[output_format](document)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from toolcat.analysis.targets import known_targets
 from toolcat.cli.common import (
     FAIL_LEVELS,
     Inputs,
@@ -18,16 +17,17 @@ from toolcat.cli.common import (
     stop_on_errors,
 )
 from toolcat.cli.output import print_json, print_text, print_verbatim, report_warning, tell
-from toolcat.config.rules import load_rules
-from toolcat.config.settings import Settings
-from toolcat.engine import baseline as baselines
-from toolcat.engine.findings import with_unique_fingerprints
-from toolcat.engine.linting import chosen_rules, lint
+from toolcat.display.escaping import json_rows
+from toolcat.display.wording import listing, plural, quoted
+from toolcat.documents.files import refuse_to_overwrite, write_atomically
+from toolcat.linting import baseline as baselines
+from toolcat.linting.findings import with_unique_fingerprints
+from toolcat.linting.reporters.findings import CheckResult, findings_json, findings_text
+from toolcat.linting.rules import load_rules
+from toolcat.linting.running import chosen_rules, lint
 from toolcat.model import Catalog
-from toolcat.report.findings import CheckResult, findings_json, findings_text
-from toolcat.source.files import refuse_to_overwrite, write_atomically
-from toolcat.text.safety import json_rows
-from toolcat.text.words import listing, plural, quoted
+from toolcat.project.settings import Settings
+from toolcat.targets.limits import known_targets
 
 
 @click.command()
@@ -134,18 +134,18 @@ def _print(result: CheckResult, output_format: str, settings: Settings, *, show_
     if output_format == "text":
         print_text(findings_text(result, show_notes=show_notes, unabridged=unabridged))
     elif output_format == "sarif":
-        from toolcat.report.sarif import sarif_document
+        from toolcat.linting.reporters.sarif import sarif_document
 
         print_json(sarif_document(result, load_rules(settings.rule_folders)))
     elif output_format == "github":
-        from toolcat.report.annotations import github_annotations
+        from toolcat.linting.reporters.github import github_annotations
 
         print_verbatim(github_annotations(result, show_notes=show_notes))
     elif not result.tools:
         # An empty report would read as a pass.
         return
     elif output_format == "gitlab":
-        from toolcat.report.gitlab import gitlab_report
+        from toolcat.linting.reporters.gitlab import gitlab_report
 
         print_json(gitlab_report(result))
     else:

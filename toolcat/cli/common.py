@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 import click
 
 from toolcat.cli.output import report_error, report_warning
-from toolcat.config.project import Project, find_project
-from toolcat.config.settings import Settings
-from toolcat.engine.catalogs import load_catalogs
+from toolcat.display.wording import quoted
+from toolcat.documents.positions import find_positions
 from toolcat.errors import ToolcatError
-from toolcat.formats.loading import Loaded
 from toolcat.model import Catalog, Finding, Severity
-from toolcat.source.positions import find_positions
-from toolcat.text.tokens import ENCODINGS, Tokenizer
-from toolcat.text.words import quoted
+from toolcat.project.catalogs import load_catalogs
+from toolcat.project.configuration import Project, find_project
+from toolcat.project.loading import Loaded
+from toolcat.project.settings import Settings
+from toolcat.tokens.tokenizer import ENCODINGS, Tokenizer
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -6,10 +6,10 @@ import click
 
 from toolcat.cli.common import FAIL_LEVELS, Inputs, catalog_arguments, fails_on, format_option, stop_on_errors
 from toolcat.cli.output import print_json, print_text, tell
-from toolcat.engine.comparison import GrowthLimit, compare
-from toolcat.engine.matching import match_catalogs
+from toolcat.diff.comparison import GrowthLimit, compare
+from toolcat.diff.matching import match_catalogs
+from toolcat.diff.report import diff_json, diff_markdown, diff_text, over_limit
 from toolcat.model import Catalog
-from toolcat.report.diff import diff_json, diff_markdown, diff_text, over_limit
 
 
 @click.command()
@@ -69,7 +69,7 @@ def _two_paths(inputs: Inputs) -> list[tuple[Catalog, Catalog]]:
 
 
 def _against(inputs: Inputs, ref: str) -> list[tuple[Catalog, Catalog]]:
-    from toolcat.engine.history import load_at_ref
+    from toolcat.project.history import load_at_ref
 
     new = inputs.load_whole()
     old = load_at_ref(ref, inputs.project, inputs.paths, inputs.catalog_name, new)

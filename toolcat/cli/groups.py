@@ -7,12 +7,14 @@ import click
 from toolcat.cli.arranging import arrangement_of, groups_option, groups_path
 from toolcat.cli.common import Inputs, catalog_arguments, format_option
 from toolcat.cli.output import print_json, print_text, tell
+from toolcat.display.wording import listing, quoted
+from toolcat.documents.files import write_atomically
 from toolcat.errors import ToolcatError
-from toolcat.index.saved_groups import Arrangement, arrange, new_file, updated_file
+from toolcat.groups.report import groups_json, groups_text
+from toolcat.groups.saved import Arrangement, arrange, new_file, updated_file
+from toolcat.index.boilerplate import find_boilerplate
+from toolcat.index.lines import read_prose
 from toolcat.model import Catalog
-from toolcat.report.groups import groups_json, groups_text
-from toolcat.source.files import write_atomically
-from toolcat.text.words import listing, quoted
 
 
 @click.command()
@@ -41,7 +43,9 @@ def groups(
 def _save(catalog: Catalog, path: Path) -> Arrangement:
     if not path.exists():
         arrangement = arrange(catalog)
-        write_atomically(path, new_file(catalog, arrangement.groups))
+        write_atomically(
+            path, new_file(arrangement.groups, sorted(find_boilerplate(read_prose(catalog.distinct_tools))))
+        )
         tell(f"Wrote {path}. Edit it freely: from now on it decides the groups.")
         return arrangement
     arrangement = arrange(catalog, path)

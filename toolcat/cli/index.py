@@ -6,10 +6,12 @@ from typing import Final
 
 import click
 
-from toolcat.analysis.counting import full_tokens
 from toolcat.cli.arranging import arrangement_of, groups_option, index_path
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog
 from toolcat.cli.output import print_verbatim, report_warning, tell
+from toolcat.display.terminal import share
+from toolcat.display.wording import listing, plural
+from toolcat.documents.files import holds_text, refuse_to_overwrite, write_atomically
 from toolcat.errors import InputError
 from toolcat.index.building import build_index
 from toolcat.index.markdown import render_markdown
@@ -17,10 +19,8 @@ from toolcat.index.model import DETAILS, Detail, Index
 from toolcat.index.native import renamed_tools
 from toolcat.index.rendering import FORMATS, render_index
 from toolcat.model import Catalog, Tool
-from toolcat.report.terminal import share
-from toolcat.source.files import holds_text, refuse_to_overwrite, write_atomically
-from toolcat.text.tokens import Tokenizer
-from toolcat.text.words import listing, plural
+from toolcat.tokens.counting import full_tokens
+from toolcat.tokens.tokenizer import Tokenizer
 
 _PROVIDERS: Final = ("anthropic", "openai")
 
@@ -80,8 +80,8 @@ def index(
 
 
 def _top_tier(path: str, catalog: Catalog) -> list[Tool]:
-    from toolcat.analysis.usage import read_usage
-    from toolcat.report.usage import unknown_note, usage_caveats
+    from toolcat.usage.report import unknown_note, usage_caveats
+    from toolcat.usage.tiers import read_usage
 
     usage = read_usage(path, catalog)
     if not usage.conversations:

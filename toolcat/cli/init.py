@@ -6,12 +6,12 @@ import click
 
 from toolcat.cli.common import isolated_option, stop_on_errors
 from toolcat.cli.output import print_text
-from toolcat.config.project import FILE_NAME, Project, find_project
-from toolcat.config.starter import StarterServer, starter_text
+from toolcat.documents.files import write_atomically
 from toolcat.errors import InputError, ToolcatError
-from toolcat.formats.loading import discover
-from toolcat.report.starter import next_steps
-from toolcat.source.files import write_atomically
+from toolcat.project.configuration import FILE_NAME, Project, find_project
+from toolcat.project.loading import discover
+from toolcat.project.next_steps import next_steps
+from toolcat.project.starter import StarterServer, starter_text
 
 
 @click.command()

@@ -8,9 +8,9 @@ from typing import TextIO
 import click
 
 from toolcat.cli.progress import line_wiped
+from toolcat.display.escaping import json_document, printable, without_log_commands
 from toolcat.errors import ToolcatError
 from toolcat.model import Json
-from toolcat.text.safety import json_document, printable, without_log_commands
 
 
 def print_text(text: str) -> None:

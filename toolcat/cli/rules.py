@@ -6,9 +6,9 @@ import click
 
 from toolcat.cli.common import config_option, format_option, isolated_option, rules_option
 from toolcat.cli.output import print_json, print_text
-from toolcat.config.project import find_project
-from toolcat.config.rules import find_rule, load_rules
-from toolcat.report.rules import rule_text, rules_json, rules_markdown, rules_text
+from toolcat.linting.reporters.rules import rule_text, rules_json, rules_markdown, rules_text
+from toolcat.linting.rules import find_rule, load_rules
+from toolcat.project.configuration import find_project
 
 
 @click.command()

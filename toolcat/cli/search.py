@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolcat.analysis.search.evaluation import Metrics, Outcome, measure, run_queries, unknown_tools
-from toolcat.analysis.search.ranking import Searcher
 from toolcat.cli.common import Command, Inputs, catalog_arguments, format_option
 from toolcat.cli.output import print_json, print_text, report_warning, tell
 from toolcat.cli.progress import progress
+from toolcat.display.wording import plural
 from toolcat.errors import unknown
-from toolcat.formats.queries import Query, read_queries
 from toolcat.model import Catalog, Tool
-from toolcat.report.search import METRIC_LABELS, SearchReport, search_json, search_text
-from toolcat.text.words import plural
+from toolcat.search.evaluation import Metrics, Outcome, measure, run_queries, unknown_tools
+from toolcat.search.queries import Query, read_queries
+from toolcat.search.ranking import Searcher
+from toolcat.search.report import METRIC_LABELS, SearchReport, search_json, search_text
 
 if TYPE_CHECKING:
-    from toolcat.analysis.search.semantic import Embedder
+    from toolcat.search.semantic import Embedder
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MOST_WARNINGS = 10
@@ -87,7 +87,7 @@ def search(
 
 
 def load_embedder(model: str) -> "Embedder":
-    from toolcat.analysis.search.embedding import OnnxEmbedder
+    from toolcat.search.embedding import OnnxEmbedder
 
     return OnnxEmbedder(model, partial(progress, label="Embedding"))
 

@@ -9,17 +9,17 @@ from typing import TextIO
 
 import click
 
-from toolcat.analysis.slimming.catalog import slim_tools
-from toolcat.analysis.slimming.document import listing_of
-from toolcat.analysis.targets import known_targets, labels, refusing_references
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, output_option, split_commas
 from toolcat.cli.output import print_verbatim, report_warning, tell
+from toolcat.curate.slimming.catalog import slim_tools
+from toolcat.curate.slimming.document import listing_of
+from toolcat.curate.slimming.report import savings_text
+from toolcat.display.escaping import json_document
+from toolcat.display.wording import quoted
+from toolcat.documents.files import refuse_to_overwrite, write_atomically
 from toolcat.errors import ToolcatError
 from toolcat.model import Catalog
-from toolcat.report.slim import savings_text
-from toolcat.source.files import refuse_to_overwrite, write_atomically
-from toolcat.text.safety import json_document
-from toolcat.text.words import quoted
+from toolcat.targets.limits import known_targets, labels, refusing_references
 
 
 @click.command()

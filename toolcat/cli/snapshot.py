@@ -11,6 +11,9 @@ import click
 from toolcat.cli.common import config_option, isolated_option
 from toolcat.cli.output import print_json, print_text, report_error, report_warning, tell
 from toolcat.cli.progress import progress
+from toolcat.display.escaping import json_document, printable
+from toolcat.display.wording import plural
+from toolcat.documents.files import holds_text, refuse_to_overwrite, write_atomically
 from toolcat.errors import ToolcatError, unknown
 from toolcat.live.batch import take_snapshots
 from toolcat.live.endpoint import Endpoint
@@ -20,9 +23,6 @@ from toolcat.live.secrets import describe
 from toolcat.live.snapshots import DEFAULT_TIMEOUT
 from toolcat.live.transport import ServerError
 from toolcat.model import Json
-from toolcat.source.files import holds_text, refuse_to_overwrite, write_atomically
-from toolcat.text.safety import json_document, printable
-from toolcat.text.words import plural
 
 _DEFAULT_FOLDER = "mcp-snapshots"
 _OK, _STALE, _FAILED = 0, 1, 2
@@ -150,7 +150,7 @@ def _client_jobs(config: str, output: Path | None, as_map: bool) -> list[_Job]:
 
 
 def _configured_jobs(config_file: Path | None, isolated: bool) -> list[_Job]:
-    from toolcat.config.project import find_project
+    from toolcat.project.configuration import find_project
 
     jobs = [_Job(endpoint, path) for endpoint, path in find_project(config_file, isolated).snapshots]
     if not jobs:

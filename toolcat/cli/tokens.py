@@ -2,12 +2,12 @@
 
 import click
 
-from toolcat.analysis.billing import estimate, model_of
-from toolcat.analysis.counting import count_tokens
 from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, format_option
 from toolcat.cli.output import print_json, print_text
 from toolcat.model import Catalog
-from toolcat.report.tokens import tokens_csv, tokens_json, tokens_text
+from toolcat.tokens.billing import estimate, model_of
+from toolcat.tokens.counting import count_tokens
+from toolcat.tokens.report import tokens_csv, tokens_json, tokens_text
 
 
 @click.command()

@@ -1,1 +1,1 @@
-"""Building and rendering the index."""
+"""Building the index, and rendering it in each format."""

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from toolcat.english.prose import Sentence
+from toolcat.english.topics import topics
 from toolcat.model import Tool
-from toolcat.text.prose import Sentence
-from toolcat.text.topics import topics
 
 _FEWEST_SENTENCE_USES = 3
 _FEWEST_PHRASE_USES = 5

@@ -4,17 +4,17 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
+from toolcat.display.escaping import printable
+from toolcat.display.wording import collapse
+from toolcat.english.topics import topics
 from toolcat.errors import ToolcatError
+from toolcat.groups.saved import Arrangement, arrange
 from toolcat.index.lines import Piece, Worth, joined, line_pieces
 from toolcat.index.markdown import render_markdown
 from toolcat.index.model import DETAILS, Detail, Entry, Index, Section
 from toolcat.index.phrases import clipped
-from toolcat.index.saved_groups import Arrangement, arrange
 from toolcat.model import Catalog, Tool
-from toolcat.text.safety import printable
-from toolcat.text.tokens import Tokenizer
-from toolcat.text.topics import topics
-from toolcat.text.words import collapse
+from toolcat.tokens.tokenizer import Tokenizer
 
 # A directory of summaries suits up to 200 tools; past 500, even the names cost thousands of tokens.
 _MOST_TOOLS: dict[Detail, int] = {"lines": 200, "names": 500}

@@ -7,17 +7,17 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from toolcat.analysis.confusion.detection import confusable_pairs
-from toolcat.analysis.parameter_text import parameter_spans, without_spans
+from toolcat.confusion.detection import confusable_pairs
+from toolcat.english.language import is_english
+from toolcat.english.lexicon import english
+from toolcat.english.names import parse_names
+from toolcat.english.parameter_text import parameter_spans, without_spans
+from toolcat.english.prose import Sentence, plain, prose_sentences
+from toolcat.english.topics import is_placeholder, topics
+from toolcat.english.words import stem, words
 from toolcat.index.boilerplate import find_boilerplate, stock_topics, without_boilerplate
 from toolcat.index.phrases import clipped, tightened
 from toolcat.model import Catalog, Tool
-from toolcat.text.language import is_english
-from toolcat.text.lexicon import english
-from toolcat.text.names import parse_names
-from toolcat.text.prose import Sentence, plain, prose_sentences
-from toolcat.text.topics import is_placeholder, topics
-from toolcat.text.words import stem, words
 
 _MOST_SENTENCES = 14
 _MOST_SIBLINGS = 20

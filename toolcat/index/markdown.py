@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from toolcat.analysis.grouping.parents import describe_parents
+from toolcat.display.escaping import printable, without_log_commands
+from toolcat.groups.parents import describe_parents
 from toolcat.index.model import SEARCH_TOOL, Index, Section
 from toolcat.model import Group
-from toolcat.text.safety import printable, without_log_commands
 
 _HOW_TO_LOAD = {
     "lines": f"Before calling a tool below, load it by passing its name to `{SEARCH_TOOL}`.",

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
-from toolcat.analysis.even_parts import even_parts
-from toolcat.analysis.renaming import free_name, sanitized
-from toolcat.analysis.targets import current_value
 from toolcat.errors import ToolcatError
+from toolcat.groups.even_parts import even_parts
 from toolcat.index.model import Entry, Index, Section
 from toolcat.model import Json, Tool
+from toolcat.targets.limits import current_value
+from toolcat.targets.renaming import free_name, sanitized
 
 Provider: TypeAlias = Literal["anthropic", "openai"]
 

@@ -1,11 +1,11 @@
 """An index in each of its formats."""
 
-from toolcat.analysis.targets import current_value
+from toolcat.display.escaping import json_document
 from toolcat.errors import ToolcatError, unknown
 from toolcat.index.markdown import render_instructions, render_markdown
 from toolcat.index.model import FORMAT_VERSION, Index
 from toolcat.model import Json
-from toolcat.text.safety import json_document
+from toolcat.targets.limits import current_value
 
 FORMATS = ("markdown", "json", "instructions", "anthropic", "openai")
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from toolcat.documents.decoding import read_text
+from toolcat.documents.json_text import parse_json
+from toolcat.documents.toml_text import parse_toml
 from toolcat.errors import InputError
 from toolcat.live.endpoint import Endpoint
 from toolcat.model import Json, as_object
-from toolcat.source.decoding import read_text
-from toolcat.source.json_text import parse_json
-from toolcat.source.toml_text import parse_toml
 
 _CLIENT_FOLDERS = frozenset({".vscode", ".cursor", ".codex", ".gemini", ".claude"})
 _HTTP_TYPES = frozenset({"http", "streamablehttp"})

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from toolcat.display.wording import quoted
 from toolcat.errors import ToolcatError
 from toolcat.live.endpoint import Endpoint
-from toolcat.text.words import quoted
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
 

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from toolcat.display.escaping import json_document
+from toolcat.display.wording import quoted
+from toolcat.documents.decoding import read_text
+from toolcat.documents.json_text import parse_json
 from toolcat.errors import InputError
 from toolcat.live.snapshots import name_of
 from toolcat.model import Json
-from toolcat.source.decoding import read_text
-from toolcat.source.json_text import parse_json
-from toolcat.text.safety import json_document
-from toolcat.text.words import quoted
 
 # At the top of a file, these keys would be read as one server's listing or as one tool.
 _MEANINGFUL_KEYS = frozenset({"tools", "result", "jsonrpc", "name", "inputSchema", "input_schema"})

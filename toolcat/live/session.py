@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass, field
 
 from toolcat import __version__
+from toolcat.documents.limits import MAX_TOOLS
 from toolcat.live.transport import Message, ServerError, Transport
 from toolcat.model import Json, as_object, compact_json
-from toolcat.source.limits import MAX_TOOLS
 
 MODERN_VERSION = "2026-07-28"
 HANDSHAKE_VERSION = "2025-11-25"

@@ -6,8 +6,11 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from toolcat.display.escaping import json_document
+from toolcat.display.wording import shorten
+from toolcat.documents.json_text import parse_json
+from toolcat.documents.limits import TOO_DEEP
 from toolcat.errors import InputError, ToolcatError
-from toolcat.formats.recognition import LISTING_VERSION
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import filled_in, require_variables, user_environment
 from toolcat.live.secrets import MASK, Secrets
@@ -15,10 +18,7 @@ from toolcat.live.session import Listing, Session
 from toolcat.live.stdio import StdioTransport
 from toolcat.live.transport import Deadline, ServerError, ServerExitedError, Transport
 from toolcat.model import Json, compact_json
-from toolcat.source.json_text import parse_json
-from toolcat.source.limits import TOO_DEEP
-from toolcat.text.safety import json_document
-from toolcat.text.words import shorten
+from toolcat.readers.recognition import LISTING_VERSION
 
 DEFAULT_TIMEOUT = 60.0
 

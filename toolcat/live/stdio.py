@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import cast
 
+from toolcat.documents.limits import MAX_FILE_BYTES
 from toolcat.live import processes
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.transport import (
@@ -19,7 +20,6 @@ from toolcat.live.transport import (
     in_background,
     messages_in,
 )
-from toolcat.source.limits import MAX_FILE_BYTES
 
 _KEPT_LOG_BYTES = 65_536
 _DRAIN_SECONDS = 1.0

@@ -11,9 +11,9 @@ from http.client import HTTPException, HTTPResponse
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from toolcat import __version__
+from toolcat.documents.limits import MAX_FILE_BYTES
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.transport import Deadline, Message, ServerError, Transport, in_background, messages_in
-from toolcat.source.limits import MAX_FILE_BYTES
 
 _MOST_REDIRECTS = 5
 _GOODBYE_SECONDS = 2.0

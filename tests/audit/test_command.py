@@ -1,0 +1,87 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, assert_golden, tool, write
+from toolcat.tokens.tokenizer import Tokenizer
+
+EXAMPLE = "examples/helpdesk.json"
+USAGE = ("--usage", "examples/helpdesk-usage.jsonl")
+
+
+@pytest.fixture(autouse=True)
+def examples(toolcat):
+    shutil.copytree(ROOT / "examples", "examples")
+
+
+def test_readme_shows_the_real_output_which_fits_a_screen(toolcat):
+    result = toolcat("audit", EXAMPLE)
+    assert result.status == 0 and result.out in (ROOT / "README.md").read_text("utf-8")
+    assert len(result.out.splitlines()) <= 45
+
+
+def test_markdown(toolcat):
+    assert_golden("audit.md", toolcat("audit", "--format", "markdown", *USAGE, EXAMPLE).out)
+
+
+@pytest.mark.parametrize("flags", [(), USAGE])
+def test_following_the_advice_gives_the_promised_savings(toolcat, flags):
+    audit = toolcat("audit", "--format", "json", *flags, EXAMPLE).json
+    actions, full = {action["id"]: action for action in audit["actions"]}, audit["totals"]["full"]
+    for name in ("index", "slim"):
+        assert toolcat(*shlex.split(actions[name]["command"])[1:]).status == 0
+    loaded = sum(row["full"] for row in audit["tools"] if row["always_loaded"])
+    assert bool(loaded) == bool(flags)
+    assert full - loaded - Tokenizer().count(Path("toolcat-index.md").read_text("utf-8")) == actions["index"]["saves"]
+    slimmed = toolcat("tokens", "--format", "json", "slim-tools.json").json["totals"]["full"]
+    assert full - slimmed == actions["slim"]["saves"]
+    for name in ("fix-errors", "separate", "move-parameters"):
+        assert toolcat(*shlex.split(actions[name]["command"])[1:]).status == 1
+
+
+def test_settings_change_estimates_and_no_measurement(toolcat):
+    usual = toolcat("audit", "--format", "json", EXAMPLE).json
+    Path("toolcat.toml").write_text("[audit]\nprice = 30\ncontext-window = 1000")
+    changed = toolcat("audit", "--format", "json", "--context-window", 8000, "--assume", "cache-rate=1", EXAMPLE).json
+    before, after = (each["estimates"]["strategies"][0] for each in (usual, changed))
+    assert after["cached_cost_per_thousand"] == pytest.approx(10 * before["cost_per_thousand"], abs=0.1)
+    assert (before["fits"], after["fits"]) == (True, False)
+    assert changed["tools"] == usual["tools"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "error"),
+    [("--assume cals=3", "did you mean `calls`"), ("--price nan", "finite"), ("--context-window 0", "minimum")],
+)
+def test_faulty_assumption(toolcat, flags, error):
+    result = toolcat("audit", *flags.split(), EXAMPLE)
+    assert result.status == 2 and error in result.err
+
+
+def test_queries_measure_the_miss_rate(toolcat):
+    queries = ("--format", "json", "--queries", "examples/helpdesk-queries.jsonl", EXAMPLE)
+    search = next(
+        each for each in toolcat("audit", *queries).json["estimates"]["strategies"] if each["title"] == "Search"
+    )
+    assert search["discovery_error_measured"]
+    assert search["discovery_error"] == pytest.approx(
+        1 - toolcat("search", *queries).json["metrics"]["hit_at_5"], abs=1e-3
+    )
+
+
+def test_servers_that_are_found_are_audited_together_and_reports_are_not_catalogs(toolcat):
+    for name in ("audit.json", "again.json"):
+        assert toolcat("audit", "-o", name).status == 0
+    assert Path("audit.json").read_text("utf-8") == Path("again.json").read_text("utf-8")
+    assert toolcat("audit").out.startswith("helpdesk and bikeshare: 65 tools")
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown"])
+def test_tool_text_stays_text(toolcat, output_format):
+    hostile = "::error::a|b\x1b[2J<img src=x>"
+    path = write("t.json", {"server": hostile, "tools": [tool(hostile), tool(hostile)]})
+    out = toolcat("audit", "--format", output_format, path).out
+    assert "error::a" in out and "\x1b" not in out and not re.search(r"(?m)^\s*::", out)

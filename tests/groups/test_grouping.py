@@ -1,0 +1,183 @@
+import json
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby, product
+
+import pytest
+
+from support import HELPDESK, catalog_of, tool
+from toolcat.groups import clustering
+from toolcat.groups.parents import describe_parents
+from toolcat.groups.placement import place_tools
+from toolcat.groups.proposal import propose_groups
+from toolcat.groups.report import groups_json, groups_text
+from toolcat.model import Catalog, Server
+
+VERBS = ("get", "list", "create", "delete")
+THINGS = ["".join(letters) + "on" for letters in product("bdfgklmnp", "aiou", "bdgkmz")]
+
+
+def crud(*things, prefix="", **fields):
+    return [
+        tool(f"{prefix}{verb}_{thing}{'s' * (verb == 'list')}", f"{verb.title()} the {thing.replace('_', ' ')}.")
+        | fields
+        for thing in things
+        for verb in VERBS
+    ]
+
+
+def api(operations, tags=()):
+    paths = {path: {"get": {"operationId": name, "tags": labels}} for path, name, labels in operations}
+    return {"openapi": "3.1.0", "info": {"title": "API", "version": "1"}, "tags": list(tags), "paths": paths}
+
+
+def grouped(document):
+    return {group.name: [member.name for member in group.tools] for group in propose_groups(catalog_of(document))}
+
+
+def assert_sound(catalog):
+    groups = propose_groups(catalog)
+    assert Counter(member for group in groups for member in group.tools) == Counter(catalog.distinct_tools)
+    assert len({group.name.casefold() for group in groups}) == len(groups)
+    assert all(group.name and group.description and group.tools for group in groups)
+    parents = [parent for parent, _ in groupby(group.parent for group in groups)]
+    assert len(parents) == len(set(parents))
+    return groups
+
+
+def test_tools_are_grouped_by_object_and_named_in_the_plural():
+    groups = propose_groups(catalog_of(crud("pull_request", "invoice", "webhook", "label")))
+    assert [(group.name, len(group.tools), group.parent) for group in groups] == [
+        (name, 4, "") for name in ("Invoices", "Labels", "Pull requests", "Webhooks")
+    ]
+    assert groups[2].description == "Create, delete, get or list pull requests."
+
+
+def test_services_stay_apart_and_enter_the_name():
+    things = ("comment", "label", "page")
+    names = set(grouped(crud(*things, prefix="wiki_") + crud(*things, prefix="tracker_")))
+    assert names == {f"{service} {thing}s" for service in ("Wiki", "Tracker") for thing in things}
+
+
+def test_order_of_tools_and_name_of_file_change_nothing():
+    catalog = catalog_of(json.loads(HELPDESK.read_text("utf-8")))
+    moved = Catalog.of(replace(member, server=Server("other")) for member in reversed(catalog.tools))
+    assert groups_json(propose_groups(moved)) == groups_json(assert_sound(catalog))
+
+
+def test_openapi_tags_give_names_and_descriptions():
+    operations = [(f"/{tag}/{n}", f"{tag}{n}", [tag]) for tag in ("billing_v1", "billing_v2", "fleet") for n in "ab"]
+    tags = [{"name": "fleet", "description": "Bikes, docks, repairs and battery swaps. More below."}]
+    groups = propose_groups(catalog_of(api(operations, tags)))
+    assert [(group.name, len(group.tools)) for group in groups] == [("Billing", 4), ("Fleet", 2)]
+    assert groups[1].description == "Bikes, docks, repairs and battery swaps."
+
+
+def test_untagged_operations_follow_their_routes():
+    operations = [(f"/api/v1/{part}/{n}x", f"op{part[0]}{n}", []) for part in ("tax_rates", "quotes") for n in range(7)]
+    assert {name: len(tools) for name, tools in grouped(api(operations)).items()} == {"Quotes": 7, "Tax rates": 7}
+
+
+def test_metadata_counts_only_where_it_names_a_subject():
+    tagged = [
+        definition | {"_meta": {"fastmcp": {"tags": ["read", "shop", f"toolset:{toolset}"]}}}
+        for thing, toolset in (("invoice", "money"), ("refund", "money"), ("parcel", "shipping"))
+        for definition in crud(thing)
+    ]
+    assert list(grouped(tagged)) == ["Money", "Shipping"]
+    access = [
+        definition | {"_meta": {"fastmcp": {"tags": ["write" if number % 2 else "read"]}}}
+        for number, definition in enumerate(crud("invoice", "refund", "parcel", "label"))
+    ]
+    assert list(grouped(access)) == ["Invoices", "Labels", "Parcels", "Refunds"]
+
+
+def test_a_large_category_is_split():
+    tools = crud(*THINGS[:15], _meta={"category": "stock"}) + crud("invoice", _meta={"category": "billing"})
+    groups = assert_sound(catalog_of(tools))
+    assert max(len(group.tools) for group in groups) <= 40
+    assert [len(group.tools) for group in groups if group.name == "Billing"] == [4]
+    assert any(group.name.startswith("Stock ") for group in groups)
+
+
+def test_many_servers_get_two_levels():
+    tools = [
+        definition
+        for number, thing in enumerate(THINGS[:70])
+        for definition in crud(thing, _meta={"server": f"@acme/{thing}-mcp", "category": ("games", "maps")[number % 2]})
+    ]
+    groups = assert_sound(catalog_of(tools))
+    assert (groups[0].name, groups[0].parent) == ("Babon", "Games")
+    assert describe_parents(groups)["Maps"].startswith("Badon, Bakon")
+    assert groups_json(groups)["groups"][0]["parent"] == "Games"
+    assert "280 tools in 70 groups, under 2 parents." in groups_text(groups)
+
+
+def test_big_catalogs_are_compared_in_blocks(monkeypatch):
+    sizes = []
+    agglomerate = clustering._agglomerate
+    monkeypatch.setattr(clustering, "_MOST_COMPARED", 100)
+    monkeypatch.setattr(
+        clustering, "_agglomerate", lambda rows, *rest: sizes.append(rows.shape[0]) or agglomerate(rows, *rest)
+    )
+    groups = assert_sound(catalog_of(crud(*THINGS)))
+    assert max(sizes) <= 100
+    assert all(group.parent for group in groups)
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        [tool("ping")],
+        [tool("get"), tool("get")],
+        [tool("_"), tool("-")],
+        [tool(f"t{number}") for number in range(10)],
+        [tool("_" * number) for number in range(1, 100)],
+        [tool(f"get_{number}", "Same.") for number in range(100)],
+        [tool(f"a{n}") | {"_meta": {"category": [{}, 1], "fastmcp": 2}, "tags": {"a": 1}} for n in range(20)],
+    ],
+)
+def test_odd_catalogs(tools):
+    assert max(len(group.tools) for group in assert_sound(catalog_of(tools))) <= 40
+
+
+def test_chinese():
+    things = ("订单", "用户", "发票", "商品")
+    tools = [tool(verb + thing, f"{verb}一个{thing}。") for thing in things for verb in ("查询", "创建", "删除")]
+    assert set(grouped(tools)) == set(things)
+
+
+def test_new_tools_join_renamed_groups_by_their_words():
+    catalog = catalog_of([*crud("invoice", "parcel", "label", "webhook"), tool("void_invoice"), tool("track_parcel")])
+    groups = propose_groups(Catalog.of(catalog.tools[:-2]))
+    renamed = [replace(group, name=f"Mine {number}") for number, group in enumerate(groups)]
+    assert list(place_tools(renamed, catalog.tools[-2:]).values()) == ["Mine 0", "Mine 2"]
+    assert place_tools([], catalog.tools) == {}
+
+
+@pytest.mark.parametrize("key", ["server", "category"])
+def test_a_new_tool_follows_its_server_or_category_before_its_words(key):
+    tools = crud("invoice", _meta={key: "billing"}) + crud("parcel", _meta={key: "post"})
+    catalog = catalog_of([*tools, tool("print_invoice") | {"_meta": {key: "post"}}])
+    groups = propose_groups(Catalog.of(catalog.tools[:-1]))
+    assert list(place_tools(groups, catalog.tools[-1:]).values()) == ["Post"]
+
+
+def test_placing_needs_no_scikit_learn():
+    script = f"""
+import sys
+from toolcat.groups.placement import place_tools
+from toolcat.project.loading import load_paths
+from toolcat.model import Group
+first, *rest = load_paths([{str(HELPDESK)!r}]).catalogs[0].tools
+assert place_tools([Group("All", "", tuple(rest))], [first]) == {{first: "All"}}
+assert not {{"sklearn", "numpy"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_few_unrelated_tools_take_their_declared_servers_name():
+    tools = [tool("get_order", "Get an order."), tool("ring_bell", "Ring the bell."), tool("set_timer", "Set a timer.")]
+    assert [group.name for group in propose_groups(catalog_of({"server": "shop", "tools": tools}))] == ["Shop"]

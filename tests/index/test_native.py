@@ -1,0 +1,134 @@
+import re
+from collections.abc import Iterator
+
+import pytest
+from anthropic.types import ToolUnionParam
+from openai.types.chat import ChatCompletionFunctionToolParam
+from openai.types.responses import ToolParam
+from pydantic import TypeAdapter
+
+import toolcat
+from support import BIKESHARE, HELPDESK, catalog_of, tool
+from toolcat.index.model import Entry, Index, Section
+from toolcat.index.native import anthropic_tools, openai_tools, renamed_tools
+from toolcat.runtime.loader import LoadedIndex
+
+SDK = {
+    "anthropic": TypeAdapter(ToolUnionParam),
+    "openai": TypeAdapter(ToolParam),
+    "openai-chat": TypeAdapter(ChatCompletionFunctionToolParam),
+}
+WRITERS = {"anthropic": anthropic_tools, "openai": openai_tools}
+AWKWARD = {
+    "north sea": [tool("status"), tool("a.b"), tool("天气"), tool("x" * 70), tool("x" * 71), tool("y" * 200)],
+    "south": [
+        *map(tool, ["status", "south_status", "a_b", "tool_search", "tool_search_tool_bm25"]),
+        {"name": "bare", "description": 7},
+        {"name": "odd", "inputSchema": {"properties": [], "required": None}},
+    ],
+}
+
+
+def forced(value):
+    """Pydantic checks an `Iterable` field only as it is read."""
+    if isinstance(value, dict):
+        return {key: forced(member) for key, member in value.items()}
+    return [forced(item) for item in value] if isinstance(value, list | Iterator) else value
+
+
+def validate(provider, tools):
+    for each in tools:
+        # Validation drops unknown keys, so they show as a difference.
+        if forced(SDK[provider].validate_python(each)) != each:
+            raise ValueError(f"unknown keys in {each}")
+
+
+def index_of(catalog, always=()):
+    entries = tuple(Entry(each, "", each.id in always) for each in catalog.distinct_tools)
+    return Index((Section("Help desk", "Tickets and orders.", entries),))
+
+
+def functions(provider, tools):
+    return tools[1:] if provider == "anthropic" else [each for namespace in tools[1:] for each in namespace["tools"]]
+
+
+@pytest.mark.parametrize("provider", WRITERS)
+@pytest.mark.parametrize("source", [HELPDESK, BIKESHARE, AWKWARD], ids=["mcp", "openapi", "awkward"])
+def test_the_sdk_accepts_every_tool_under_a_legal_unique_name(provider, source):
+    index = index_of(catalog_of(source) if source is AWKWARD else toolcat.read_catalog(source))
+    tools = WRITERS[provider](index)
+    validate(provider, tools)
+    assert tools[0]["type"].startswith("tool_search")
+    names = [each["name"] for each in functions(provider, tools)]
+    assert len(set(names) - {tools[0].get("name")}) == len(index.entries)
+    assert all(re.fullmatch(r"[a-zA-Z0-9_-]+", name) for name in names)
+    assert max(map(len, names)) <= {"anthropic": 128, "openai": 64}[provider]
+    renamed = renamed_tools(index, provider)
+    assert names == [renamed.get(entry.tool.id, entry.tool.id) for entry in index.entries]
+
+
+@pytest.mark.parametrize(
+    ("provider", "spoil"),
+    [
+        ("anthropic", lambda tools: tools[0].update(type="tool_search")),
+        ("anthropic", lambda tools: tools[1].pop("input_schema")),
+        ("anthropic", lambda tools: tools[1].update(deferLoading=True)),
+        ("openai", lambda tools: tools[1].pop("description")),
+        ("openai", lambda tools: tools[1].update(defer_loading=True)),
+        ("openai", lambda tools: tools[1]["tools"][-1].pop("name")),
+        ("openai", lambda tools: tools[1]["tools"][-1].update(inputSchema={})),
+    ],
+)
+def test_validation_refuses_a_spoiled_array(provider, spoil):
+    tools = WRITERS[provider](index_of(toolcat.read_catalog(HELPDESK)))
+    spoil(tools)
+    with pytest.raises(ValueError, match=r"validation error|unknown keys"):
+        validate(provider, tools)
+
+
+@pytest.mark.parametrize("provider", WRITERS)
+def test_only_always_loaded_tools_are_undeferred(provider):
+    tools = WRITERS[provider](index_of(toolcat.read_catalog(HELPDESK), always={"get_ticket"}))
+    assert [each["name"] for each in functions(provider, tools) if not each.get("defer_loading")] == ["get_ticket"]
+
+
+def test_legal_names_are_kept_and_clashes_are_qualified():
+    index = index_of(catalog_of(AWKWARD))
+    renamed = renamed_tools(index, "anthropic")
+    assert not renamed.keys() & {"a_b", "south_status", "x" * 70, "tool_search"}
+    assert renamed["north sea/status"] == "north_sea_status"
+    assert renamed["south/status"] == "south_status_2"
+    assert renamed["a.b"] == "north_sea_a_b"
+    assert renamed_tools(index, "openai")["x" * 70] == "x" * 64
+    assert renamed_tools(Index((Section("s", "", tuple(reversed(index.entries))),)), "anthropic") == renamed
+
+
+def test_namespaces_are_small_described_and_uniquely_named():
+    entries = index_of(catalog_of([{"name": f"t{n}", "inputSchema": {"type": "object"}} for n in range(21)])).entries
+    sections = [("a b", "Ten.", entries[:10]), ("a_b", "Nine.", entries[10:19]), ("票", "", entries[19:20])]
+    index = Index(tuple(Section(*each) for each in [*sections, ("functions", "One.", entries[20:]), ("none", "", ())]))
+    namespaces = openai_tools(index)[1:]
+    assert [(each["name"], len(each["tools"]), each["description"]) for each in namespaces] == [
+        ("a_b", 5, "Ten. Holds t0, t1, t2, t3, t4."),
+        ("a_b_2", 5, "Ten. Holds t5, t6, t7, t8, t9."),
+        ("a_b_3", 9, "Nine."),
+        ("tools", 1, "Tools for 票."),
+        ("functions_tools", 1, "One."),
+    ]
+    assert namespaces[0]["tools"][0]["parameters"] == {"type": "object", "properties": {}}
+    assert namespaces[0]["tools"][0]["strict"] is False
+    assert entries[0].tool.input_schema == {"type": "object"}
+
+
+def test_more_tools_than_anthropic_defers_is_an_error():
+    with pytest.raises(toolcat.ToolcatError, match="at most 10,000"):
+        anthropic_tools(index_of(catalog_of([tool(f"t{n}") for n in range(10_001)])))
+
+
+@pytest.mark.parametrize("shape", SDK)
+def test_the_sdk_accepts_a_conversation_s_tools(shape):
+    index = index_of(catalog_of(AWKWARD))
+    conversation = LoadedIndex("", index).conversation(shape=shape, limit=20)
+    conversation.load("Help desk")
+    assert len(conversation.tools()) == len(index.entries) + 1
+    validate(shape, conversation.tools())

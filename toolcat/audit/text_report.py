@@ -1,0 +1,90 @@
+"""An audit on one screen."""
+
+from toolcat.audit.wording import (
+    NO_ACTIONS,
+    STRATEGY_HEADINGS,
+    action_result,
+    assumptions_note,
+    findings_tally,
+    strategy_figures,
+    strategy_note,
+    tools_counted,
+    usage_note,
+)
+from toolcat.display.escaping import printable
+from toolcat.display.terminal import bold, dim, share, table, wrap
+from toolcat.display.wording import shorten
+from toolcat.model import Json
+
+_MOST_ROWS = 5
+_MOST_ACTIONS = 5
+_BAR = 24
+
+
+def audit_text(audit: Json) -> str:
+    blocks = [_totals(audit), _costliest(audit), _strategies(audit)]
+    if audit["usage"]:
+        blocks.append(wrap(usage_note(audit["usage"]), first="Usage: ").replace("Usage:", bold("Usage:"), 1))
+    blocks.append(_actions(audit["actions"]))
+    blocks.append(f"{findings_tally(audit)}. {dim('For all of it: --format html -o audit.html')}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _totals(audit: Json) -> str:
+    totals, window = audit["totals"], audit["estimates"]["assumptions"]["context_window"]
+    lines = [f"{bold(printable(audit['title']))}: {tools_counted(audit)}, measured in {audit['encoding']} tokens"]
+    rows = [
+        ("In full", totals["full"], f"{share(totals['full'], window)} of a {window:,}-token context window"),
+        ("Summaries", totals["summary"], f"{share(totals['summary'], totals['full'])} of full"),
+        ("Index", totals["index"], f"{share(totals['index'], totals['full'])} of full"),
+    ]
+    largest = max(tokens for _, tokens, _ in rows)
+    width = len(f"{largest:,}")
+    for label, tokens, note in rows:
+        bar = ("█" * round(_BAR * tokens / largest) or "▏").ljust(_BAR)
+        lines.append(f"  {label:10}{bold(f'{tokens:,}'.rjust(width))}  {bar}  {note}")
+    if totals["instructions"]:
+        lines.append(f"  Server instructions add {totals['instructions']:,}.")
+    return "\n".join(lines)
+
+
+def _costliest(audit: Json) -> str:
+    full, several = audit["totals"]["full"], len(audit["servers"]) > 1
+    tools = audit["tools"][: _MOST_ROWS if several else 3]
+    rows = [[shorten(tool["id"], 36 if several else 64), tool["full"], share(tool["full"], full)] for tool in tools]
+    if not several:
+        return table(["Costliest tools", "Tokens", "Share"], rows, "lrr")
+    servers = [[shorten(each["name"], 24), each["full"], share(each["full"], full)] for each in audit["servers"]]
+    servers += [["", "", ""]] * len(rows)
+    both = [[*server, *tool] for server, tool in zip(servers, rows, strict=False)]
+    return table(["Costliest servers", "Tokens", "Share", "Costliest tools", "Tokens", "Share"], both, "lrrlrr")
+
+
+def _strategies(audit: Json) -> str:
+    chosen = audit["recommendation"]
+    rows = [
+        (
+            each["title"]
+            + (" ◀" if each["strategy"] == chosen["strategy"] else "" if each["fits"] else " (too large)"),
+            *strategy_figures(each),
+        )
+        for each in audit["estimates"]["strategies"]
+    ]
+    label = f"Recommended: {chosen['title'].lower()}."
+    return "\n".join(
+        [
+            wrap(f"{label} {chosen['reason']}").replace(label, bold(label), 1),
+            table(STRATEGY_HEADINGS, rows, "lrrrr"),
+            dim(wrap(f"{assumptions_note(audit)} {strategy_note(audit)}")),
+        ]
+    )
+
+
+def _actions(actions: list[Json]) -> str:
+    if not actions:
+        return NO_ACTIONS
+    lines = [bold("Do first")]
+    for number, action in enumerate(actions[:_MOST_ACTIONS], 1):
+        lines.append(wrap(f"{action['title']}: {action_result(action)}.", "   ", first=f"{number}. "))
+        lines.append(dim(f"   $ {printable(action['command'])}"))
+    return "\n".join(lines)

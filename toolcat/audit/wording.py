@@ -1,0 +1,73 @@
+"""Sentences that every format of the audit shares. Each takes part of the JSON document."""
+
+from toolcat.display.wording import listing, plural
+from toolcat.model import Json
+
+STRATEGY_HEADINGS = ("Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching")
+NO_ACTIONS = "Nothing here is worth changing."
+
+
+def tools_counted(audit: Json) -> str:
+    return plural(audit["totals"]["tools"], "tool") + (" (a partial list)" if audit["partial"] else "")
+
+
+def strategy_figures(strategy: Json) -> tuple[str, ...]:
+    """The cells under `STRATEGY_HEADINGS`, after the first."""
+    costs = (dollars(strategy[key]) for key in ("cost_per_thousand", "cached_cost_per_thousand"))
+    return f"{strategy['tokens_per_turn']:,}", f"{strategy['turns']:.1f}", *costs
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.0f}" if amount >= 10 else f"${amount:.2f}"
+
+
+def action_result(action: Json) -> str:
+    if action["saves"] is None:
+        return str(action["effect"])
+    return f"saves {tokens_saved(action)} ({action['effect']})"
+
+
+def tokens_saved(action: Json) -> str:
+    return f"{action['saves']:,} {'summary tokens' if action['saves_from'] == 'summary' else 'tokens a turn'}"
+
+
+def findings_tally(audit: Json) -> str:
+    counts = ((audit["totals"][f"{severity}s"], severity) for severity in ("error", "warning", "note"))
+    return listing(plural(count, severity) for count, severity in counts if count) or "No findings"
+
+
+def assumptions_note(audit: Json) -> str:
+    assumed = audit["estimates"]["assumptions"]
+    return (
+        f"A rough model: ${assumed['price']:g} a million tokens, a {assumed['base_prompt']:,}-token prompt, "
+        f"{assumed['calls']:g} calls a request. The advice follows size and use, not these costs."
+    )
+
+
+def strategy_note(audit: Json) -> str:
+    """What the estimates lack, and the flag that would supply it."""
+    strategies = {each["strategy"]: each for each in audit["estimates"]["strategies"]}
+    lacking = []
+    if "hot-and-search" not in strategies:
+        lacking.append("no tool is hot in this log" if audit["usage"] else "hot tools need --usage")
+    if not strategies["semantic-search"]["discovery_error_measured"]:
+        lacking.append("the searches differ only with --queries and --semantic")
+    text = "; ".join(lacking)
+    return f"{text[:1].upper()}{text[1:]}." if text else ""
+
+
+def usage_note(usage: Json) -> str:
+    tiers = usage["tiers"]
+    text = f"{plural(usage['calls'], 'call')}; {plural(len(usage['never_used']), 'tool')} never used."
+    if usage["conversations"]:
+        text = (
+            f"{plural(usage['calls'], 'call')} in {plural(usage['conversations'], 'conversation')}. "
+            f"{plural(len(tiers['always']), 'tool')} to keep loaded, {len(tiers['on_demand']):,} on demand, "
+            f"{len(tiers['rare']):,} rare and {len(usage['never_used']):,} never used. "
+            f"{usage['no_discovery_share']:.0%} of conversations need no discovery."
+        )
+    if usage["loops"]:
+        text += f" Called in loops: {listing((loop['tool'] for loop in usage['loops']), 3)}."
+    if usage["unknown"]:
+        text += f" Not in the catalog: {listing((each['name'] for each in usage['unknown']), 3)}."
+    return " ".join([text, *usage["caveats"]])

@@ -1,0 +1,132 @@
+"""A pair of confusable tools, and whether their text already tells them apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from toolcat.confusion.profiles import NEGATING, Profile
+
+CROWD = 24
+"""Past this many tools with one key, each is compared with the first only, which keeps the work linear."""
+
+_CONTRAST = re.compile(
+    r"\b(?:only|instead|unlike|rather than|not|never|except|without|whereas|use (?:this |it )?when)\b", re.I
+)
+
+
+class Pair(NamedTuple):
+    """Where one tool is the more general, it is `first`."""
+
+    first: Profile
+    second: Profile
+    kind: str
+    sure: bool
+    difference: tuple[str, ...] = ()
+    """The words that the finding quotes."""
+
+    @property
+    def key(self) -> tuple[int, int]:
+        one, other = self.first.number, self.second.number
+        return (one, other) if one < other else (other, one)
+
+
+def bucketed(profiles: Iterable[Profile], key: Callable[[Profile], Hashable]) -> dict[Hashable, list[Profile]]:
+    buckets = defaultdict(list)
+    for profile in profiles:
+        buckets[key(profile)].append(profile)
+    return buckets
+
+
+def sharing(profiles: Iterable[Profile], key: Callable[[Profile], Hashable]) -> Iterator[tuple[Profile, Profile]]:
+    """The pairs that have the same key. A key of None matches nothing."""
+    for value, bucket in bucketed(profiles, key).items():
+        if value is None or len(bucket) == 1:
+            continue
+        if len(bucket) <= CROWD:
+            yield from combinations(bucket, 2)
+        else:
+            hub = min(bucket, key=lambda profile: profile.tool.id)
+            yield from ((hub, other) for other in bucket if other is not hub)
+
+
+def refer_to_each_other(one: Profile, other: Profile) -> bool:
+    return one.mentions(other) or other.mentions(one)
+
+
+def own_words(one: Profile, other: Profile) -> tuple[int, int]:
+    """How many telling words each summary has that the other tool lacks."""
+    return count_own_words(one, other), count_own_words(other, one)
+
+
+def count_own_words(profile: Profile, other: Profile) -> int:
+    # A word that a server always uses, such as its product's name, does set it apart from another server.
+    stock = profile.peers.common_terms if profile.peers is other.peers else frozenset()
+    return len(profile.own_terms - stock - other.terms - other.name_terms)
+
+
+def states_difference(one: Profile, other: Profile, words_each: int) -> bool:
+    """Whether the text gives guidance, or the summaries differ in their verb or in enough other words."""
+    if one.lead_action and other.lead_action and one.lead_family != other.lead_family:
+        return True
+    fewest, most = sorted(own_words(one, other))
+    enough = fewest >= 1 and (one.peers is not other.peers or fewest + most >= 2 * words_each - 1)
+    return enough or (fewest >= 1 and _qualify_one_thing(one, other)) or gives_guidance(one, other)
+
+
+def _qualify_one_thing(one: Profile, other: Profile) -> bool:
+    """`the staging database` against `the production database`: one word each, and it is the whole difference."""
+
+    def qualified(profile: Profile, rival: Profile) -> set[str]:
+        own, said = profile.own_terms - rival.terms, [profile.peers.terms[word] for word in profile.lead]
+        return {noun for modifier, noun in pairwise(said) if modifier in own and noun}
+
+    return bool(qualified(one, other) & qualified(other, one))
+
+
+def gives_guidance(one: Profile, other: Profile) -> bool:
+    """Whether one names the other, or says something of its own with `only`, `instead` or the like."""
+    if refer_to_each_other(one, other):
+        return True
+    counts, contrasts = own_words(one, other), (_draws_a_contrast(one), _draws_a_contrast(other))
+    least = 1 if all(counts) else 2
+    return (all(contrasts) and any(counts)) or any(
+        count >= least and contrast for count, contrast in zip(counts, contrasts, strict=True)
+    )
+
+
+def _draws_a_contrast(profile: Profile) -> bool:
+    return any(_CONTRAST.search(each) for each in profile.sentences if each not in profile.peers.boilerplate)
+
+
+def are_opposed(one: Profile, other: Profile) -> bool:
+    """Whether the names differ by words such as `before` and `after`, by direction, or by which one they act on."""
+    if one.name.words != other.name.words and one.lead != other.lead and _is_reversed(one, other):
+        return True
+    if one.name.editions != other.name.editions and (_is_numbered(one) or _is_numbered(other)):
+        return True
+    if not one.is_polar and not other.is_polar:
+        return False
+    contrasts = one.peers.lexicon.contrasts
+    mine, theirs = one.name_words - other.name_words, other.name_words - one.name_words
+    if not {contrasts[word] for word in mine if word in contrasts}.isdisjoint(map(contrasts.get, theirs)):
+        return True
+    return _negates(mine, other.name_words) or _negates(theirs, one.name_words)
+
+
+def _negates(plain: frozenset[str], others: frozenset[str]) -> bool:
+    return not others.isdisjoint([prefix + word for word in plain for prefix in NEGATING])
+
+
+def _is_reversed(one: Profile, other: Profile) -> bool:
+    """`Convert a PDF to Word` and `Convert Word to a PDF`."""
+    if one.lead_terms != other.lead_terms or "to" not in one.lead or "to" not in other.lead:
+        return False
+    sources = [{each.peers.terms[word] for word in each.lead[: each.lead.index("to")]} - {""} for each in (one, other)]
+    return not (sources[0] <= sources[1] or sources[1] <= sources[0])
+
+
+def _is_numbered(profile: Profile) -> bool:
+    """A number that the summary repeats, as in `Read channel 2`, is part of the thing and no edition."""
+    return any(word.isdigit() and word in profile.lead for word in profile.name.editions)

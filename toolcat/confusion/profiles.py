@@ -1,0 +1,220 @@
+"""What a tool's name and summary say, in terms that can be compared."""
+
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from toolcat.english.lexicon import READING, Lexicon
+from toolcat.english.names import ParsedName, join_compounds
+from toolcat.english.sentences import sentences
+from toolcat.english.summary import summary_of
+from toolcat.english.words import STOP_WORDS, singular, stem, words
+from toolcat.lazy import lazy
+from toolcat.model import Tool
+
+NEGATING = ("un", "de", "dis")
+_PHRASE_ENDS = frozenset(
+    {
+        "for",
+        "from",
+        "in",
+        "into",
+        "to",
+        "on",
+        "at",
+        "by",
+        "with",
+        "within",
+        "using",
+        "that",
+        "which",
+        "between",
+        "based",
+        "of",
+        "about",
+    }
+)
+_NEGATION = re.compile(r" (?:not|without|except|excluding) ")
+_MANY = re.compile(r"\b(?:all|list|lists|multiple|many|several|batch|bulk|every|each|one or more)\b", re.I)
+_GETS_ONE = re.compile(r"\w+ (?:an?|one|the specified) (?!(?:\w+ )?(?:list|array|set|page|collection) of)")
+_COMMON_SHARE = 0.25
+_FEWEST_FOR_COMMON = 4
+_BOILERPLATE_USES = 3
+
+
+class Terms(dict[str, str]):
+    """Word to term: one stem for all its synonyms, or nothing for a word that tells nothing."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        plain = READING | {"create", "update", "delete", "run"}
+        self.is_polar = cache(lambda word: word in lexicon.contrasts or word.startswith(NEGATING))
+        self.plain_verbs = frozenset(stem(verb) for verb, action in lexicon.actions.items() if action in plain)
+
+    def __missing__(self, word: str) -> str:
+        lexicon = self._lexicon
+        empty = word in STOP_WORDS or stem(word) in lexicon.filler_stems
+        term = self[word] = "" if empty else stem(lexicon.meaning(lexicon.noun(word)))
+        return term
+
+
+class Peers:
+    """The tools of one server. What most of them say separates none of them."""
+
+    def __init__(self, lexicon: Lexicon, terms: Terms) -> None:
+        self.lexicon = lexicon
+        self.terms = terms
+        self.profiles: list[Profile] = []
+
+    @lazy
+    def boilerplate(self) -> set[str]:
+        uses = Counter(sentence for profile in self.profiles for sentence in profile.sentences[1:])
+        return {sentence for sentence, count in uses.items() if count >= _BOILERPLATE_USES}
+
+    @lazy
+    def tools_by_nouns(self) -> Counter[frozenset[str]]:
+        return Counter(profile.nouns for profile in self.profiles)
+
+    @lazy
+    def named_terms(self) -> set[str]:
+        return {term for profile in self.profiles for term in profile.name_terms}
+
+    @lazy
+    def common_terms(self) -> set[str]:
+        uses = Counter(term for profile in self.profiles for term in profile.lead_terms)
+        least = max(_FEWEST_FOR_COMMON, _COMMON_SHARE * len(self.profiles))
+        return {term for term, count in uses.items() if count >= least}
+
+
+class Profile:
+    def __init__(self, number: int, tool: Tool, name: ParsedName, peers: Peers) -> None:
+        lexicon, term = peers.lexicon, peers.terms.__getitem__
+        self.number = number
+        self.tool = tool
+        self.name = name
+        self.peers = peers
+        self.summary = summary_of(tool)
+        self.sentences = sentences(self.summary)
+        self.claim = _NEGATION.split(self.sentences[0][:400], maxsplit=1)[0] if self.sentences else ""
+        """The first sentence, up to where it says what the tool does not do."""
+        self.lead = tuple(map(sys.intern, join_compounds(words(self.claim), lexicon)))
+        self.lead_terms = frozenset(filter(None, map(term, self.lead)))
+        self.lead_verb_at = _opening_verb(self.lead, peers)
+        self.lead_action = "" if self.lead_verb_at is None else lexicon.verb(self.lead[self.lead_verb_at])
+        self.lead_family = "read" if self.lead_action in READING else self.lead_action
+        self.action = self._action()
+        objects = name.objects
+        while objects and objects[-1] in lexicon.vague:
+            objects = objects[:-1]
+        self.objects = tuple(map(lexicon.meaning, objects))
+        self.head = self.objects[-1] if objects else ""
+        self.nouns = frozenset((*self.objects, *map(lexicon.meaning, name.scope)))
+        self.family = "read" if self.action in READING else self.action
+        self.name_terms = frozenset(filter(None, map(term, name.words)))
+        self.subject_terms = frozenset(filter(None, map(term, name.objects + name.scope)))
+        """Of the name's nouns."""
+        self.is_polar = any(map(peers.terms.is_polar, name.words))
+        """Whether the name has a word that another could be the opposite of."""
+        self.home = sys.intern(f"{tool.server.name}\0{name.service}")
+        """The server and the service, as one string that is quick to hash."""
+
+    def _action(self) -> str:
+        name = self.name
+        # An HTTP method says less than the summary's own verb.
+        action = self.lead_action if name.verb in ("", "post", "put") and self.lead_action else name.action
+        if action != "get" or _GETS_ONE.match(self.claim):
+            return action
+        # In `users_get` the plural names the resource, and says nothing of how many are got.
+        verb_is_last = name.words[-1 - len(name.editions) :][:1] == (name.verb,)
+        many = name.plural and name.head not in self.peers.lexicon.vague and not verb_is_last
+        return "list" if many or "all" in name.words or self.lead_action == "list" else action
+
+    @lazy
+    def name_words(self) -> frozenset[str]:
+        return frozenset(self.name.words)
+
+    @lazy
+    def terms(self) -> frozenset[str]:
+        """Of the whole summary, less the sentences that the server repeats."""
+        rest = self.summary[len(self.claim) :]
+        for sentence in self.peers.boilerplate.intersection(self.sentences[1:]):
+            rest = rest.replace(sentence, "")
+        later = join_compounds(words(rest[:600]), self.peers.lexicon)
+        if not later:
+            return self.lead_terms
+        return self.lead_terms | frozenset(filter(None, map(self.peers.terms.__getitem__, later)))
+
+    @lazy
+    def own_terms(self) -> frozenset[str]:
+        """What the summary adds to the name, plain verbs aside."""
+        return self.terms - self.name_terms - self.peers.terms.plain_verbs
+
+    @lazy
+    def lead_actions(self) -> frozenset[str]:
+        """Every action that the first sentence mentions."""
+        return frozenset(filter(None, map(self.peers.lexicon.verb, self.lead)))
+
+    @lazy
+    def lead_objects(self) -> frozenset[str]:
+        """The things that the first sentence acts on: the last noun of each part of its direct object."""
+        if self.lead_verb_at is None:
+            return frozenset()
+        lexicon, heads, last = self.peers.lexicon, set(), ""
+        phrase = self.claim.replace(",", " and ").replace("/", " and ").replace("(", " and ")
+        said = self.lead if phrase == self.claim else join_compounds(words(phrase), lexicon)
+        for word in said[self.lead_verb_at + 1 :]:
+            if last and word in _PHRASE_ENDS:
+                break
+            if word in ("and", "or", "including", "such"):
+                heads.add(last)
+                last = ""
+            elif self.peers.terms[word]:
+                last = lexicon.meaning(lexicon.noun(word))
+        return frozenset((heads | {last}) - {""})
+
+    @lazy
+    def parameters(self) -> frozenset[str]:
+        return frozenset(map(parameter_key, self.tool.parameters))
+
+    @property
+    def speaks_of_many(self) -> bool:
+        return bool(_MANY.search(self.claim))
+
+    def mentions(self, other: "Profile") -> bool:
+        """Whether the description names the other tool."""
+        name, text = other.tool.name, self.tool.description
+        if name == self.tool.name or name not in text:
+            return False
+        # A name that is a plain word counts only where it is set off as a name.
+        pattern = rf"[`'\"]{name}[`'\"]|\b{name} tool\b" if name.isalpha() and name.islower() else ""
+        return bool(re.search(pattern or rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def _opening_verb(lead: tuple[str, ...], peers: Peers) -> int | None:
+    """Where the verb is, past an opening such as `This tool` or a product's name."""
+    for at, word in enumerate(lead[:4]):
+        if word in ("when", "if", "a", "an"):
+            break
+        if peers.lexicon.verb(word) and word != "use":
+            return at
+    return None
+
+
+@lru_cache(maxsize=100_000)
+def parameter_key(name: str) -> str:
+    return singular(name.lower().replace("_", "").replace("-", ""))
+
+
+def profile_tools(names: Mapping[Tool, ParsedName], lexicon: Lexicon) -> list[Profile]:
+    """One profile for each tool id; `duplicate-name` reports the rest."""
+    terms = Terms(lexicon)
+    peers: dict[str, Peers] = defaultdict(lambda: Peers(lexicon, terms))
+    profiles: dict[str, Profile] = {}
+    for tool, name in names.items():
+        if tool.id not in profiles:
+            server = peers[tool.server.name]
+            profiles[tool.id] = Profile(len(profiles), tool, name, server)
+            server.profiles.append(profiles[tool.id])
+    return list(profiles.values())

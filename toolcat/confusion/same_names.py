@@ -1,0 +1,119 @@
+"""Names that mean the same."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+
+from toolcat.confusion.pairs import Pair, are_opposed, gives_guidance, sharing, states_difference
+from toolcat.confusion.profiles import Profile
+from toolcat.english.words import singular
+
+_SEPARATORS = re.compile(r"[\W_]+")
+_ONE = re.compile(r"\b(?:specific|single|one)\b", re.I)
+
+
+def same_name_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
+    for one, other in sharing(profiles, lambda profile: _SEPARATORS.sub("", profile.tool.name.lower()) or None):
+        if one.tool.name != other.tool.name:
+            yield Pair(one, other, "spelling", not states_difference(one, other, 3))
+    for one, other in sharing(profiles, _meaning):
+        if one.tool.name != other.tool.name and not are_opposed(one, other) and (pair := _judge(one, other)):
+            yield pair
+
+
+def edition_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
+    """`add_note_robust` beside `add_note_to_page`, where every tool works on a page."""
+
+    def key(profile: Profile) -> Hashable:
+        scope = {profile.peers.terms[noun] for noun in profile.name.scope}
+        is_plain = not profile.name.manner and (not scope or scope <= profile.peers.common_terms)
+        return (profile.home, profile.action, profile.objects) if is_plain and profile.objects else None
+
+    for one, other in sharing(profiles, key):
+        if one.name.editions != other.name.editions and (pair := _editions(one, other)):
+            yield pair
+
+
+def _editions(one: Profile, other: Profile) -> Pair | None:
+    if are_opposed(one, other):
+        return None
+    plain, marked = sorted((one, other), key=lambda profile: len(profile.name.editions))
+    editions = tuple(sorted({*one.name.editions} ^ {*other.name.editions}))
+    # A number may also count steps or kinds, whereas `robust` only ever praises the same tool.
+    numbered = all(word[-1].isdigit() for word in editions)
+    words_each = 1 if all(map(str.isdigit, editions)) else 2
+    apart = states_difference(one, other, words_each) if numbered else gives_guidance(one, other)
+    return Pair(plain, marked, "edition", not apart, editions)
+
+
+def _meaning(profile: Profile) -> Hashable:
+    name = profile.name
+    if not name.words:
+        return None
+    # `get_user` and `get_users` must meet here, so the plural is judged later.
+    action = "get" if profile.action == "list" else profile.action
+    return (
+        name.service,
+        action,
+        name.actions[1:],
+        profile.nouns,
+        name.manner,
+        name.batch and "all" not in name.words if action == "get" else name.batch,
+    )
+
+
+def _judge(one: Profile, other: Profile) -> Pair | None:
+    mine, theirs = one.name, other.name
+    if one.head != other.head:
+        # `rules_for_plan` and `plans_for_rule` are each other's reverse.
+        has_direction = "to" in one.lead and "to" in other.lead
+        if mine.scope or theirs.scope or has_direction or sorted(mine.words) != sorted(theirs.words):
+            return None
+        return Pair(one, other, "word-order", not states_difference(one, other, 1))
+    if mine.words != theirs.words and [*map(singular, mine.words)] == [*map(singular, theirs.words)]:
+        return _judge_number(one, other)
+    # Getting one and listing many are ordinary siblings.
+    if one.action != other.action or (mine.plural != theirs.plural and one.action != "list"):
+        return None
+    if mine.editions != theirs.editions:
+        return _editions(one, other)
+    if sorted(mine.words) == sorted(theirs.words):
+        return Pair(one, other, "word-order", not states_difference(one, other, 3))
+    nouns = [
+        [noun for noun in (*a.objects, *a.scope) if noun not in (*b.objects, *b.scope)]
+        for a, b in ((mine, theirs), (theirs, mine))
+    ]
+    if all(nouns) and not {*nouns[0], *nouns[1]} <= one.peers.lexicon.vague:
+        return _synonyms(one, other, "synonymous-objects", (nouns[0][0], nouns[1][0]), 2)
+    if mine.verb != theirs.verb and mine.verb and theirs.verb:
+        return _synonyms(one, other, "synonymous-actions", (mine.verb, theirs.verb), 2)
+    short, long = ([word for word in a.words if word not in b.words] for a, b in ((mine, theirs), (theirs, mine)))
+    if short and long and singular(short[0]) != singular(long[0]) and not any(nouns) and mine.verb == theirs.verb:
+        abbreviations = one.peers.lexicon.abbreviations
+        if singular(short[0]) in abbreviations or singular(long[0]) in abbreviations:
+            return Pair(one, other, "abbreviation", not states_difference(one, other, 3), (short[0], long[0]))
+    return Pair(one, other, "same-meaning", not states_difference(one, other, 1), (*short, *long))
+
+
+def _synonyms(one: Profile, other: Profile, kind: str, difference: tuple[str, str], words_each: int) -> Pair:
+    loose = not one.peers.lexicon.loose.isdisjoint(difference)
+    apart = states_difference(one, other, 1 if loose else words_each) or _changes_membership(
+        one
+    ) != _changes_membership(other)
+    return Pair(one, other, kind, not apart, difference)
+
+
+def _changes_membership(profile: Profile) -> bool:
+    """`Remove a label from an issue` deletes no label."""
+    preposition = {"add": "to", "remove": "from"}.get(profile.name.verb, "")
+    if preposition not in profile.lead:
+        return False
+    holder = profile.lead[profile.lead.index(preposition) + 1 :]
+    return any(profile.peers.terms[word] in profile.peers.named_terms for word in holder)
+
+
+def _judge_number(one: Profile, other: Profile) -> Pair | None:
+    """A final s is confusable only where the summaries do not say that one tool is for one and the other for many."""
+    single, many = sorted((one, other), key=lambda profile: sum(map(len, profile.name.words)))
+    if (many.speaks_of_many and not single.speaks_of_many) or _ONE.search(single.claim):
+        return None
+    return Pair(single, many, "plural", not states_difference(one, other, 1))

@@ -1,0 +1,108 @@
+"""A tool whose action enum or parameters cover what a more specific tool does."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from toolcat.confusion.pairs import CROWD, Pair, bucketed, gives_guidance
+from toolcat.confusion.profiles import Profile
+from toolcat.english.lexicon import READING, Lexicon
+from toolcat.english.names import name_words, parse_words
+from toolcat.model import Json
+from toolcat.schema.definitions import resolve_reference
+from toolcat.schema.parts import listed, optional_names
+
+# A parameter that only says which thing is meant does not change it.
+_IDENTIFIERS = frozenset({"id", "key", "number", "iid", "slug", "uuid"})
+
+
+def umbrella_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
+    by_head = bucketed(profiles, lambda profile: (profile.home, profile.family, profile.head))
+    by_noun: dict[tuple[object, str], list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        if profile.action == "update":
+            for noun in profile.nouns:
+                by_noun[profile.home, noun].append(profile)
+    for umbrella in profiles:
+        actions = set(umbrella.name.actions) | {umbrella.action}
+        for parameter, value in _selector_values(umbrella):
+            action, nouns = _meaning_of(value, umbrella)
+            actions.add(action)
+            # The value's last word may instead describe the umbrella's own object, as in `submit_pending`.
+            for head in dict.fromkeys((*nouns[-1:], umbrella.head)):
+                covered = by_head.get((umbrella.home, "read" if action in READING else action, head), [])
+                for specific in covered[: CROWD * 4]:
+                    if specific is not umbrella and _is_covered(specific, umbrella, action, nouns):
+                        yield Pair(
+                            umbrella, specific, "umbrella-action", not gives_guidance(umbrella, specific), (parameter,)
+                        )
+        if "update" in actions and umbrella.head and not umbrella.name.manner:
+            yield from _field_setters(umbrella, by_noun[umbrella.home, umbrella.head][: CROWD * 4])
+
+
+def _selector_values(profile: Profile) -> Iterator[tuple[str, str]]:
+    parameters, selectors = profile.tool.parameters, profile.peers.lexicon.selectors
+    for parameter, schema in parameters.items() if not selectors.isdisjoint(map(str.lower, parameters)) else ():
+        if parameter.lower() in selectors and isinstance(schema, dict):
+            for value in _enumerated(schema, profile.tool.input_schema)[:100]:
+                yield parameter, value
+
+
+def _enumerated(schema: dict[str, Json], root: Json) -> list[str]:
+    branches: list[Json] = [schema]
+    for keyword in ("anyOf", "oneOf", "allOf"):
+        branches += listed(schema, keyword)
+    values: list[Json] = []
+    for branch in branches:
+        if isinstance(branch, dict) and isinstance(reference := branch.get("$ref"), str):
+            _, branch = resolve_reference(root, reference) or ((), None)
+        if isinstance(branch, dict):
+            values += branch["enum"] if isinstance(branch.get("enum"), list) else [branch.get("const")]
+    return [value for value in values if isinstance(value, str)]
+
+
+def _meaning_of(value: str, umbrella: Profile) -> tuple[str, tuple[str, ...]]:
+    lexicon = umbrella.peers.lexicon
+    parsed = parse_words(name_words(value, lexicon), lexicon)
+    action = parsed.action or umbrella.action
+    return "list" if action == "get" and parsed.plural else action, _meanings((*parsed.scope, *parsed.objects), lexicon)
+
+
+def _meanings(nouns: tuple[str, ...], lexicon: Lexicon) -> tuple[str, ...]:
+    return tuple(lexicon.meaning(noun) for noun in nouns if noun not in lexicon.vague)
+
+
+def _is_covered(specific: Profile, umbrella: Profile, action: str, nouns: tuple[str, ...]) -> bool:
+    if action != specific.action or not specific.nouns or specific.name.manner:
+        return False
+    if specific.nouns == umbrella.nouns.union(nouns):
+        return True
+    # `get_commits` as an action of `pull_request_read` is about that pull request's commits, not all commits.
+    return specific.nouns == set(nouns) and {umbrella.peers.terms[noun] for noun in nouns} <= umbrella.terms
+
+
+def _field_setters(umbrella: Profile, updaters: list[Profile]) -> Iterator[Pair]:
+    """`update_issue_title` beside an `update_issue` that takes `title`."""
+    fields: dict[frozenset[str], str] | None = None
+    for specific in updaters:
+        extra = specific.nouns - umbrella.nouns
+        if not extra or specific.name.manner:
+            continue
+        fields = _fields(umbrella) if fields is None else fields
+        wanted = next((parameter for nouns, parameter in fields.items() if nouns == extra), None)
+        if wanted is None and len(extra) == 2:
+            # `update_post_draft_state` sets `draft`.
+            wanted = next(
+                (noun for noun in sorted(extra) if noun in fields.values() and noun in specific.parameters), None
+            )
+        if wanted and umbrella.nouns <= specific.nouns:
+            yield Pair(umbrella, specific, "umbrella-parameter", not gives_guidance(umbrella, specific), (wanted,))
+
+
+def _fields(umbrella: Profile) -> dict[frozenset[str], str]:
+    """The optional parameters, by the nouns of their names."""
+    lexicon, fields = umbrella.peers.lexicon, {}
+    for parameter in optional_names(umbrella.tool.input_schema):
+        nouns = frozenset(lexicon.meaning(lexicon.noun(word)) for word in name_words(parameter, lexicon))
+        if nouns := nouns - umbrella.nouns - _IDENTIFIERS:
+            fields[nouns] = parameter
+    return fields

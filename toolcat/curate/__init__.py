@@ -1,0 +1,1 @@
+"""Changes that make a catalog cheaper, without touching its files."""

@@ -1,0 +1,175 @@
+"""Moves a description's `Args:` entries into the schema. An entry that cannot move whole stays where it is."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Mapping
+
+from toolcat.display.wording import collapse
+from toolcat.english.sections import Entry, Section, parameter_sections
+from toolcat.english.sentences import sentence_spans
+from toolcat.english.summary import LIST_MARKER
+from toolcat.model import Json, Schema, compact_json
+from toolcat.schema.definitions import references_within
+from toolcat.schema.parts import listed, properties_of, required_names, types_of
+
+_TERM = re.compile(r"[^\s()\[\]{},:|*`=@'\"]+")
+_NEUTRAL_HEADING = frozenset({"args", "arguments", "parameters", "params", "input", "inputs", "keyword"})
+_MARKUP = frozenset({"-", "–", "—", "param", "parameter", "arg", "keyword", "type", "or"})
+_TYPE_WORDS = {
+    "string": ("str",),
+    "integer": ("int",),
+    "number": ("float",),
+    "boolean": ("bool",),
+    "array": ("list",),
+    "object": ("dict",),
+    "null": ("none",),
+}
+
+
+def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Json]:
+    text, schema = definition.get("description"), definition.get("inputSchema")
+    if not isinstance(text, str) or not isinstance(schema, dict) or not properties_of(schema):
+        return definition
+    sections = parameter_sections(text)
+    headings = [collapse(text[section.start : section.entries[0].start]) for section in sections]
+    names = [entry.name for section in sections for entry in section.entries]
+    # With a section for each action or example, an entry's meaning depends on where it stands.
+    if not sections or len(set(names)) < len(names) or len(set(headings)) < len(headings):
+        return definition
+    shared = {reference.removeprefix("#/properties/") for reference in references_within(schema)}
+    properties = dict(properties_of(schema))
+    cuts: list[tuple[int, int]] = []
+    for section, heading in zip(sections, headings, strict=True):
+        if _is_example(text, section):
+            continue
+        described = {
+            entry: moved
+            for entry in section.entries
+            if entry.name not in shared and (moved := _described(schema, text, entry, heading)) is not None
+        }
+        if len(described) == len(section.entries) and not _goes_on(text, section):
+            cuts.append((section.start, section.end))
+        elif all(_is_whole_lines(text, entry) for entry in section.entries):
+            cuts += [(entry.start, entry.end) for entry in described]
+        else:
+            continue
+        properties.update((entry.name, moved) for entry, moved in described.items())
+    for start, end in reversed(cuts):
+        text = _cut(text, start, end)
+    if not cuts or not text.strip():
+        return definition
+    return {**definition, "description": text, "inputSchema": {**schema, "properties": properties}}
+
+
+def _described(schema: Schema, text: str, entry: Entry, heading: str) -> Schema | None:
+    """The parameter's schema, saying all that the entry says; None where the entry must stay."""
+    parameter = properties_of(schema).get(entry.name)
+    if not isinstance(parameter, dict) or _is_continued(text, entry):
+        return None
+    need = "required" if entry.name in required_names(schema) else "optional"
+    if not {*re.findall(r"[^\W_]+", heading.lower())} <= _NEUTRAL_HEADING | {need}:
+        return None
+    said = _said(text, entry, _stated(parameter) | _MARKUP | {need, entry.name.lower()})
+    present = parameter.get("description", "")
+    if said is None or not isinstance(present, str):
+        return None
+    if _sentences(said) <= _sentences(present):
+        return parameter
+    # A description beside `$ref` is ignored by older dialects, and may hide the definition's own.
+    if "$ref" in parameter:
+        return None
+    whole = said if _sentences(present) <= _sentences(said) else f"{present.rstrip()}\n{said}"
+    return {**parameter, "description": whole}
+
+
+def _said(text: str, entry: Entry, stated: set[str]) -> str | None:
+    """The entry without its name, and without its type where the schema states that."""
+    written = text[entry.start : entry.end]
+    if written.startswith("|"):
+        return None
+    if marker := LIST_MARKER.match(written):
+        written = written[marker.end() :]
+    around = Counter(_TERM.findall(written.lower())) - Counter(_TERM.findall(entry.text.lower()))
+    if not stated.issuperset(around):
+        rest = written.lstrip("*`").removeprefix(entry.name).lstrip("*` ")
+        return _unindented(rest) if rest.startswith("(") else None
+    if written.endswith(f"({entry.text})") and stated.issuperset(_TERM.findall(entry.text.lower())):
+        return ""
+    if "\n" not in written or not entry.text:
+        return entry.text
+    # Taken from the text as written, so that a list within the entry keeps its lines.
+    starts = [word.start() for word in re.finditer(r"\S+", written)]
+    start = starts[max(0, len(starts) - len(entry.text.split()))]
+    if collapse(written[start:]) != entry.text:
+        return entry.text if written.count("\n") == 1 else None
+    line_start = written.rfind("\n", 0, start) + 1
+    return textwrap.dedent(written[line_start:]) if line_start else _unindented(written[start:])
+
+
+def _unindented(text: str) -> str:
+    first, _, rest = text.partition("\n")
+    return f"{first}\n{textwrap.dedent(rest)}" if rest else first
+
+
+def _stated(parameter: Schema) -> set[str]:
+    """The words with which a docstring may give this schema's type and default."""
+    variants = [parameter, *listed(parameter, "anyOf")]
+    variants += [each.get("items") for each in variants if isinstance(each, dict)]
+    types = {name for each in variants if isinstance(each, dict) for name in types_of(each) if isinstance(name, str)}
+    stated = types | {word for name in types for word in _TYPE_WORDS.get(name, ())}
+    if "default" in parameter:
+        stated |= {"default", *_TERM.findall(compact_json(parameter["default"]).lower())}
+    return stated
+
+
+def _sentences(text: str) -> set[str]:
+    text = "\n".join(map(collapse, re.split(r"\n(?![ \t]*[a-z])", text)))
+    found = (line[start:end].rstrip(".") for line in text.split("\n") for start, end in sentence_spans(line))
+    return {sentence[:1].lower() + sentence[1:] for sentence in found if sentence}
+
+
+def _lead(text: str, position: int) -> str:
+    """What precedes a position on its line."""
+    return text[text.rfind("\n", 0, position) + 1 : position]
+
+
+def _next_line(text: str, position: int) -> tuple[int, str]:
+    """The indentation and words of the next line that has any. The rest of this line counts as deepest."""
+    found = re.compile(r"\S.*").search(text, position)
+    return (len(_lead(text, found.start())), found[0]) if found else (0, "")
+
+
+def _is_whole_lines(text: str, entry: Entry) -> bool:
+    return not _lead(text, entry.start).strip()
+
+
+def _is_continued(text: str, entry: Entry) -> bool:
+    """Whether a paragraph, list or code block after the entry belongs to it."""
+    if not _is_whole_lines(text, entry):
+        return False
+    own, (indent, line) = len(_lead(text, entry.start)), _next_line(text, entry.end)
+    opens_list = bool(LIST_MARKER.match(line)) and not LIST_MARKER.match(text, entry.start)
+    return indent > own or line.startswith(("```", "~~~")) or (indent == own and opens_list)
+
+
+def _goes_on(text: str, section: Section) -> bool:
+    """Whether more follows under the section's heading than was read as entries."""
+    indent, line = _next_line(text, section.end)
+    bulleted = LIST_MARKER.match(line) and LIST_MARKER.match(text, section.entries[-1].start)
+    return bool(bulleted) or indent > len(_lead(text, section.start))
+
+
+def _is_example(text: str, section: Section) -> bool:
+    before = text[: section.start]
+    return before.count("```") % 2 == 1 or before.rstrip().endswith(":")
+
+
+def _cut(text: str, start: int, end: int) -> str:
+    """The text without a span, keeping the wider of the two breaks around it."""
+    before, after = text[:start].rstrip(), text[end:].lstrip()
+    if not before or not after:
+        return before or text[end:].lstrip("\r\n")
+    above, below = text[len(before) : start], text[end : len(text) - len(after)]
+    breaks = "\n" * max(above.count("\n"), below.count("\n"))
+    return before + breaks + below.rpartition("\n")[2] + after

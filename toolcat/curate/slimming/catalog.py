@@ -1,0 +1,104 @@
+"""The same tools in fewer tokens, with the measured saving of each step."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from toolcat.curate.slimming.arguments import with_arguments_in_schema
+from toolcat.curate.slimming.dialect import without_needless_dialect
+from toolcat.curate.slimming.indentation import with_dedented_description
+from toolcat.curate.slimming.titles import without_property_titles, without_root_title
+from toolcat.curate.slimming.unused import without_unused_definitions
+from toolcat.model import Json, Schema, Tool
+from toolcat.schema.repetition import Hoister
+from toolcat.schema.rewriting import Rewriter
+from toolcat.tokens.counting import full_tokens
+from toolcat.tokens.tokenizer import Tokenizer
+
+Definition = Mapping[str, Json]
+
+
+class Step(NamedTuple):
+    id: str
+    title: str
+    tools: int
+    """How many it made smaller."""
+    saved: int
+
+
+class Slimmed(NamedTuple):
+    definitions: list[dict[str, Json]]
+    """In the order of the tools. They share their unchanged parts with the originals."""
+    before: int
+    after: int
+    steps: list[Step]
+    """Every step that was tried, even if it saved nothing."""
+
+
+@dataclass
+class _Edit:
+    id: str
+    title: str
+    apply: Callable[[Definition], Definition]
+    """Returns its argument where there is nothing to change."""
+    changed: set[int] = field(default_factory=set)
+    saved: int = 0
+
+
+def slim_tools(tools: Sequence[Tool], tokenizer: Tokenizer, *, hoist: bool = False) -> Slimmed:
+    """The tools are never changed. Skills come back as they are."""
+    current, counts = list(tools), full_tokens(tools, tokenizer)
+    before = sum(counts)
+    edits = _default_edits()
+    _settle(edits, current, counts, tokenizer)
+    if hoist:
+        hoister = Hoister()
+        edits.insert(0, _Edit("hoist", "repeated subschemas", lambda tool: _with_schema(tool, hoister.hoist)))
+        _settle(edits, current, counts, tokenizer)
+        edits.append(edits.pop(0))
+    steps = [Step(edit.id, edit.title, len(edit.changed), edit.saved) for edit in edits]
+    return Slimmed([dict(tool.definition) for tool in current], before, sum(counts), steps)
+
+
+def _settle(edits: list[_Edit], tools: list[Tool], counts: list[int], tokenizer: Tokenizer) -> None:
+    """Edit until nothing shrinks, since one step can make room for another. Slimming again then changes nothing."""
+    pending = [number for number, tool in enumerate(tools) if not tool.is_skill]
+    while pending:
+        shrunk = set()
+        for edit in edits:
+            drafts = {
+                number: replace(tools[number], definition=edited)
+                for number in pending
+                if (edited := edit.apply(tools[number].definition)) is not tools[number].definition
+            }
+            for (number, draft), count in zip(drafts.items(), full_tokens(drafts.values(), tokenizer), strict=True):
+                if count < counts[number]:
+                    edit.saved += counts[number] - count
+                    edit.changed.add(number)
+                    tools[number], counts[number] = draft, count
+                    shrunk.add(number)
+        pending = sorted(shrunk)
+
+
+def _default_edits() -> list[_Edit]:
+    titles, margins = Rewriter(without_property_titles), Rewriter(with_dedented_description)
+
+    def untitled(tool: Definition) -> Definition:
+        return _with_schema(tool, lambda schema: without_root_title(titles.rewrite(schema), str(tool.get("name"))))
+
+    def dedented(tool: Definition) -> Definition:
+        return with_dedented_description(_with_schema(tool, margins.rewrite))
+
+    return [
+        _Edit("unused-defs", "unused `$defs`", lambda tool: _with_schema(tool, without_unused_definitions)),
+        _Edit("dialect", "needless `$schema` keywords", lambda tool: _with_schema(tool, without_needless_dialect)),
+        _Edit("titles", "generated titles", untitled),
+        _Edit("indentation", "docstring indentation", dedented),
+        _Edit("args", "parameter text in `Args:` sections", with_arguments_in_schema),
+    ]
+
+
+def _with_schema(tool: Definition, edit: Callable[[Schema], Schema]) -> Definition:
+    schema = tool.get("inputSchema")
+    edited = edit(schema) if isinstance(schema, dict) else schema
+    return tool if edited is schema else {**tool, "inputSchema": edited}

@@ -1,0 +1,1 @@
+"""Text for people: escaping, tables, plurals and Markdown."""

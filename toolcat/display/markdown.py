@@ -1,0 +1,65 @@
+"""Pieces of Markdown in which untrusted text stays text: no broken table, HTML, link, image or mention."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from toolcat.display.escaping import printable
+from toolcat.display.wording import collapse
+
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&#124;"}
+# Hosts link mentions, issue numbers and addresses after rendering, so only a code span stops them.
+_LINKED = re.compile(r"@|[#!]\d|://|www\.|\bGH-\d|:\w+:", re.IGNORECASE)
+
+
+def code(text: str) -> str:
+    """A code span, whatever backticks the text holds."""
+    text = printable(text)
+    if not text.strip():
+        return ""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def escape(text: str) -> str:
+    """One line that renders as exactly these words."""
+    return _not_a_block(_inline(printable(collapse(text))))
+
+
+def prose(text: str) -> str:
+    """As `escape`, but what stands between a pair of backticks stays code, as in a finding's message."""
+    rendered = ""
+    for number, part in enumerate(re.split("`([^`]+)`", printable(collapse(text)))):
+        piece = code(part) if number % 2 else _inline(part)
+        # Two spans that touched would read as one longer fence.
+        rendered += f" {piece}" if rendered.endswith("`") and piece.startswith("`") else piece
+    return _not_a_block(rendered)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:
+    """Cells are whole numbers, or Markdown made by this module. `align` has an `l` or an `r` for each column."""
+    rule = "|" + "".join({"l": "---|", "r": "--:|"}[side] for side in align)
+    return "\n".join([_row(headers), rule, *map(_row, rows)])
+
+
+def _row(cells: Sequence[object]) -> str:
+    return "| " + " | ".join(f"{cell:,}" if type(cell) is int else _cell(str(cell)) for cell in cells) + " |"
+
+
+def _cell(markdown: str) -> str:
+    """A pipe ends a cell even within a code span, unless an odd number of backslashes precedes it."""
+    *before_pipes, last = markdown.split("|")
+    return "".join(part + part[len(part.rstrip("\\")) :] + "\\|" for part in before_pipes) + last
+
+
+def _inline(text: str) -> str:
+    return " ".join(code(word) if _LINKED.search(word) else _word(word) for word in text.split(" "))
+
+
+def _word(word: str) -> str:
+    return re.sub(r"[\\`*_\[\]~$#&<>|]", lambda match: _ENTITIES.get(match[0], f"\\{match[0]}"), word)
+
+
+def _not_a_block(markdown: str) -> str:
+    """At the start of a line, these would open a list or underline a heading."""
+    return re.sub(r"^(?:(\d+)(?=[.)](?: |$))|(?=[-+=]))", r"\1\\", markdown)

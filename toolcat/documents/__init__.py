@@ -1,0 +1,1 @@
+"""Files as documents: JSON, YAML and TOML, positions, git, and what may be read and written."""

@@ -1,0 +1,86 @@
+"""Bytes to text, however the editor or shell saved them."""
+
+import codecs
+import stat
+import sys
+from pathlib import Path
+
+from toolcat.documents.limits import MAX_FILE_BYTES
+from toolcat.errors import InputError
+
+STDIN = "<stdin>"
+
+# UTF-32 first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+def read_bytes(path: str) -> bytes:
+    too_large = f"larger than {MAX_FILE_BYTES >> 20} MB, which is toolcat's limit"
+    try:
+        if path == STDIN:
+            if sys.stdin is None:
+                raise InputError(path, "standard input is closed")
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        else:
+            status = Path(path).stat()
+            if status.st_size > MAX_FILE_BYTES:
+                raise InputError(path, too_large)
+            with Path(path).open("rb") as file:
+                data = file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(path, f"cannot read: {error.strerror or error}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(path, too_large)
+    return data
+
+
+def decode(data: bytes, path: str) -> str:
+    encoding, body = split_encoding(data)
+    try:
+        text = body.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        before = body[: error.start].decode(encoding, "replace")
+        cause = f"byte 0x{body[error.start]:02X} is not valid {encoding.upper()}; save the file as UTF-8 text"
+        raise InputError(path, cause, position_at(before, len(before))) from None
+    return text if "\n" in text else text.replace("\r", "\n")
+
+
+def read_text(path: str) -> str:
+    return decode(read_bytes(path), path)
+
+
+def position_at(text: str, offset: int) -> tuple[int, int]:
+    """The line and column of an offset, both from 1, in characters."""
+    return positions_at(text, [offset])[offset]
+
+
+def positions_at(text: str, offsets: list[int]) -> dict[int, tuple[int, int]]:
+    """Many positions in one pass over the text."""
+    newline = "\n" if "\n" in text else "\r"
+    positions = {}
+    line, line_start, counted = 1, 0, 0
+    for offset in sorted(offsets):
+        if breaks := text.count(newline, counted, offset):
+            line += breaks
+            line_start = text.rfind(newline, counted, offset) + 1
+        counted = offset
+        positions[offset] = (line, offset - line_start + 1)
+    return positions
+
+
+def split_encoding(data: bytes) -> tuple[str, bytes]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding, data[len(mark) :]
+    # Every format read here opens with ASCII, so unmarked UTF-16 shows as alternate zero bytes.
+    if len(data) >= 4 and data[1:4:2] == b"\0\0" and all(data[0:4:2]):
+        return "utf-16-le", data
+    if len(data) >= 4 and data[0:4:2] == b"\0\0" and all(data[1:4:2]):
+        return "utf-16-be", data
+    return "utf-8", data

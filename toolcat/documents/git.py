@@ -1,0 +1,126 @@
+"""The few questions that toolcat asks git."""
+
+import io
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path, PurePath, PurePosixPath
+from typing import NamedTuple
+
+from toolcat.documents.limits import MAX_FILE_BYTES
+from toolcat.errors import ToolcatError
+
+_BATCH_BYTES = 64 * 1024 * 1024
+
+
+def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    # A repository's own configuration can name a program as its file monitor.
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    # A partial clone would fetch what it lacks, by a transport that its configuration names.
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    try:
+        done = subprocess.run(command, cwd=folder, input=given, env=environment, capture_output=True, check=False)
+    except OSError as error:
+        raise ToolcatError(f"cannot run git: {error.strerror}") from None
+    if done.returncode:
+        raise ToolcatError(f"git: {' '.join(done.stderr.decode(errors='replace').split())}")
+    return done.stdout
+
+
+def listed_files(folder: Path) -> list[Path]:
+    """The files under a folder that git tracks or would track."""
+    listing = run_git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return [folder / name for name in sorted({os.fsdecode(name) for name in listing.split(b"\0") if name})]
+
+
+def resolve_tree(root: Path, ref: str) -> str:
+    """The id of the tree that a branch, tag or commit names."""
+    if not ref or ref.startswith("-") or not ref.isprintable():
+        raise ToolcatError(f"`{ref}` is not a git ref")
+    shallow = run_git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    try:
+        return run_git(root, "rev-parse", "--verify", "--quiet", f"{ref}^{{tree}}").decode().strip()
+    except ToolcatError:
+        advice = "check its spelling, or fetch it"
+        if shallow:
+            advice = "this clone is shallow, so fetch it first (`git fetch --unshallow`, or `fetch-depth: 0` in CI)"
+        raise ToolcatError(f"git knows no commit `{ref}`; {advice}") from None
+
+
+def export_tree(root: Path, tree: str, folder: Path, wanted: Callable[[PurePosixPath], bool]) -> None:
+    """Write a tree's wanted files, as stored, into an empty folder. No filter or hook runs."""
+    entries = [entry for entry in _entries(root, tree) if entry.is_link or wanted(entry.path)]
+    links = {}
+    try:
+        for entry, content in _contents(root, entries):
+            path = folder / entry.path
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if entry.is_link:
+                links[path] = os.fsdecode(content)
+            else:
+                path.write_bytes(content)
+    except OSError as error:
+        raise ToolcatError(f"cannot copy the old files to a scratch folder: {error.strerror}") from None
+    # Links come last, so that nothing is written through one.
+    _make_inner_links(links, folder)
+
+
+class _Entry(NamedTuple):
+    path: PurePosixPath
+    blob: bytes
+    size: int
+    is_link: bool
+
+
+def _entries(root: Path, tree: str) -> Iterator[_Entry]:
+    try:
+        listing = run_git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", tree)
+    except ToolcatError as error:
+        raise ToolcatError(f"cannot list the old files; if this clone is partial, fetch them ({error})") from None
+    for record in filter(None, listing.split(b"\0")):
+        details, _, name = record.partition(b"\t")
+        mode, kind, blob, size = details.split()
+        path = os.fsdecode(name)
+        if kind == b"blob" and _stays_inside(path):
+            yield _Entry(PurePosixPath(path), blob, int(size) if size.isdigit() else 0, mode == b"120000")
+
+
+def _stays_inside(name: str) -> bool:
+    """Git stores whatever names it is given, even ones that it would refuse to check out."""
+    path = PurePath(name)
+    return bool(path.parts) and not path.anchor and all(part.lower() not in ("..", ".git") for part in path.parts)
+
+
+def _contents(root: Path, entries: list[_Entry]) -> Iterator[tuple[_Entry, bytes]]:
+    batches: list[list[_Entry]] = []
+    room = -1
+    for entry in entries:
+        if entry.size > MAX_FILE_BYTES:
+            continue
+        if entry.size > room:
+            batches.append([])
+            room = _BATCH_BYTES
+        batches[-1].append(entry)
+        room -= entry.size
+    for batch in batches:
+        output = io.BytesIO(run_git(root, "cat-file", "--batch", given=b"".join(e.blob + b"\n" for e in batch)))
+        for entry in batch:
+            size = output.readline().split()[-1]
+            if not size.isdigit():
+                raise ToolcatError(f"this clone lacks the old `{entry.path}`; clone without `--filter`")
+            yield entry, output.read(int(size) + 1)[:-1]
+
+
+def _make_inner_links(links: dict[Path, str], folder: Path) -> None:
+    made = set()
+    for path, target in links.items():
+        with suppress(OSError, ValueError):
+            path.symlink_to(target)
+            made.add(path)
+    # Where a link leads depends on the others, so they are judged together.
+    inside = folder.resolve()
+    while escaping := {path for path in made if not Path(os.path.realpath(path)).is_relative_to(inside)}:
+        for path in escaping:
+            path.unlink()
+        made -= escaping

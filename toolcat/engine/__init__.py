@@ -1,1 +1,0 @@
-"""Settings and rules in, findings out."""

@@ -1,0 +1,107 @@
+"""The verbs, synonyms and abbreviations of `lexicon.yaml`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from toolcat.documents.parsing import read_bundled
+from toolcat.english.words import singular, stem, words
+from toolcat.lazy import lazy
+
+READING = frozenset({"get", "list", "search"})
+"""The actions that change nothing."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lexicon:
+    actions: Mapping[str, str]
+    """Each verb, and the action that it stands for."""
+    also_nouns: frozenset[str]
+    objects: Mapping[str, str]
+    """Each noun that has synonyms, and the one that stands for them all."""
+    abbreviations: Mapping[str, str]
+    compounds: frozenset[tuple[str, ...]]
+    editions: frozenset[str]
+    batch: frozenset[str]
+    vague: frozenset[str]
+    contrasts: Mapping[str, int]
+    filler_stems: frozenset[str]
+    loose: frozenset[str]
+    selectors: frozenset[str]
+    narrower_actions: Mapping[str, frozenset[str]]
+    broad_objects: frozenset[str]
+
+    @lazy
+    def compound_openings(self) -> frozenset[str]:
+        return frozenset(compound[0] for compound in self.compounds)
+
+    @lazy
+    def verb(self) -> Callable[[str], str]:
+        """The action of `get`, `gets` or `getting`; empty for any other word."""
+        return cache(self._verb)
+
+    @lazy
+    def qualifiers(self) -> frozenset[str]:
+        return self.editions | self.batch
+
+    @lazy
+    def noun(self) -> Callable[[str], str]:
+        """A word made singular and unabbreviated."""
+        return cache(lambda word: self.abbreviations.get(singular(word), singular(word)))
+
+    def meaning(self, noun: str) -> str:
+        return self.objects.get(noun, noun)
+
+    def spelled_out(self, word: str) -> str:
+        """`workitem` as `work item`."""
+        return next((" ".join(parts) for parts in self.compounds if "".join(parts) == word and len(parts[0]) > 3), word)
+
+    def _verb(self, word: str) -> str:
+        if word in self.actions:
+            return self.actions[word]
+        forms = (word[:-3], word[:-3] + "e", word[:-4]) if word.endswith("ing") else (singular(word),)
+        return next((self.actions[form] for form in forms if form in self.actions), "")
+
+    def with_synonyms(self, groups: Iterable[Iterable[str]]) -> "Lexicon":
+        """With a team's own synonyms. A group that holds a plain verb is a group of actions."""
+        actions, objects, compounds = dict(self.actions), dict(self.objects), set(self.compounds)
+        for group in groups:
+            phrases = [[*parts[:-1], singular(parts[-1])] for term in group if (parts := words(term))]
+            compounds.update(tuple(phrase) for phrase in phrases if len(phrase) == 2)
+            terms = ["".join(phrase) for phrase in phrases]
+            if any(term in actions and term not in self.also_nouns for term in terms):
+                _unite(actions, sorted(terms, key=lambda term: term not in actions))
+            else:
+                _unite(objects, [self.noun(term) for term in terms])
+        return replace(self, actions=actions, objects=objects, compounds=frozenset(compounds))
+
+
+def _unite(meanings: dict[str, str], terms: list[str]) -> None:
+    joined = {meanings.get(term, term) for term in terms}
+    for word in [*(word for word, meaning in meanings.items() if meaning in joined), *terms]:
+        meanings[word] = meanings.get(terms[0], terms[0])
+
+
+@cache
+def english() -> Lexicon:
+    data = read_bundled(Path(__file__).with_name("lexicon.yaml")).documents[0].value
+    actions = {verb: verb for verb in data["other_verbs"].split()}
+    actions |= {f"un{verb}": f"un{verb}" for verb in [*actions, "complete", "set", "register", "load"]}
+    actions |= {verb: action for action, verbs in data["actions"].items() for verb in verbs.split()}
+    return Lexicon(
+        actions=actions,
+        also_nouns=frozenset(data["also_nouns"].split()),
+        objects={noun: line.split()[0] for line in data["objects"] for noun in line.split()},
+        abbreviations=data["abbreviations"],
+        compounds=frozenset(tuple(compound.split()) for compound in data["compounds"]),
+        editions=frozenset(data["editions"].split()),
+        batch=frozenset(data["batch"].split()),
+        vague=frozenset(data["vague"].split()),
+        contrasts={word: number for number, line in enumerate(data["contrasts"]) for word in line.split()},
+        filler_stems=frozenset(map(stem, data["filler"].split())),
+        loose=frozenset(data["loose"].split()),
+        selectors=frozenset(data["selectors"].split()),
+        narrower_actions={line.split()[0]: frozenset(line.split()[1:]) for line in data["broader_actions"]},
+        broad_objects=frozenset(data["broad_objects"].split()),
+    )

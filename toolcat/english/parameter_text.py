@@ -1,0 +1,271 @@
+"""Which clauses of a summary explain how to fill in the call, rather than what the tool is for.
+
+A clause is judged by its grammar (it tells the caller what to pass, or says what a value must be) and by whether it
+names the tool's parameters. The clause that opens a summary states the purpose, and may name them freely.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolcat.english.lexicon import english
+from toolcat.english.schema_fields import enum_values, field_names, spoken_of
+from toolcat.english.sentences import sentence_spans
+from toolcat.english.words import words
+from toolcat.model import Tool
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    whole_sentence: bool
+
+
+_LONGEST_TEXT = 2000
+"""Reading stops here, so that a summary without a full stop costs bounded time."""
+
+# Patterns without a capital letter or a flag are for lower-cased text.
+_ASIDE = re.compile(r"(?<= )\([^()]{1,400}\)")
+_BREAK = re.compile(
+    r"; | [—–|-] |—|, (?=which (?:can be|you can|must|should|defaults) |defaults? to |but )"
+    # A line that ended without a full stop.
+    r"| (?<=[a-z)] )(?=(?:Either|Requires|Accepts|Takes|Specify|Provide) [a-z'`]|(?:Required|Optional|Parameters):)"
+)
+_FRONTED = re.compile(r"(?:to|for|when|if) [^,]{1,80}, ", re.I)
+_POINTER = re.compile(r"\b(?:use|call|see|passed to) (?:the )?[`'\"]?([a-z]\w*+[\w.-]*+)", re.I)
+_OPENS_WITH_NAME = re.compile(r"(?:[Ss]etting )?(?:`[\w.]++`|[a-z][a-z0-9]*+[_A-Z]\w*+)[: ]")
+_CAPITALISED_INPUT = re.compile(r"\b(?:[A-Z][a-z]++){1,4}?(?:Id|Ref|Key|Name|Number|Path|Type|Url)\b")
+_LEAD_IN = re.compile(
+    r"(?:\W|(?:important|note|warning|mandatory|critical|tip|hint)\W*:|"
+    r"(?:please|always|also|only|just|simply|then|and|or|but|it|this(?: tool| endpoint| function)?|"
+    r"you(?: must| should| can| may| need to| have to)|must|can)\b)*+"
+)
+_IDENTIFIER = re.compile(r"(?<![\w./-])[a-z][a-z0-9]*+(?:_[a-z0-9]++|[A-Z][A-Za-z0-9]*+)++(?![\w(/]|\.\w)")
+_QUOTED = re.compile(r"(?<!\w)[`'\"]([\w$.\[\]-]{1,60})[`'\"]")
+_TYPE_WORD = r"(?:str|string|int|integer|number|float|bool|boolean|array|object|list|dict|required|optional)"
+_TYPED = re.compile(rf"[\w`] ?\({_TYPE_WORD}[,)]|\w:(?:string|boolean|number|integer)\b")
+_GIVEN = r"(?:provided|specified|supplied|passed|given|omitted)"
+_INPUT = (
+    r"(?:param(?:eter)?s?|arguments?|args|inputs?|fields?|flags?|ids?|uuids?|identifiers?|names?|titles?|paths?|"
+    r"urls?|uris?|quer(?:y|ies)|filters?|patterns?|strings?|arrays?|values?|numbers?|dates?|timestamps?|clause|limit|slug)"
+)
+_NAMES_INPUT = re.compile(rf"\b{_INPUT}\b")
+_ORDER = re.compile(
+    r"(?:optionally,? )?(?:pass|specify|supply|omit|accepts?|expects|takes (?:an? |the |one |two |optional )"
+    r"(?!screenshot|snapshot|few|while|moment|long|minute|effect))\b"
+    r"|(?:required|optional)(?: \w+){0,2}:|(?:\w+ )?(?:format|syntax|defaults?|params|parameters|arguments|inputs?):"
+    r"|(?:available|valid|allowed|supported|possible|accepted) (?:values|options|types|actions|modes|categories)\b"
+    r"|defaults? (?:to|is)\b|leave \S+(?: \S+)? (?:empty|blank|unset|out)|which (?:can be obtained|you can get)"
+)
+_WEAK_ORDER = re.compile(r"(?:optionally,? )?(?:provide|include|give|enter|send|identify|either|takes)\b")
+_CHOICE = re.compile(r"(?:optionally,? )?(?:use|set|filter|scope|choose|select|call|narrow|sort)\b")
+_FILTERING = re.compile(r"(?:optionally,? )?(?:filter|scope|narrow|sort)\b")
+_GOES_ON = re.compile(r"^otherwise\b|\b(?:parameters?|arguments?|null|omit\w*)\b")
+_NEED = re.compile(r"\b(?:requires?|requiring|required|optional|needs|must|mandatory)\b")
+_IS_NEEDED = re.compile(r"\b(?:is|are) (?:required|optional)\b")
+_STATEMENT = re.compile(
+    r"\b(?:must|should|can|may|needs? to|has to) be "
+    rf"(?:{_GIVEN}|one of|(?:an? )?(?:valid|absolute)|in (?:\S+ ){{1,2}}format)"
+    r"|\b(?:must|should|can|may|need to) (?:specify|provide|pass|supply)\b(?! \S+ to the user)"
+    r"|\b(?:at least|exactly) one of\b|\bmutually exclusive\b|\bdefaults to\b|\bone of:"
+    rf"|\b(?:if|when|unless) (?:\S+ ){{0,5}}(?:is|are) (?:not )?{_GIVEN}\b|\b(?:if|when) (?:not )?{_GIVEN}\b"
+    r"|\b(?:omitted|unspecified) (?:param|field|argument|value)"
+    r"|\b(?:the|via|using|use) (?!query |required |same |given |specified )\S+ (?:param|parameter|argument)\b"
+    r"|\buse \S+ (?:and|or) \S+ (?:parameters|arguments)\b"
+    r"|\buse (?:an? |the )?\w+ like\b|\bset to (?:true|false|null)\b|\b(?:comma|space)-separated\b|yyyy-mm"
+)
+_CONSTRAINT = re.compile(
+    rf"\b{_INPUT} (?!that |which )(?:\w+ )?(?:must|should) (?:be|start|end|include|contain|match|follow|use)\b"
+)
+_ASSIGNMENT = re.compile(r"\b[a-z_]\w*+`?(?:=| = )[\w'\"\[]")
+_CONDITION = re.compile(r"(?:if|when|with|without|for)\b|.*?\b(?:to true|to false|by default|is set)\b")
+_OCCASION = re.compile(r"use (?:this|it|when|after|before|for|to|if|only)\b|(?:useful|ideal|best|call this)\b")
+# What the tool is not, what replaces it, and how its object was made by another call.
+_ABOUT_ELSEWHERE = re.compile(r"^(?:does not|no |deprecated)|\b(?:created|stored|made|saved) with\b")
+_LINK_TARGET = re.compile(r"</?[a-z]++(?: [^<>]{0,300})?>|(?<=\])\([^() ]{1,300}\)")
+_ONLY_TYPE = re.compile(rf"{_TYPE_WORD}(?:, ?{_TYPE_WORD})*")
+_OUTPUT = re.compile(r"(?:returns?|outputs?|responds?|shows?|includes|provides|(?:the )?(?:response|results?))\b")
+_PREREQUISITE = re.compile(
+    r"\b(?:permissions?|privileges?|roles?|scopes?|auth\w*|log ?in|licen[sc]e|environment var\w+|env|api key|"
+    r"credentials?|access|subscription|admin\w*|installed|configured|enabled|approval|(?<!the )first)\b"
+)
+_ENUMERATION = re.compile(r"[^,/|]{1,30}(?:(?:, |/|\|| or )[^,/|]{1,30}){2,40}")
+
+
+def parameter_spans(tool: Tool, text: str, opening: bool = True) -> list[Span]:
+    """The parameter text of a whitespace-collapsed summary or sentence, in order.
+
+    `opening` says whether the text starts the description. A span leaves out the punctuation that joins it to the
+    rest of its sentence.
+    """
+    spans: list[Span] = []
+    for number, (start, end) in enumerate(sentence_spans(text[:_LONGEST_TEXT])):
+        parts = _sentence_spans(tool, text[start:end], opening and number == 0)
+        spans += [Span(start + span.start, start + span.end, span.whole_sentence) for span in parts]
+    return spans
+
+
+def without_spans(text: str, spans: list[Span]) -> str:
+    """What is left to read once the spans are cut."""
+    for span in reversed(spans):
+        before, after = text[: span.start].rstrip(" ,;|—–-"), text[span.end :]
+        if text[span.start] != "(" and (not before or before[-1] in ".!?"):
+            after = after.lstrip(" ,;|—–-")
+            after = f" {after[:1].upper()}{after[1:]}"
+        text = before + after
+    return text.strip()
+
+
+def _sentence_spans(tool: Tool, sentence: str, opening: bool) -> list[Span]:
+    asides = [aside.span() for aside in _ASIDE.finditer(sentence)] if "(" in sentence else []
+    clauses = list(_clauses(sentence, asides))
+    spans: list[Span] = []
+    follows_one = False
+    for number, (start, end) in enumerate(clauses):
+        clause = sentence[start:end]
+        inner = [(first, last) for first, last in asides if start <= first < end]
+        bare = _ASIDE.sub("", clause) if inner else clause
+        if opening and number == 0:
+            found = _opens_with_parameters(tool, clause)
+        else:
+            found = len(_TYPED.findall(clause.lower())) > 1 or _explains_call(tool, bare)
+            found = found or (follows_one and bool(_GOES_ON.search(bare.lower())))
+            found = found or ("(e.g" in clause and bool(_FILTERING.match(_after_lead_in(bare.lower()))))
+        if found:
+            spans.append(Span(spans.pop().start if follows_one else start, end, False))
+        else:
+            spans += [Span(a, b, False) for a, b in inner if _aside_explains_call(tool, sentence[a + 1 : b - 1], bare)]
+        follows_one = found
+    if spans and spans[0][:2] == (0, clauses[-1][1]):
+        return [Span(0, len(sentence), True)]
+    return spans
+
+
+def _clauses(sentence: str, asides: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for joint in _BREAK.finditer(sentence):
+        if not any(first < joint.start() < last for first, last in asides):
+            yield start, joint.start()
+            start = joint.end()
+    yield start, max(start, len(sentence.rstrip(".")))
+
+
+def _after_lead_in(lowered: str) -> str:
+    lead_in = _LEAD_IN.match(lowered)
+    return lowered[lead_in.end() :] if lead_in else lowered
+
+
+def _opens_with_parameters(tool: Tool, clause: str) -> bool:
+    lowered = clause.lower()
+    typed = _TYPED.search(lowered) if "(" in clause or ":" in clause else None
+    # `Rename a file given path (string)` still holds the purpose; `path (string)` does not.
+    if typed and (":" in typed[0] or len(_after_lead_in(lowered[: typed.end()]).split()) <= 3):
+        return True
+    rest = _after_lead_in(lowered)
+    if rest.startswith(
+        ("args:", "input:", "inputs:", "arguments:", "parameters:", "params:", "required:", ":param", "param ")
+    ):
+        return True
+    # `Pass the turn` and `Takes a photo` are purposes, so an order alone is not enough.
+    if rest.startswith(("pass ", "specify ", "supply ", "expects ")) and _names_input(tool, rest):
+        return True
+    demands = rest.startswith(("takes ", "accepts ", "requires ", "expects ", "pass ", "specify "))
+    return (demands or " REQUIRED" in clause or "MANDATORY" in clause) and _mentions(tool, clause) > 0
+
+
+def _explains_call(tool: Tool, clause: str) -> bool:
+    clause = _LINK_TARGET.sub("", clause)
+    lowered = clause.lower()
+    rest = _after_lead_in(lowered)
+    if _OCCASION.match(rest) or _ABOUT_ELSEWHERE.search(rest):
+        return False
+    mentions = _mentions(tool, clause)
+    if _ORDER.match(rest):
+        return mentions > 0 or not _PREREQUISITE.search(rest)
+    if _points_to_tool(tool, clause) and not (mentions and "parameter" in rest):
+        return False
+    if (fronted := _FRONTED.match(rest)) and _gives_order(tool, _after_lead_in(rest[fronted.end() :]), mentions):
+        return True
+    if _STATEMENT.search(lowered) or _CONSTRAINT.search(lowered):
+        return mentions > 0 or not _PREREQUISITE.search(lowered)
+    if "=" in clause and _ASSIGNMENT.search(lowered):
+        return mentions > 0 or bool(_CHOICE.match(rest))
+    if _OUTPUT.match(rest):
+        return False
+    needed = _NEED.search(lowered) and " before " not in lowered
+    subject = clause[len(lowered.removesuffix(rest).removesuffix("`")) :]
+    if mentions and (needed or _speaks_of_mention(tool, subject, mentions)):
+        return True
+    if rest.startswith(("require", "needs ")) or _IS_NEEDED.search(rest):
+        return bool(_CAPITALISED_INPUT.search(clause)) or _names_input(tool, rest)
+    return _gives_order(tool, rest, mentions) or _quotes_values(tool, clause, 1 if _CHOICE.match(rest) else 2)
+
+
+def _gives_order(tool: Tool, rest: str, mentions: int) -> bool:
+    """Whether a lower-cased clause tells the caller what to put in."""
+    if _ORDER.match(rest) or (mentions and (_WEAK_ORDER.match(rest) or _CHOICE.match(rest))):
+        return True
+    if _WEAK_ORDER.match(rest):
+        return _names_input(tool, rest)
+    return bool(_FILTERING.match(rest) and "e.g" in rest) or bool(_CHOICE.match(rest) and " specify " in rest)
+
+
+def _speaks_of_mention(tool: Tool, clause: str, mentions: int) -> bool:
+    """Whether the parameters that a clause names are its topic."""
+    if _OPENS_WITH_NAME.match(clause) or "parameter" in clause:
+        return True
+    return bool(tool.parameters) and (mentions > 1 or bool(_CONDITION.match(clause.lower())))
+
+
+def _names_input(tool: Tool, rest: str) -> bool:
+    return not _PREREQUISITE.search(rest) and bool(_NAMES_INPUT.search(rest) or spoken_of(tool.parameters, rest))
+
+
+def _points_to_tool(tool: Tool, clause: str) -> bool:
+    """`use list_orders instead`: the first thing to use is an identifier, and no parameter."""
+    for target in _POINTER.findall(clause):
+        if "_" in target or target.count("-") > 1 or _IDENTIFIER.fullmatch(target):
+            return target not in field_names(tool) and not _could_be_parameter(tool, target)
+    return False
+
+
+def _aside_explains_call(tool: Tool, aside: str, clause: str) -> bool:
+    lowered = aside.lower()
+    if (
+        lowered.startswith(("default", "must ", "format:"))
+        or _ONLY_TYPE.fullmatch(lowered)
+        or _explains_call(tool, aside)
+    ):
+        return True
+    if _OUTPUT.match(_after_lead_in(clause.lower())) or not _ENUMERATION.fullmatch(aside):
+        return False
+    items = {item.strip("`'\" ") for item in re.split(r", (?:or |and )?|/|\|| or ", lowered)}
+    known = enum_values(tool) | {name.lower() for name in tool.parameters}
+    listed = len(items & known) >= 3 and (clause.rstrip().endswith(("flags", "filters", "options")) or "_" in aside)
+    return listed or bool(re.search(r"\boptional \w+ *$", clause))
+
+
+def _mentions(tool: Tool, clause: str) -> int:
+    """How many parameters the clause names in a way that prose would not: `as_code`, asCode or in quotes."""
+    found = {*_IDENTIFIER.findall(clause), *_QUOTED.findall(clause), *re.findall(r"\b(\w++)=", clause)}
+    if tool.parameters:
+        return len(found & field_names(tool)) if found else 0
+    return sum(_could_be_parameter(tool, name) for name in found)
+
+
+def _could_be_parameter(tool: Tool, name: str) -> bool:
+    """Without a schema, an identifier that holds a verb is taken for another tool, and `iPhone` for a brand."""
+    parts = words(name)
+    if name == tool.name or not parts or len(parts[0]) < 2 or name.endswith("OS") or not name[0].islower():
+        return False
+    lexicon = english()
+    if parts[-1] in ("id", "ids", "name", "path", "type"):
+        return len(parts) == 2 or parts[0] not in lexicon.actions or parts[0] in lexicon.also_nouns
+    return parts[0] not in lexicon.actions and all(
+        part in lexicon.also_nouns for part in parts if part in lexicon.actions
+    )
+
+
+def _quotes_values(tool: Tool, clause: str, fewest: int) -> bool:
+    quoted = {value.lower() for value in _QUOTED.findall(clause)}
+    return len(quoted) >= fewest and len(quoted & enum_values(tool)) >= fewest

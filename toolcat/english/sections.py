@@ -1,0 +1,183 @@
+"""The parameter sections of a description: `Args:` and its kin, NumPy, Markdown, `:param x:` and `@param`.
+
+A section ends with its last entry, so cutting its span never takes the prose that follows.
+"""
+
+import re
+from typing import NamedTuple
+
+from toolcat.display.wording import collapse
+
+
+class Entry(NamedTuple):
+    name: str
+    text: str
+    """What it says of the parameter, without name and type, on one line. It may be empty."""
+    start: int
+    end: int
+
+
+class Section(NamedTuple):
+    start: int
+    end: int
+    entries: tuple[Entry, ...]
+
+
+class _Line(NamedTuple):
+    text: str
+    indent: int
+    start: int
+    end: int
+
+
+_TITLE = (
+    r"(?:(?:required|optional|input|keyword|query|path|other|key|common|additional) )?"
+    r"(?:args|arguments|parameters|params|inputs?)"
+)
+_HEADING = re.compile(rf"(?:#{{1,6}} ?)?[*_]{{0,2}}{_TITLE}(?: \([^()]{{1,30}}\))?[*_:]{{0,5}}|<{_TITLE}>", re.I)
+_INLINE_HEADING = re.compile(r"(?:^|(?<=[.!?)] ))\*{0,2}(?:Args|Arguments|Parameters|Params)\*{0,2}:\*{0,2} +(?=\S)")
+_NAME = r"[A-Za-z_$][\w$.\[\]-]{0,80}+"
+_TYPE = r"\((?:[^()]|\([^()]{0,80}\)){0,200}+\)"
+_ENTRY = re.compile(
+    rf"(?P<bullet>[-*+•] +|\d{{1,2}}[.)] +)?[*`]{{0,3}}(?P<name>{_NAME})\??[*`]{{0,3}}"
+    rf"(?P<type> ?{_TYPE})?(?: \*(?:required|optional)\*)?(?P<mark> ?:\**| [-–—](?= )|$) *"
+)
+_ROW = re.compile(rf"\| *[*`]{{0,3}}(?P<name>{_NAME})[*`]{{0,3}} *\|")
+_TAG = re.compile(
+    rf":(?:param|parameter|arg|keyword) (?:[^:]{{1,80}} )?(?P<sphinx>{_NAME}):"
+    r"|@(?:param|arg) +(?:\{.{0,200}?\} +)?\[?(?P<doc>[\w$.]{1,80})(?:=[^\]]{0,80})?\]?(?: -|:)?"
+)
+_OTHER_TITLE = re.compile(
+    r"returns?|raises|throws|yields|examples?|notes?|usage|outputs?|responses?|errors?|important|warning|tips?|https?",
+    re.I,
+)
+_INLINE_ENTRY = re.compile(rf"[`*]{{0,2}}(?P<name>{_NAME})[`*]{{0,2}}(?: ?(?P<aside>{_TYPE})|: (?P<text>[^,;.]+))")
+_HINTS = ("args", "argum", ":arg", "@arg", "param", "input", ":keyword")
+
+
+def parameter_sections(description: str) -> list[Section]:
+    """The sections in order, with spans in the description as written."""
+    lowered = description.lower()
+    if not any(map(lowered.__contains__, _HINTS)):
+        return []
+    lines = _lines(description)
+    sections = []
+    number = 0
+    while number < len(lines):
+        section = _tagged(lines, number) or _headed(lines, number) or _inline(lines[number])
+        number += 1
+        if section:
+            sections.append(section)
+            while number < len(lines) and lines[number].start < section.end:
+                number += 1
+    return sections
+
+
+def _lines(description: str) -> list[_Line]:
+    lines, offset = [], 0
+    for raw in description.splitlines(keepends=True):
+        text = raw.strip()
+        indent = len(raw) - len(raw.lstrip()) if text else 0
+        lines.append(_Line(text, indent, offset + indent, offset + indent + len(text)))
+        offset += len(raw)
+    return lines
+
+
+def _next_text(lines: list[_Line], number: int) -> int:
+    while number < len(lines) and not lines[number].text:
+        number += 1
+    return number
+
+
+def _entry(lines: list[_Line], number: int, name: str, text: str) -> tuple[Entry, int]:
+    """An entry with the lines that continue it, and the number of the line after them."""
+    first, parts, after = lines[number], [text], number + 1
+    while after < len(lines) and (line := lines[after]).text:
+        wrapped = line.indent == first.indent and line.text[0].islower() and not _ENTRY.match(line.text)
+        if _TAG.match(line.text) or not (line.indent > first.indent or wrapped):
+            break
+        parts.append(line.text)
+        after += 1
+    return Entry(name, collapse(" ".join(parts)), first.start, lines[after - 1].end), after
+
+
+def _section(start: int, entries: list[Entry]) -> Section | None:
+    return Section(start, entries[-1].end, tuple(entries)) if entries else None
+
+
+def _tagged(lines: list[_Line], number: int) -> Section | None:
+    start = lines[number].start
+    entries: list[Entry] = []
+    while number < len(lines):
+        line = lines[number]
+        if tag := _TAG.match(line.text):
+            entry, number = _entry(lines, number, tag["sphinx"] or tag["doc"], line.text[tag.end() :])
+            entries.append(entry)
+        elif entries and line.text.startswith(":type "):
+            entries[-1] = entries[-1]._replace(end=line.end)
+            number += 1
+        else:
+            break
+    return _section(start, entries)
+
+
+def _headed(lines: list[_Line], number: int) -> Section | None:
+    heading = lines[number]
+    if not _HEADING.fullmatch(heading.text):
+        return None
+    number = _next_text(lines, number + 1)
+    underlined = number < len(lines) and not lines[number].text.strip("-=")
+    number = _next_text(lines, number + underlined)
+    if number < len(lines) and lines[number].text.startswith("|"):
+        return _section(heading.start, _rows(lines, number + 2))
+    entries: list[Entry] = []
+    style = None
+    while number < len(lines) and (found := _ENTRY.match(lines[number].text)):
+        line, bulleted = lines[number], bool(found["bullet"])
+        style = style or (line.indent, bulleted)
+        text = line.text[found.end() :]
+        if style != (line.indent, bulleted) or (line.indent <= heading.indent and _is_title(found, text)):
+            break
+        # NumPy puts the type after the colon, and the words on the lines below.
+        entry, after = _entry(lines, number, found["name"], "" if underlined and found["mark"] == " :" else text)
+        entries.append(entry)
+        number = _next_text(lines, after)
+        if number > after and not (bulleted or underlined or line.indent > heading.indent):
+            break
+    section = _section(heading.start, entries)
+    if section and heading.text[0] == "<" and number < len(lines) and lines[number].text == f"</{heading.text[1:]}":
+        return section._replace(end=lines[number].end)
+    return section
+
+
+def _is_title(found: re.Match[str], text: str) -> bool:
+    """Whether a line that looks like an entry opens the next section."""
+    name = found["name"]
+    return not found["bullet"] and name[0].isupper() and (not text or bool(_OTHER_TITLE.fullmatch(name)))
+
+
+def _rows(lines: list[_Line], number: int) -> list[Entry]:
+    entries = []
+    while number < len(lines) and (row := _ROW.match(lines[number].text)):
+        line = lines[number]
+        entries.append(Entry(row["name"], line.text.strip("| ").rpartition("|")[2].strip(), line.start, line.end))
+        number += 1
+    return entries
+
+
+def _inline(line: _Line) -> Section | None:
+    """`Args: path (str), depth (int, optional)`, within one line."""
+    heading = _INLINE_HEADING.search(line.text) if ":" in line.text else None
+    if not heading:
+        return None
+    entries, position = [], heading.end()
+    while found := _INLINE_ENTRY.match(line.text, position):
+        text = found["text"] or found["aside"][1:-1]
+        entries.append(Entry(found["name"], text, line.start + found.start(), line.start + found.end()))
+        if not line.text.startswith((", ", "; "), found.end()):
+            break
+        position = found.end() + 2
+    section = _section(line.start + heading.start(), entries)
+    if section and line.text.startswith(".", section.end - line.start):
+        return section._replace(end=section.end + 1)
+    return section

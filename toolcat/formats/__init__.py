@@ -1,1 +1,0 @@
-"""Documents to tools: one module per format."""

@@ -1,0 +1,72 @@
+"""The categories that authors give their tools: tags, metadata and routes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from toolcat.display.wording import collapse
+from toolcat.english.lexicon import english
+from toolcat.english.words import words
+from toolcat.groups.routes import VERSION, route_segments
+from toolcat.model import Json, Tool, as_object
+
+_KEYS = ("category", "categories", "toolset", "group", "tags")
+_NO_SUBJECT = frozenset(
+    """uncategorized uncategorised other others misc miscellaneous general default none unknown tool tools api apis read
+    write readonly only destructive idempotent mutation mutating safe unsafe dangerous public private internal stable
+    beta alpha experimental deprecated and""".split()  # noqa: SIM905
+)
+_NEARLY_ALL = 0.9
+_LONGEST = 80
+
+
+def labels_of(tool: Tool) -> list[str]:
+    """Tags and category metadata, less those that say how a tool acts rather than on what."""
+    meta = as_object(tool.definition.get("_meta"))
+    holders = (meta, as_object(meta.get("fastmcp")), as_object(meta.get("_fastmcp")), tool.annotations, tool.definition)
+    written: list[Json] = list(tool.tags)
+    for holder in holders:
+        for value in filter(None, map(holder.get, _KEYS)):
+            written += value if isinstance(value, list) else [value]
+    labels = [collapse(label) for label in written if isinstance(label, str) and len(label) <= _LONGEST]
+    return [label for label in dict.fromkeys(labels) if _names_a_subject(label)]
+
+
+def categories(tools: Sequence[Tool]) -> dict[Tool, str]:
+    """One label for each tool of a server that has any; nothing where the labels do not divide the tools."""
+    labels = {tool: labels_of(tool) for tool in tools}
+    users = Counter(label for found in labels.values() for label in found)
+    chosen = {}
+    for tool, found in labels.items():
+        if telling := [label for label in found if users[label] < len(tools)]:
+            # OpenAPI puts the main tag first. Other tags are a set, where the narrowest shared one says most.
+            narrowest = min(telling, key=lambda label: (":" not in label, users[label] == 1, users[label], label))
+            chosen[tool] = telling[0] if tool.tags else narrowest
+    return chosen if len(chosen) * 2 >= len(tools) and len(set(chosen.values())) <= 0.75 * len(tools) else {}
+
+
+def route_categories(tools: Sequence[Tool]) -> dict[Tool, str]:
+    """The first part of the path that is not common to nearly all operations."""
+    paths = {tool: route_segments(tool) for tool in tools}
+    depth = 0
+    while True:
+        heads = Counter(path[depth] for path in paths.values() if len(path) > depth)
+        if not heads or max(heads.values()) < _NEARLY_ALL * len(tools):
+            break
+        depth += 1
+    chosen = {tool: path[depth] for tool, path in paths.items() if len(path) > depth}
+    return chosen if len(chosen) * 2 >= len(tools) else {}
+
+
+def label_words(label: str) -> list[str]:
+    """`toolset:jira_agile` is jira, agile; `apps_v1` is apps."""
+    found = words(label if ": " in label else label.rpartition(":")[2])
+    return [word for word in found if not VERSION.fullmatch(word)] or found
+
+
+def _names_a_subject(label: str) -> bool:
+    lexicon = english()
+    found = label_words(label)
+    return found[:1] not in (["other"], ["misc"]) and any(
+        word not in _NO_SUBJECT and lexicon.actions.get(word) not in ("get", "list", "create", "update", "delete")
+        for word in found
+    )

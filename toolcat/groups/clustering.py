@@ -1,0 +1,91 @@
+"""Sets of similar documents. The only module that needs scikit-learn."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from toolcat.groups.even_parts import even_parts
+from toolcat.groups.subjects import Terms, unit_vectors
+
+_MOST_COMPARED = 1500
+"""Comparing all pairs is quadratic, so more documents than this are first cut into blocks."""
+_BLOCKS = 12
+_GROUPS_PER_ROOT = 1.3
+_LEAST_LIKENESS = 0.07
+
+
+def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, smallest: int = 2) -> list[list[int]]:
+    """Positions of the documents, in sets of at most about `largest`. Without a `count`, the number is chosen."""
+    from sklearn.feature_extraction import DictVectorizer
+
+    vectors = unit_vectors(documents)
+    if not any(vectors):
+        return even_parts(range(len(documents)), largest)
+    matrix = DictVectorizer().fit_transform(vectors)
+    found = []
+    for block in _blocks(matrix, list(range(len(documents)))):
+        share = count and max(1, round(count * len(block) / len(documents)))
+        found += [[block[at] for at in part] for part in _agglomerate(matrix[block], largest, share, smallest)]
+    return sorted(found)
+
+
+def _by_label(positions: Iterable[int], labels: Iterable[int]) -> list[list[int]]:
+    parts = defaultdict(list)
+    for position, label in zip(positions, labels, strict=True):
+        parts[label].append(position)
+    return list(parts.values())
+
+
+def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
+    if len(positions) <= _MOST_COMPARED:
+        return [positions]
+    import numpy as np
+    from sklearn.cluster import KMeans
+
+    rows = matrix[positions]
+    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    with warnings.catch_warnings(action="ignore"):  # It warns of identical rows.
+        labels = KMeans(_BLOCKS, n_init=1, max_iter=15, random_state=0).fit_predict(rows)
+    blocks = []
+    for part in _by_label(positions, labels):
+        # Peeling off a few documents at a time would be quadratic too.
+        pieces = even_parts(part, len(positions) // 2) if len(part) > 0.8 * len(positions) else [part]
+        blocks += [block for piece in pieces for block in _blocks(matrix, piece)]
+    return blocks
+
+
+def _agglomerate(rows: Any, largest: int, count: int | None, smallest: int) -> list[list[int]]:
+    import numpy as np
+    from sklearn.cluster import AgglomerativeClustering
+    from sklearn.preprocessing import normalize
+
+    size = rows.shape[0]
+    if size < 3:
+        return [list(range(size))]
+    likeness = (rows @ rows.T).toarray().round(9)
+    # Two documents are alike where they resemble the same others.
+    points = normalize(likeness)
+    tree = AgglomerativeClustering(1, compute_full_tree=True).fit(points)
+    wanted = count or round(_GROUPS_PER_ROOT * size**0.5)
+    parts = {position: [position] for position in range(size)}
+    for step, (left, right) in enumerate(tree.children_):
+        if left not in parts or right not in parts:
+            continue
+        alike = likeness[np.ix_(parts[left], parts[right])].mean()
+        fits = len(parts[left]) + len(parts[right]) <= largest
+        if fits and step < size - wanted and (count or alike >= _LEAST_LIKENESS):
+            parts[size + step] = parts.pop(left) + parts.pop(right)
+    return _absorb_strays(sorted(map(sorted, parts.values())), likeness, largest, smallest)
+
+
+def _absorb_strays(parts: list[list[int]], likeness: Any, largest: int, smallest: int) -> list[list[int]]:
+    """A heading for too few documents costs more than it tells, so they join the likest set that has room."""
+    for strays in sorted(parts, key=len):
+        if len(strays) >= smallest:
+            continue
+        if others := [part for part in parts if part and part is not strays and len(part) + len(strays) <= largest]:
+            row = likeness[strays].mean(axis=0)
+            max(others, key=lambda part: (row[part].mean(), -len(part))).extend(strays)
+            strays.clear()
+    return [sorted(part) for part in parts if part]

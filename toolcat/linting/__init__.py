@@ -1,0 +1,1 @@
+"""Rules, their checks, baselines and reports."""

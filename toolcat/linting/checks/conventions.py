@@ -1,0 +1,128 @@
+"""Habits of naming and upkeep that make a catalog harder to use."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from toolcat.display.wording import collapse, plural, quoted, shorten
+from toolcat.english.words import singular, words
+from toolcat.linting.checks.base import Context, Hit, Options, Place, at_name, check
+from toolcat.model import Json, Tool, tools_by_server
+from toolcat.schema.definitions import resolve_reference
+
+_WRAPPERS = ("anyOf", "oneOf", "allOf", "items")
+_DEEPEST_WRAPPING = 3
+
+
+@check(verbs=[], nouns=[])
+def generic_name(context: Context, options: Options) -> Iterator[Hit]:
+    verbs, nouns = set(map(str, options["verbs"])), set(map(str, options["nouns"]))
+    for tool, name in context.names.items():
+        telling = [word for word in name.words if singular(word) not in nouns]
+        # Of two verbs, as in `list_runs`, one is a thing.
+        if name.words and len(telling) < 2 and verbs.issuperset(telling):
+            yield Hit([at_name(tool)])
+
+
+@check(min_tools=0, min_percent=0)
+def inconsistent_name_style(context: Context, options: Options) -> Iterator[Hit]:
+    for tools in tools_by_server(context.tools).values():
+        styles = {tool: style for tool in tools if (style := _style(tool.name))}
+        for usual, count in Counter(styles.values()).most_common(1):
+            if count < options["min_tools"] or count * 100 < len(styles) * max(options["min_percent"], 51):
+                continue
+            for tool, style in styles.items():
+                if style != usual:
+                    yield Hit([Place(tool, ("name",))], values={"style": style, "usual": usual, "count": count})
+
+
+@check()
+def inconsistent_parameter_names(context: Context, options: Options) -> Iterator[Hit]:
+    for tools in tools_by_server(context.tools).values():
+        users: dict[str, list[Tool]] = defaultdict(list)
+        for tool in tools:
+            for name in tool.parameters:
+                users[name].append(tool)
+        spellings: dict[str, list[str]] = defaultdict(list)
+        for name in users:
+            # A leading mark, as in `_id`, makes another name, and so does the case of `-v` and `-V`.
+            if len(name) > 2:
+                spellings[name[0].lower() + name[1:].lower().replace("_", "").replace("-", "")].append(name)
+        for same in spellings.values():
+            usual, *others = sorted(same, key=lambda name: (-len(users[name]), name))
+            for name in others:
+                values = {"name": shorten(name, 80), "usual": shorten(usual, 80)}
+                values["users"] = plural(len(users[usual]), "other tool")
+                for tool in users[name]:
+                    if usual not in tool.parameters:
+                        yield Hit([Place(tool, ("inputSchema", "properties", name))], values=values)
+
+
+@check()
+def undescribed_parameters(context: Context, options: Options) -> Iterator[Hit]:
+    for tool in context.tools:
+        bare = [name for name, schema in tool.parameters.items() if not _described(schema, tool)]
+        if bare := [name for name in bare if not _explained_in(tool.description, name)]:
+            place = Place(tool, ("inputSchema", "properties", bare[0]), identity="parameters")
+            yield Hit([place], values={"names": quoted(bare), "count": len(bare)})
+
+
+@check(markers=[])
+def deprecated_tool(context: Context, options: Options) -> Iterator[Hit]:
+    markers = [str(marker).lower() for marker in options["markers"]]
+    for tool in context.tools:
+        lowered = tool.description.lower()
+        notices = (_notice(tool.description, marker) for marker in markers if marker in lowered)
+        if notice := next(filter(None, notices), ""):
+            yield Hit([Place(tool, ("description",), notice, identity="tool")])
+        elif tool.deprecated:
+            yield Hit([at_name(tool)._replace(identity="tool")])
+
+
+def _style(name: str) -> str:
+    """Empty for a name that fits several styles, as one word does, or none, as `billing_getInvoice` does."""
+    name = name.rpartition("/")[2].rpartition(".")[2].strip("_")
+    if not name.isascii() or " " in name or ("_" in name and "-" in name):
+        return ""
+    if "_" in name or "-" in name:
+        if name.isupper():
+            return "UPPER_CASE"
+        return "" if re.search("[a-z][A-Z]", name) else "snake_case" if "_" in name else "kebab-case"
+    if name.islower() or len(words(name)) < 2:
+        return ""
+    return "camelCase" if name[0].islower() else "PascalCase"
+
+
+def _described(schema: Json, tool: Tool, depth: int = 0) -> bool:
+    """Whether there is a description here or just inside, or the values or members speak for themselves."""
+    if not isinstance(schema, dict):
+        return False
+    description = schema.get("description")
+    if (isinstance(description, str) and description and not description.isspace()) or schema.keys() & {
+        "const",
+        "enum",
+        "properties",
+    }:
+        return True
+    if depth == _DEEPEST_WRAPPING:
+        return False
+    if isinstance(reference := schema.get("$ref"), str):
+        target = resolve_reference(tool.input_schema, reference)
+        # One that leads nowhere is no ground for this finding.
+        return not target or _described(target[1], tool, _DEEPEST_WRAPPING)
+    inner = (schema[keyword] for keyword in _WRAPPERS if keyword in schema)
+    parts = (part for each in inner for part in (each if isinstance(each, list) else [each]))
+    return any(_described(part, tool, depth + 1) for part in parts)
+
+
+def _explained_in(description: str, name: str) -> bool:
+    return name in description and any(form in description for form in (f"{name}:", f"{name} (", f"`{name}`"))
+
+
+def _notice(description: str, marker: str) -> str:
+    """The words that call the tool itself deprecated, and not one of its parameters or results."""
+    word = re.escape(marker)
+    label = rf"(?:^[\W_]*+|[.!]\s++[(\[*_]*+)(?:strongly )?{word}(?=[*_]*+(?:\s*+[:.,!)\]–—-]|\s*+$| in favou?r))"
+    statement = rf"\bthis (?:tool|endpoint|operation|method|function|api) (?:is|has been) (?:now )?\W{{0,2}}{word}"
+    found = re.search(rf"{label}|\n[ \r]*+\n\W{{0,4}}{word}\b[*:\]]|{statement}", description, re.IGNORECASE)
+    return shorten(collapse(description[found.start() :].lstrip(".!")), 160) if found else ""

@@ -1,0 +1,39 @@
+"""Faults in the list of tools itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from toolcat.display.wording import listing, quoted
+from toolcat.linting.checks.base import Context, Hit, Options, Place, at_name, check
+from toolcat.model import Tool, tools_by_server
+from toolcat.targets.limits import PROTOCOL, limits_for
+
+
+@check(defect="")
+def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
+    defects = [defect for defect in context.catalog.defects if defect.rule == options["defect"]]
+    by_name = {(tool.origin.location.path, tool.name): tool for tool in context.tools} if defects else {}
+    for defect in defects:
+        tool = by_name.get((defect.location.path, defect.tool_name))
+        yield Hit([Place(tool, identity=defect.cause, location=defect.location)], values={"cause": defect.cause})
+
+
+@check()
+def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
+    merging = [limit.target for limit in limits_for(context.targets)["merged-names"] if limit.chosen]
+    prefixing = [target for target in context.targets if target != PROTOCOL]
+    across = "merged" if merging else "prefixed" if prefixing else "across-servers"
+    targets = listing(merging or prefixing)
+    by_name: dict[str, list[Tool]] = defaultdict(list)
+    for tool in context.tools:
+        by_name[tool.name].append(tool)
+    for name, tools in by_name.items():
+        if len(tools) == 1:
+            continue
+        by_server = tools_by_server(tools)
+        for same in by_server.values():
+            if len(same) > 1:
+                yield Hit([at_name(tool) for tool in same], "one-server", {"name": name, "count": len(same)})
+        if len(by_server) > 1:
+            places = [at_name(same[0]) for same in by_server.values()]
+            yield Hit(places, across, {"name": name, "servers": quoted(by_server), "targets": targets})

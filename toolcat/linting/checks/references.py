@@ -1,0 +1,110 @@
+"""References and required names that lead nowhere, and definitions that nothing leads to."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+from toolcat.display.wording import quoted, shorten
+from toolcat.linting.checks.base import Context, Hit, Options, Place, check
+from toolcat.linting.checks.breaches import Breach, PlaceNames, naming_targets
+from toolcat.model import Json, Keys, Schema, compact_json
+from toolcat.schema import definitions
+from toolcat.schema.keywords import DEFINITIONS, SCHEMA_MAPS, subschemas, walk_schema
+from toolcat.schema.parts import properties_of, required_names
+from toolcat.targets.constructs import Construct
+from toolcat.targets.limits import binding, limits_for
+
+# Their subschemas describe the same value as the schema that holds them.
+_IN_PLACE = frozenset({"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"})
+
+
+@check()
+@naming_targets
+def dangling_ref(context: Context, options: Options) -> Iterator[Breach]:
+    limits, names = limits_for(context.targets), PlaceNames()
+    for tool, field, found in context.constructs:
+        resolve = cache(partial(definitions.resolve_reference, tool.definition[field]))
+        for each in found:
+            if each.kind != "reference" or resolve(reference := each.schema["$ref"]):
+                continue
+            places = [Place(tool, (field, *each.keys, "$ref"))]
+            values = {"reference": shorten(reference, 140), "where": names.of(tool, field, each.keys)}
+            if "://" in reference.partition("#")[0]:
+                yield Breach(places, "remote", limits["external-ref"] if field == "inputSchema" else [], values)
+            else:
+                yield Breach(places, "missing", [], values)
+
+
+@check()
+@naming_targets
+def undefined_required(context: Context, options: Options) -> Iterator[Breach]:
+    limits, names = limits_for(context.targets), PlaceNames()
+    for tool, field, found in context.constructs:
+        broken = binding(limits["undefined-required"], tool) if field == "inputSchema" else []
+        for each in {id(each.schema): each for each in found if each.kind == "undefined-required"}.values():
+            not_beside = [name for name in required_names(each.schema) if name not in properties_of(each.schema)]
+            declared = _declared_names(tool.definition[field], each)
+            nowhere = [name for name in not_beside if declared is not None and name not in declared]
+            if nowhere or broken:
+                values = {"names": quoted(nowhere or not_beside), "where": names.of(tool, field, each.keys)}
+                place = Place(tool, (field, *each.keys, "required"))
+                yield Breach([place], "nowhere" if nowhere else "not-beside", broken, values)
+
+
+def _declared_names(root: Schema, construct: Construct) -> set[str] | None:
+    """Every property that is declared for the value which a subschema describes; None where any name may be meant."""
+    outermost, is_partial = _outermost(root, construct.keys)
+    declared: set[str] = set()
+    pending, seen = [outermost], {id(outermost)}
+    while pending:
+        schema = pending.pop()
+        extra = (schema.get(keyword, False) for keyword in ("additionalProperties", "unevaluatedProperties"))
+        if schema.get("patternProperties") or "$dynamicRef" in schema or any(value is not False for value in extra):
+            return None
+        declared.update(properties_of(schema))
+        related: list[Json] = [child for keys, child in subschemas(schema) if keys[0] in _IN_PLACE]
+        if isinstance(reference := schema.get("$ref"), str):
+            if not (target := definitions.resolve_reference(root, reference)):
+                return None
+            related.append(target[1])
+        pending += [child for child in related if isinstance(child, dict) and id(child) not in seen]
+        seen.update(map(id, related))
+    if outermost.get("additionalProperties") is False:
+        return declared
+    # A nested object that declares nothing is free-form, and a refinement leaves declaring to what it refines.
+    return None if is_partial or not (declared or outermost is root) else declared
+
+
+def _outermost(root: Schema, keys: Keys) -> tuple[Schema, bool]:
+    """The widest schema of the same value, and whether it may only add to one that is written elsewhere."""
+    outermost = schema = root
+    is_partial = refines = False
+    pending = list(reversed(keys))
+    while pending:
+        keyword, holder = pending.pop(), schema
+        child = holder[str(keyword)]
+        schema = child[pending.pop()] if keyword in SCHEMA_MAPS or isinstance(child, list) else child
+        if keyword in _IN_PLACE:
+            refines |= keyword not in ("anyOf", "oneOf") or "properties" in holder
+        else:
+            outermost = schema
+            is_partial = refines or (keyword in DEFINITIONS and _is_combined(root, keys[:2]))
+    return outermost, is_partial
+
+
+def _is_combined(root: Schema, definition: Keys) -> bool:
+    """Whether a definition is a branch of some `allOf`, whose other branches may declare what it requires."""
+    branches = (child for keys, child in walk_schema(root) if keys[-2:-1] == ("allOf",))
+    references = {branch["$ref"] for branch in branches if isinstance(branch.get("$ref"), str)}
+    return any((found := definitions.resolve_reference(root, each)) and found[0] == definition for each in references)
+
+
+@check()
+def unused_definitions(context: Context, options: Options) -> Iterator[Hit]:
+    # Conversion from OpenAPI keeps only the definitions that it needs.
+    written = [tool for tool in context.tools if tool.format != "openapi"]
+    defining = [tool for tool in written if not tool.input_schema.keys().isdisjoint(DEFINITIONS)]
+    unused = {tool: found for tool in defining if (found := definitions.unused_definitions(tool.input_schema))}
+    texts = (compact_json({keys[1]: value for keys, value in found.items()}) for found in unused.values())
+    for (tool, found), tokens in zip(unused.items(), context.tokenizer.count_each(texts), strict=True):
+        place = Place(tool, ("inputSchema", *next(iter(found))), identity="definitions")
+        yield Hit([place], values={"names": quoted(str(keys[1]) for keys in found), "tokens": tokens})

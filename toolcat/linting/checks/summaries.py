@@ -1,0 +1,169 @@
+"""Checks on the wording of summaries. Those that judge words abstain on text that is not English."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+
+from toolcat.display.wording import collapse, quoted, shorten
+from toolcat.english.language import is_english
+from toolcat.english.lexicon import Lexicon
+from toolcat.english.parameter_text import Span, parameter_spans, without_spans
+from toolcat.english.schema_fields import documented_fields, undocumented_mentions
+from toolcat.english.sections import parameter_sections
+from toolcat.english.sentences import sentences
+from toolcat.english.summary import opening_paragraph, summary_line, summary_of
+from toolcat.english.topics import is_placeholder, topics
+from toolcat.english.words import STOP_WORDS, stem, words
+from toolcat.linting.checks.base import Context, Hit, Options, Place, at_summary, check
+from toolcat.model import Tool
+
+_SUBSTANTIAL_SHARE = 0.3
+_LONGEST_QUOTE = 160
+_OCCASION_WORDS = frozenset(
+    "when whenever if after before once until instead use used useful ideal best helps for to so".split()  # noqa: SIM905
+)
+_VAGUE_VERBS = frozenset(map(stem, ("handle", "manage", "process", "do", "does", "interact", "wrap")))
+_ENOUGH_TO_EXPLAIN = 6
+_COMMON_ACTIONS = frozenset({"get", "list", "search", "create", "update", "delete", "run"})
+
+
+@check()
+def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
+    for tool in context.tools:
+        if tool not in context.english_summaries and not summary_of(tool):
+            yield Hit([Place(tool, ("description",))])
+
+
+@check()
+def summary_describes_parameters(context: Context, options: Options) -> Iterator[Hit]:
+    found = [
+        (tool, spans, " … ".join(summary[span.start : span.end] for span in spans))
+        for tool, summary in context.english_summaries.items()
+        if (spans := parameter_spans(tool, summary))
+    ]
+    uses = Counter(clause for _, _, clause in found)
+    # Tools that share a clause get the same advice, so that they print as one finding.
+    sole_record = {clause for tool, _, clause in found if undocumented_mentions(tool, clause)}
+    counts = context.tokenizer.count_each(clause for _, _, clause in found)
+    for (tool, spans, clause), tokens in zip(found, counts, strict=True):
+        values = {"tokens": tokens, "clause": shorten(clause, _LONGEST_QUOTE), "suggestion": ""}
+        if uses[clause] == 1 and (better := _better_summary(tool, spans)):
+            values["suggestion"] = f"The summary could read: “{better}”"
+        opening = " ".join(clause.split()[:3])
+        kind = "undocumented" if clause in sole_record else "default"
+        kind = kind if _is_substantial(summary_of(tool), spans) else "passing"
+        yield Hit([at_summary(tool, clause)], kind, values, habit=opening)
+
+
+def _is_substantial(summary: str, spans: list[Span]) -> bool:
+    spent = sum(len(summary[span.start : span.end].split()) for span in spans)
+    return any(span.whole_sentence for span in spans) or spent >= _SUBSTANTIAL_SHARE * len(summary.split())
+
+
+def _better_summary(tool: Tool, spans: list[Span]) -> str:
+    """The summary without its parameter text; where that leaves nothing, the first sentence that is free of it."""
+    candidates = [without_spans(summary_of(tool), spans)]
+    if not candidates[0]:
+        paragraphs = map(opening_paragraph, tool.description.split("\n\n")[:3])
+        prose = chain.from_iterable(sentences(paragraph, most=4) for paragraph in paragraphs)
+        candidates = [text for text in prose if text.endswith(".") and not parameter_spans(tool, text, opening=False)]
+    usable = (text for text in candidates if len(text.split()) > 2 and len(text) <= _LONGEST_QUOTE)
+    return next((text for text in usable if text[0].isalpha() and ":" not in text.split()[0]), "")
+
+
+@check(min_tokens=10)
+def description_repeats_parameters(context: Context, options: Options) -> Iterator[Hit]:
+    found = []
+    for tool in context.tools:
+        sections = parameter_sections(tool.description)
+        if not sections or not is_english(summary_of(tool)):
+            continue
+        documented = documented_fields(tool)
+        if documented:
+            # A section that names none of the parameters is about something else.
+            sections = [section for section in sections if any(entry.name in documented for entry in section.entries)]
+        names = dict.fromkeys(entry.name for section in sections for entry in section.entries)
+        missing = [name for name in names if not documented.get(name, bool(documented))]
+        if sections:
+            found.append((tool, "\n".join(tool.description[part.start : part.end] for part in sections), missing))
+    counts = context.tokenizer.count_each(text for _, text, _ in found)
+    for (tool, text, missing), tokens in zip(found, counts, strict=True):
+        if tokens >= options["min_tokens"]:
+            place = Place(tool, ("description",), shorten(collapse(text), _LONGEST_QUOTE))
+            yield Hit([place], "undocumented" if missing else "default", {"tokens": tokens, "names": quoted(missing)})
+
+
+def _emptiness(tool: Tool, summary: str, lexicon: Lexicon) -> str:
+    """The way in which a summary says nothing; empty where it says something."""
+    if is_placeholder(summary):
+        return "placeholder"
+    if summary.count(" ") > 10:
+        return ""
+    unexplained = set(topics(summary, lexicon)).difference(topics(tool.name, lexicon))
+    return "" if unexplained and not unexplained.issubset(map(stem, words(tool.name))) else "default"
+
+
+@check()
+def summary_says_nothing(context: Context, options: Options) -> Iterator[Hit]:
+    for tool, summary in context.english_summaries.items():
+        if kind := _emptiness(tool, summary, context.lexicon):
+            yield Hit([at_summary(tool)], kind, {"summary": shorten(summary, _LONGEST_QUOTE)})
+
+
+@check()
+def summary_lacks_when(context: Context, options: Options) -> Iterator[Hit]:
+    for tool, summary in context.english_summaries.items():
+        if summary.count(" ") > 2 * _ENOUGH_TO_EXPLAIN:
+            continue
+        said = words(summary)
+        if not said or not _OCCASION_WORDS.isdisjoint(said) or _states_action(tool, said, context.lexicon):
+            continue
+        terse = len(set(topics(summary, context.lexicon))) < _ENOUGH_TO_EXPLAIN
+        if terse and not _emptiness(tool, summary, context.lexicon):
+            yield Hit([at_summary(tool)], values={"summary": summary})
+
+
+def _states_action(tool: Tool, said: list[str], lexicon: Lexicon) -> bool:
+    """Whether the words are a definite verb and its object. No lexicon has every verb, so form counts too."""
+    first = said[0]
+    if stem(first) in _VAGUE_VERBS:
+        return False
+    shaped_like_verb = first.endswith(("ate", "ize", "ise", "ify", "s")) or first == "perform"
+    in_name = stem(first) in map(stem, words(tool.name))
+    has_grammar = not STOP_WORDS.isdisjoint(said)
+    return len(said) > 1 and (shaped_like_verb or in_name or has_grammar or any(map(lexicon.verb, said[:4])))
+
+
+@check(max_tokens=40)
+def summary_too_long(context: Context, options: Options) -> Iterator[Hit]:
+    limit = options["max_tokens"]
+    # A token is at least a byte, so shorter lines need no counting.
+    lines = {tool: summary_line(tool) for tool in context.english_summaries}
+    lines = {tool: line for tool, line in lines.items() if len(line) > limit or not line.isascii()}
+    for tool, tokens in zip(lines, context.tokenizer.count_each(lines.values()), strict=True):
+        if tokens > limit:
+            yield Hit([at_summary(tool)], values={"tokens": tokens, "limit": str(limit)})
+
+
+@check(min_words=2)
+def hard_to_find(context: Context, options: Options) -> Iterator[Hit]:
+    for tool, summary in context.english_summaries.items():
+        terms: dict[str, str] = {}
+        for word in _search_words(tool, summary, context.lexicon):
+            terms.setdefault(stem(word), word)
+            if len(terms) >= options["min_words"]:
+                break
+        else:
+            if not _emptiness(tool, summary, context.lexicon):
+                found = f"only {quoted(terms.values())}" if terms else "nothing"
+                yield Hit([at_summary(tool)], values={"words": found})
+
+
+def _search_words(tool: Tool, summary: str, lexicon: Lexicon) -> Iterator[str]:
+    """The words that could single the tool out in a search: not `get`, `data` or `q`."""
+    notes = (schema.get("description") for schema in tool.parameters.values() if isinstance(schema, dict))
+    for text in chain((tool.name, summary, tool.description), tool.parameters, notes):
+        for word in words(text) if isinstance(text, str) else ():
+            common = word in STOP_WORDS or stem(word) in lexicon.filler_stems
+            if (len(word) > 2 or not word.isalpha()) and not common and lexicon.verb(word) not in _COMMON_ACTIONS:
+                yield word

@@ -1,0 +1,1 @@
+"""Findings and rules as text, JSON and the formats of CI services."""

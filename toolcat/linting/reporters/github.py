@@ -1,0 +1,44 @@
+"""Findings as GitHub workflow annotations."""
+
+from collections import Counter
+
+from click import unstyle
+
+from toolcat.display.escaping import printable, without_log_commands
+from toolcat.display.wording import shorten
+from toolcat.linting.reporters.findings import CheckResult, shown_findings, tally
+from toolcat.linting.reporters.services import gravest_first, member_lines, repository_paths
+from toolcat.model import Severity
+
+_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_SHOWN_OF_A_LEVEL = 10
+_MOST_MEMBERS = 12
+
+
+def github_annotations(result: CheckResult, *, show_notes: bool) -> str:
+    findings, positions = gravest_first(result, shown_findings(result.findings, show_notes))
+    paths = repository_paths(positions)
+    lines = [_command("error", {"title": "toolcat"}, [error]) for error in result.errors]
+    for finding in findings:
+        location = finding.members[0].location
+        line, column = positions[location]
+        properties = {"file": paths[location.path], "line": line, "col": column, "title": f"toolcat {finding.rule}"}
+        message = [finding.message, *member_lines(finding, positions, paths, _MOST_MEMBERS), finding.help]
+        lines.append(_command(_LEVELS[finding.severity], properties, message))
+    if max(Counter(finding.severity for finding in findings).values(), default=0) > _SHOWN_OF_A_LEVEL:
+        lines.append(f"GitHub shows {_SHOWN_OF_A_LEVEL} annotations of each level; this log has them all.")
+    return "\n".join([*lines, unstyle(tally(result, show_notes))]) + "\n"
+
+
+def _command(level: str, properties: dict[str, object], message: list[str]) -> str:
+    listed = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())
+    return f"::{level} {listed}::" + "%0A".join(_data(shorten(line, 1_000)) for line in message if line)
+
+
+def _data(text: str) -> str:
+    # The runner decodes a message and logs it, so each of its lines must be harmless too.
+    return without_log_commands(printable(text)).replace("%", "%25")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

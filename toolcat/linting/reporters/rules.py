@@ -1,0 +1,75 @@
+"""Rules explained: in the terminal, as JSON, and as the reference page."""
+
+from collections.abc import Iterable
+
+from toolcat.display.escaping import printable
+from toolcat.display.terminal import bold, dim, in_colour, table, wrap
+from toolcat.linting.rules import Rule
+from toolcat.model import Json, compact_json
+
+
+def rules_text(rules: Iterable[Rule]) -> str:
+    listed = table(["Rule", "Severity", "Flags"], [(rule.id, rule.severity, rule.title) for rule in rules], "lll")
+    return f"{listed}\n\n{dim('`toolcat rules ID` explains a rule.')}\n"
+
+
+def rule_text(rule: Rule) -> str:
+    blocks = [f"{bold(rule.id)} ({in_colour(rule.severity.value, rule.severity)})\n{wrap(rule.title)}"]
+    for heading, text in (("Why", rule.why), ("How to fix", rule.fix)):
+        if text:
+            blocks.append(bold(heading) + "\n" + "\n\n".join(wrap(part, "  ") for part in text.split("\n") if part))
+    for heading, lines in _listings(rule).items():
+        blocks.append(bold(heading) + "".join(f"\n  {printable(line)}" for line in lines))
+    return "\n\n".join(blocks) + "\n"
+
+
+def rules_json(rules: Iterable[Rule]) -> Json:
+    fields = ("id", "severity", "title", "why", "fix", "options", "examples")
+    return {"format_version": 1, "rules": [{name: getattr(rule, name) for name in fields} for rule in rules]}
+
+
+def rules_markdown(rules: list[Rule]) -> str:
+    blocks = [
+        "# Rules",
+        "<!-- Generated from rules/ by `toolcat rules --format markdown > docs/rules.md`. -->",
+        "An **error** means that a client will refuse or drop the tool. A **warning** is something the owner would act "
+        "on. A **note** is advice or a doubtful finding, shown with `--notes`. The table gives each rule's usual "
+        "severity.",
+        "| Rule | Severity | Flags |\n|---|---|---|\n"
+        + "\n".join(f"| [{rule.id}](#{rule.id}) | {rule.severity} | {rule.title} |" for rule in rules),
+    ]
+    for rule in rules:
+        blocks += [f"## {rule.id}", rule.title, *filter(None, rule.why.split("\n"))]
+        blocks += [f"**Fix.** {rule.fix}"] if rule.fix else []
+        blocks += [
+            f"{heading}:\n\n```text\n" + "\n".join(lines) + "\n```" for heading, lines in _listings(rule).items()
+        ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _listings(rule: Rule) -> dict[str, list[str]]:
+    options = {name: value for name, value in rule.options.items() if name != "defect"}
+    listings = {"Options": [f"{name} = {compact_json(value)}" for name, value in options.items()]}
+    for heading, verdict in (("Flagged", "bad"), ("Not flagged", "good")):
+        lines = [line for example in rule.examples.get(verdict, ()) for line in (*_example_lines(example), "")]
+        listings[heading] = lines[:-1]
+    return {heading: lines for heading, lines in listings.items() if lines}
+
+
+def _example_lines(example: Json) -> list[str]:
+    """An example is a tool, a list of tools, or a `document`; it may carry `options` or a `target`."""
+    if isinstance(example, dict) and example.keys() & {"document", "tools"}:
+        given = [f"# with {key} {compact_json(example[key])}" for key in ("options", "target") if key in example]
+        return given + (_example_lines(example["tools"]) if "tools" in example else [compact_json(example["document"])])
+    tools = example if isinstance(example, list) else [example]
+    if all(isinstance(tool, dict) and tool.keys() == {"name"} for tool in tools):
+        return [printable(", ".join(str(tool["name"]) for tool in tools))]
+    lines = []
+    for tool in tools:
+        rest = dict(tool) if isinstance(tool, dict) else {"description": str(tool)}
+        description = rest.get("description")
+        # A blank or mistyped description is the fault on show, so it is listed as JSON with the other fields.
+        prose = rest.pop("description").strip() if isinstance(description, str) and description.strip() else ""
+        lines.append(printable(f"{rest.pop('name', '')}: {prose}".rstrip()))
+        lines += [f"  {key}: {printable(compact_json(value))}" for key, value in rest.items()]
+    return lines

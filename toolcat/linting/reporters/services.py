@@ -1,0 +1,46 @@
+"""What the reports for CI services share: repository paths, gravest-first order and members in a line."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from toolcat.display.wording import shorten
+from toolcat.documents.decoding import STDIN
+from toolcat.documents.files import repository_root
+from toolcat.documents.positions import Positions
+from toolcat.linting.reporters.findings import CheckResult
+from toolcat.model import Finding, Member
+
+
+def gravest_first(result: CheckResult, findings: Sequence[Finding]) -> tuple[list[Finding], Positions]:
+    in_reading_order, positions = result.placed(findings)
+    return sorted(in_reading_order, key=lambda finding: -finding.severity.rank), positions
+
+
+def repository_paths(positions: Positions) -> dict[str, str]:
+    """Each path as a service knows it: from the repository's root, links resolved. One outside stays absolute."""
+    root = repository_root(Path()) or Path.cwd().resolve()
+
+    def from_root(path: str) -> str:
+        if path in ("", STDIN):
+            return "stdin"
+        real = Path(os.path.realpath(path))
+        return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()
+
+    return {path: from_root(path) for path in {location.path for location in positions}}
+
+
+def member_label(member: Member) -> str:
+    return shorten(": ".join(filter(None, (member.tool, member.detail))), 200)
+
+
+def member_lines(finding: Finding, positions: Positions, paths: dict[str, str], most: int) -> list[str]:
+    """Where each member of a finding is, for a service that shows only one place."""
+    if len(finding.members) == 1:
+        return []
+    lines = [
+        f"{paths[member.location.path]}:{positions[member.location][0]} {member_label(member)}".rstrip()
+        for member in finding.members[:most]
+    ]
+    hidden = len(finding.members) - most
+    return [*lines, f"and {hidden:,} more"] if hidden > 0 else lines

@@ -1,0 +1,35 @@
+"""Which rules run on a catalog, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from toolcat.model import Json, Tool
+from toolcat.tokens.tokenizer import DEFAULT_ENCODING
+
+
+class Exemption(NamedTuple):
+    rule: str
+    tools: tuple[str, ...]
+    reason: str
+
+    def covers(self, tool: Tool | None) -> bool:
+        """A finding about no one tool is covered only by `*`."""
+        names = (tool.name, tool.qualified_name) if tool else ("",)
+        return any(name == pattern or fnmatchcase(name, pattern) for pattern in self.tools for name in names)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LintSettings:
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    rule_folders: tuple[Path, ...] = ()
+    severities: Mapping[str, str] = field(default_factory=dict)
+    """By rule id: a severity, or `off`."""
+    options: Mapping[str, Mapping[str, Json]] = field(default_factory=dict)
+    """By rule id: the options that differ from the rule's own."""
+    exemptions: tuple[Exemption, ...] = ()
+    encoding: str = DEFAULT_ENCODING

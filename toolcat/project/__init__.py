@@ -1,0 +1,1 @@
+"""Paths and configuration in; catalogs and results out."""

@@ -1,0 +1,151 @@
+"""Finds a project's configuration, and says what it means for each catalog."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toolcat.audit.strategies import Assumptions
+from toolcat.documents.decoding import read_text
+from toolcat.documents.files import repository_root
+from toolcat.errors import InputError
+from toolcat.index.settings import IndexSettings
+from toolcat.linting.settings import Exemption
+from toolcat.model import Json
+from toolcat.project.settings import Settings
+
+if TYPE_CHECKING:
+    from toolcat.live.endpoint import Endpoint
+
+FILE_NAME = "toolcat.toml"
+_BUDGET_OPTIONS = {
+    "tool-tokens": ("tool-token-budget", "max_tokens"),
+    "catalog-tokens": ("catalog-token-budget", "max_tokens"),
+    "tools": ("too-many-tools", "max_tools"),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Project:
+    """A validated configuration. With no file, every setting has its default."""
+
+    file: Path | None = None
+    values: Mapping[str, Json] = field(default_factory=dict)
+    isolated: bool = False
+
+    @property
+    def root(self) -> Path:
+        """What paths are relative to, as seen from the working folder."""
+        return self.file.parent if self.file else Path(os.path.relpath(repository_root(Path()) or Path()))
+
+    @property
+    def catalogs(self) -> Mapping[str, Mapping[str, Json]]:
+        return dict(self.values.get("catalogs", {}))
+
+    def path(self, written: str) -> Path:
+        return Path(os.path.normpath(self.root / written))
+
+    @property
+    def snapshots(self) -> list[tuple[Endpoint, Path]]:
+        """The servers that can be asked for their tools, and where those are saved."""
+        return [
+            (self._endpoint(name, server), self.path(server["snapshot"]))
+            for name, server in self.values.get("servers", {}).items()
+            if "command" in server or "url" in server
+        ]
+
+    @property
+    def server_paths(self) -> list[tuple[str, str]]:
+        """Each path or glob whose tools have a configured server name, with that name. The first match wins."""
+        named = [
+            (path, name)
+            for name, server in self.values.get("servers", {}).items()
+            for path in (*server.get("paths", ()), *([server["snapshot"]] if "snapshot" in server else ()))
+        ]
+        return named + [(path, c["server"]) for c in self.catalogs.values() if "server" in c for path in c["paths"]]
+
+    def settings(self, catalog_name: str = "") -> Settings:
+        """A catalog's tables add to those at the top, and its `targets` replace them."""
+        top, own = self.values, self.catalogs.get(catalog_name, {})
+        budgets = {**top.get("budgets", {}), **own.get("budgets", {})}
+        severities: dict[str, str] = {}
+        options: dict[str, dict[str, Json]] = {}
+        for level in (top, own):
+            for rule, given in level.get("rules", {}).items():
+                table = dict(given) if isinstance(given, dict) else {"severity": given}
+                if "severity" in table:
+                    severities[rule] = table.pop("severity")
+                options.setdefault(rule, {}).update((key.replace("-", "_"), value) for key, value in table.items())
+            for key, (rule, option) in _BUDGET_OPTIONS.items():
+                if key in level.get("budgets", {}):
+                    options.setdefault(rule, {})[option] = budgets[key]
+        exemptions = (*top.get("exemptions", ()), *own.get("exemptions", ()))
+        defaults = Settings()
+        return Settings(
+            select=tuple(top.get("select", ())),
+            ignore=tuple(top.get("ignore", ())),
+            targets=tuple(own.get("targets", top.get("targets", ()))),
+            rule_folders=tuple(map(self.path, top.get("rule-folders", ()))),
+            severities=severities,
+            options=options,
+            exemptions=tuple(Exemption(each["rule"], tuple(each["tools"]), each["reason"]) for each in exemptions),
+            encoding=top.get("encoding", defaults.encoding),
+            fail_on=top.get("fail-on", defaults.fail_on),
+            baseline=self.path(top["baseline"]) if "baseline" in top else None,
+            max_growth=str(budgets.get("growth", "")),
+            assumptions=Assumptions(**{key.replace("-", "_"): value for key, value in top.get("audit", {}).items()}),
+            index=self._index_settings({**top.get("index", {}), **own.get("index", {})}),
+        )
+
+    def _index_settings(self, table: dict[str, Json]) -> IndexSettings:
+        paths: dict[str, Json] = {key: self.path(table[key]) for key in ("output", "groups") if key in table}
+        fields: dict[str, Json] = {**table, **paths, "pinned": tuple(table.get("pinned", ()))}
+        return IndexSettings(**fields)
+
+    def _endpoint(self, name: str, server: Mapping[str, Json]) -> Endpoint:
+        from toolcat.live.endpoint import Endpoint
+
+        command, url = tuple(server.get("command", ())), server.get("url", "")
+        env, headers = server.get("env", {}), server.get("headers", {})
+        return Endpoint(name, command, url, env, headers, self.path(server.get("cwd", ".")), server.get("timeout"))
+
+
+def find_project(config: Path | None = None, isolated: bool = False) -> Project:
+    """The nearest `toolcat.toml`, or `pyproject.toml` with `[tool.toolcat]`, within the repository."""
+    if isolated:
+        return Project(isolated=True)
+    if config:
+        if project := _read(config):
+            return project
+        raise InputError(str(config), "there is no [tool.toolcat] table in this file")
+    here = Path.cwd().resolve()
+    top = repository_root(here) or here
+    for folder in (here, *here.parents):
+        for name in (FILE_NAME, "pyproject.toml"):
+            path = Path(os.path.relpath(folder / name))
+            if path.is_file() and (project := _read(path)):
+                return project
+        if folder == top:
+            break
+    return Project()
+
+
+def _read(path: Path) -> Project | None:
+    text, is_shared = read_text(str(path)), path.name == "pyproject.toml"
+    if is_shared and "toolcat" not in text:
+        return None
+    from toolcat.documents.toml_text import parse_toml
+    from toolcat.project.validation import validate
+
+    values = parse_toml(text, str(path))
+    tools = values.get("tool")
+    # People paste `[tool.toolcat]` into toolcat.toml too.
+    nested = isinstance(tools, dict) and "toolcat" in tools and (is_shared or len(values) == 1)
+    if is_shared and not nested:
+        return None
+    project = Project(path, values["tool"]["toolcat"] if nested else values)
+    validate(project.values, path, text, ("tool", "toolcat") if nested else ())
+    return project

@@ -1,0 +1,90 @@
+"""The catalogs as they were at a git ref, read from a scratch copy so that folders and `$ref`s work as usual."""
+
+import os
+from collections.abc import Sequence
+from contextlib import chdir, suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from toolcat.documents.files import repository_root
+from toolcat.documents.git import export_tree, resolve_tree
+from toolcat.documents.parsing import JSON_SUFFIXES, YAML_SUFFIXES
+from toolcat.errors import InputError, NothingFoundError, ToolcatError
+from toolcat.model import Catalog
+from toolcat.project.catalogs import load_catalogs
+from toolcat.project.configuration import Project, find_project
+from toolcat.project.loading import Loaded
+
+_SUFFIXES = JSON_SUFFIXES | YAML_SUFFIXES | {".toml"}
+
+
+def load_at_ref(
+    ref: str, project: Project, paths: Sequence[str], catalog_name: str | None, current: Sequence[Catalog]
+) -> Loaded:
+    """What was absent at the ref is left out, and is no error."""
+    here = Path.cwd().resolve()
+    root = repository_root(here)
+    if root is None:
+        raise ToolcatError("--against needs a git repository; to compare two files, give OLD and NEW")
+    tree = resolve_tree(root, ref)
+    paths = [_from_here(path, root) for path in paths]
+    if project.file and (not paths or project.file.resolve().is_relative_to(root)):
+        project = replace(project, file=Path(_from_here(str(project.file), root)))
+    read_today = {Path(os.path.realpath(path)).name for catalog in current for path in catalog.sources}
+
+    def wanted(path: PurePosixPath) -> bool:
+        return path.suffix.lower() in _SUFFIXES or path.name == "SKILL.md" or path.name in read_today
+
+    with TemporaryDirectory(prefix="toolcat-") as scratch:
+        copy = Path(scratch).resolve() / (root.name or "repository")
+        (copy / here.relative_to(root)).mkdir(parents=True)
+        # This marks the root that references may reach, and keeps git from looking above it.
+        (copy / ".git").touch()
+        export_tree(root, tree, copy, wanted)
+        with chdir(copy / here.relative_to(root)):
+            if paths:
+                present = [path for path in paths if os.path.exists(path)]  # noqa: PTH110 - Path.exists can raise
+                present += _former_paths(current, here) if len(present) < len(paths) else []
+                loaded = load_catalogs(project, present) if present else Loaded()
+            else:
+                project = _project_then(project)
+                loaded = load_catalogs(project, (), catalog_name if catalog_name in project.catalogs else None)
+            loaded.errors = [ToolcatError(f"at {ref}: {error}") for error in loaded.errors if not _is_absence(error)]
+    return loaded
+
+
+def _from_here(path: str, root: Path) -> str:
+    if path == "-":
+        raise ToolcatError("standard input has no history; give --against a file or folder")
+    absolute = Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps its own name
+    absolute = absolute.parent.resolve() / absolute.name
+    if not absolute.is_relative_to(root):
+        raise ToolcatError(f"{path} is outside this repository, so it has no history here")
+    return os.path.relpath(absolute)
+
+
+def _project_then(today: Project) -> Project:
+    """The old configuration knows where the files were. Without one that says so, today's stands in."""
+    if today.file:
+        with suppress(ToolcatError):
+            then = find_project(today.file)
+            if then.catalogs:
+                return then
+    return today
+
+
+def _former_paths(current: Sequence[Catalog], working_folder: Path) -> list[str]:
+    """Files that are gone, and most of whose tools are in today's catalog: they were renamed."""
+    names = {tool.name for catalog in current for tool in catalog.tools}
+    former = []
+    for catalog in load_catalogs(Project(isolated=True)).catalogs:
+        if 2 * sum(tool.name in names for tool in catalog.tools) >= len(catalog.tools):
+            files = dict.fromkeys(tool.locate().path for tool in catalog.tools)
+            former += [path for path in files if not os.path.lexists(working_folder / path)]
+    return former
+
+
+def _is_absence(error: ToolcatError) -> bool:
+    is_missing = isinstance(error, InputError) and not os.path.exists(error.path)  # noqa: PTH110
+    return is_missing or isinstance(error, NothingFoundError)

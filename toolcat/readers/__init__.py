@@ -1,0 +1,1 @@
+"""Files to tools, one reader for each format."""

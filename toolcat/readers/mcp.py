@@ -1,0 +1,240 @@
+"""Lists of tools, in MCP's shape or a provider's, in each wrapping that people save them in."""
+
+from dataclasses import replace
+
+from toolcat.documents.limits import MAX_TOOLS, TOO_MANY_TOOLS
+from toolcat.documents.parsing import Node
+from toolcat.model import Defect, Json, Key, Location, Origin, Server, Tool, compact_json, type_name
+from toolcat.readers.providers import Entry, entries_of, is_built_in, is_provider_entry, is_request, nested_tools
+from toolcat.readers.reading import Reading
+from toolcat.readers.strays import is_keyed_by_name, strays
+
+UNNAMED = Server("")
+"""Stands in until a name is guessed from the path."""
+CURSOR_KEYS = ("nextCursor", "next_cursor")
+
+_SCHEMA_KEYS = ("inputSchema", "input_schema")
+_RESPELLED = {"input_schema": "inputSchema", "output_schema": "outputSchema"}
+_TOOL_KEYS = frozenset({"name", "title", "description", "annotations", "outputSchema", "icons", "execution", "_meta"})
+_MCP_ONLY_KEYS = frozenset({"inputSchema", "output_schema", "meta"}) | (_TOOL_KEYS - {"name", "description"})
+_HOLDER_KEYS = frozenset({"tools", "functionDeclarations", "function_declarations"})
+_FIELD_TYPES = {"description": str, "title": str, "annotations": dict, "_meta": dict}
+
+
+def read_mcp(documents: list[Node], reading: Reading) -> None:
+    reader = _Reader(reading)
+    if len(documents) == 1:
+        value = documents[0].value
+        reading.is_single_tool = _is_tool(value) and (_HOLDER_KEYS.isdisjoint(value) or "inputSchema" in value)
+        reader.read_document(documents[0], UNNAMED)
+    else:
+        reader.read_sequence(documents, UNNAMED)
+    reading.defects += reader.open_cursors.values()
+    reader.settle_namespaces()
+
+
+def read_listed_tools(nodes: list[Node], server: Server, format_name: str, reading: Reading) -> None:
+    """Tools in MCP's shape that another format holds."""
+    reader = _Reader(reading)
+    for node in nodes:
+        reader.add(_mcp_entry(node)._replace(format=format_name), server)
+
+
+def _is_tool(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return False
+    if any(key in value for key in _SCHEMA_KEYS) or is_provider_entry(value):
+        return True
+    return "name" in value and "description" in value and value.keys() <= _TOOL_KEYS
+
+
+def _lacks_schema(value: Json) -> bool:
+    return isinstance(value, dict) and value.keys().isdisjoint(_SCHEMA_KEYS)
+
+
+def _is_scrap_of_tool(value: Json) -> bool:
+    return isinstance(value, dict) and bool(value) and value.keys() <= _TOOL_KEYS
+
+
+def _is_listing(value: Json) -> bool:
+    if not isinstance(value, dict) or _is_tool(value):
+        return False
+    return bool(value.keys() & {"tools", "jsonrpc", "result"}) or nested_tools(Node(value, Location(""))) is not None
+
+
+def _is_error_reply(value: Json) -> bool:
+    return isinstance(value, dict) and "jsonrpc" in value and value.get("error") is not None
+
+
+def _holds_tools(value: Json) -> bool:
+    return any(map(_is_tool, value)) if isinstance(value, list) else _is_listing(value)
+
+
+class _Reader:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self.open_cursors: dict[str, Defect] = {}
+        """By server. A later page closes the cursor of the page before it."""
+        self._namespaces: dict[str, str] = {}
+        self._requested: set[tuple[str, str]] = set()
+
+    def read_document(self, node: Node, server: Server) -> None:
+        if isinstance(node.value, list):
+            if any(_is_tool(item) or _holds_tools(item) for item in node.value):
+                self._refuse_too_many(node)
+                self.read_sequence(node.items(), server)
+        elif _is_tool(node.value):
+            self._read_tool(node, server)
+        elif _is_listing(node.value):
+            self._read_listing(node, server)
+        else:
+            self._read_server_map(node)
+
+    def read_sequence(self, nodes: list[Node], server: Server) -> None:
+        """Tools, or pages of them."""
+        if not any(_is_tool(node.value) or _holds_tools(node.value) for node in nodes):
+            return
+        before, refusals = len(self._reading.tools), []
+        among_functions = any(is_provider_entry(node.value) for node in nodes)
+        for node in nodes:
+            if _is_error_reply(node.value):
+                refusals.append(node)
+            elif _holds_tools(node.value):
+                self.read_document(node, server)
+            elif _is_tool(node.value) or not is_request(node.value) or "name" in node.value:
+                self._read_tool(node, server, among_functions)
+        # A log may hold refusals of other requests, such as a probe for the protocol's version.
+        if refusals and len(self._reading.tools) == before:
+            self._read_listing(refusals[0], server)
+
+    def settle_namespaces(self) -> None:
+        """Namespaces are tags. Where two use one name, only their being servers tells those tools apart."""
+        if not self._namespaces:
+            return
+        tools = self._reading.tools
+        clash = len({(tool.name, tool.tags) for tool in tools}) > len({tool.name for tool in tools})
+        for number, tool in enumerate(tools):
+            server = Server(tool.tags[0]) if clash and tool.tags else tool.server
+            tools[number] = replace(tool, server=replace(server, tag_descriptions=self._namespaces))
+
+    def _refuse_too_many(self, listed: Node) -> None:
+        if len(listed.value) > MAX_TOOLS:
+            raise self._reading.file.error(listed.location, TOO_MANY_TOOLS)
+
+    def _read_server_map(self, node: Node) -> None:
+        members = node.members()
+        is_map = any(_holds_tools(member.value) for member in members.values())
+        for name, member in members.items():
+            if name in ("servers", "mcpServers") and isinstance(member.value, dict) and not _holds_tools(member.value):
+                self._read_server_map(member)
+            elif _holds_tools(member.value):
+                self.read_document(member, Server(name, declared=True))
+            elif is_map and any(_is_scrap_of_tool(item.value) for item in member.items()):
+                # Beside sound servers, one whose every tool is incomplete must not vanish.
+                for item in member.items():
+                    self._read_tool(item, Server(name, declared=True))
+            elif is_map and member.get("error").value:
+                cause = f"`{name}` holds an error in place of its tools, so totals are partial"
+                self._reading.defects.append(Defect("partial-catalog", cause, member.location))
+            elif is_map:
+                self._reading.defects += strays({name: member})
+        if not is_map and is_keyed_by_name(node.value):
+            self._reading.why_empty = "these tools are keyed by name; make them a list, and give each a `name`"
+
+    def _read_listing(self, node: Node, server: Server) -> None:
+        if name := node.text("server") or node.get("serverInfo").text("name"):
+            server = Server(name, declared=bool(node.text("server")))
+        # In a request to a model, `instructions` is the system prompt.
+        if (instructions := node.text("instructions")) and not is_request(node.value):
+            server = Server(server.name, server.declared, instructions)
+        if _is_error_reply(node.value):
+            cause = node.get("error").text("message") or "no message"
+            raise self._reading.file.error(node.location.child("error"), f"this reply is a JSON-RPC error: {cause}")
+        nested = nested_tools(node)
+        inner = "tools" if "tools" in node.value else "result" if _holds_tools(node.value.get("result")) else None
+        if nested is None and not is_request(node.value) and "method" not in node.value:
+            self._reading.defects += strays({key: member for key, member in node.members().items() if key != inner})
+        if nested is None and inner != "tools":
+            if inner:
+                self.read_document(node.get(inner), server)
+            return
+        tools = nested or node.get("tools")
+        if is_provider_entry(tools.value):
+            self._read_tool(tools, server)
+            return
+        if not isinstance(tools.value, list):
+            self._reading.why_empty = f"`tools` is {type_name(tools.value)}, not a list"
+            self._reading.certain |= is_keyed_by_name(tools.value)
+            self._reading.defects.append(Defect("malformed-tool", self._reading.why_empty, tools.location))
+            return
+        if not tools.value:
+            self._reading.why_empty = "`tools` is empty"
+        self._refuse_too_many(tools)
+        among_functions = any(map(is_provider_entry, tools.value))
+        for item in self._not_yet_requested(tools, server) if is_request(node.value) else tools.items():
+            self._read_tool(item, server, among_functions)
+        self.open_cursors.pop(server.name, None)
+        for key in CURSOR_KEYS:
+            # An empty cursor also means that there is more.
+            if node.value.get(key) is not None:
+                cause = f"`{key}` is set, so this is one page of a longer list and totals are partial"
+                self.open_cursors[server.name] = Defect("partial-catalog", cause, node.location.child(key))
+
+    def _not_yet_requested(self, tools: Node, server: Server) -> list[Node]:
+        """Each request of a log sends the same tools again."""
+        keyed = [((server.name, compact_json(item.value)), item) for item in tools.items()]
+        fresh = [item for key, item in keyed if key not in self._requested]
+        self._requested.update(key for key, _ in keyed)
+        return fresh
+
+    def _read_tool(self, node: Node, server: Server, among_functions: bool = False) -> None:
+        if is_built_in(node.value):
+            self._reading.why_empty = "these are all built-in tools, which their provider defines"
+            return
+        is_function = is_provider_entry(node.value) or (among_functions and _lacks_schema(node.value))
+        for entry in entries_of(node) if is_function else [_mcp_entry(node)]:
+            self.add(entry, server)
+
+    def add(self, entry: Entry, server: Server) -> None:
+        defects, definition, location = self._reading.defects, entry.value, entry.origin.location
+        if not isinstance(definition, dict):
+            defects.append(Defect("malformed-tool", f"a tool is {type_name(definition)}, not an object", location))
+            return
+        self._reading.certain |= entry.certain
+        name = definition.get("name")
+        if not isinstance(name, str) or not name.strip():
+            problem = "missing" if name is None else "empty" if isinstance(name, str) else type_name(name)
+            defects.append(Defect("malformed-tool", f"a tool's `name` is {problem}", location.child("name")))
+            return
+        for key, expected in _FIELD_TYPES.items():
+            if (value := definition.get(key)) is not None and not isinstance(value, expected):
+                cause = f"`{key}` is {type_name(value)}, not {type_name(expected())}"
+                defects.append(Defect("malformed-tool", cause, location.child(key), name))
+        meta = definition.get("_meta")
+        meta = meta if isinstance(meta, dict) else {}
+        if isinstance(own_server := meta.get("server"), str) and own_server:
+            server = Server(own_server, True, server.instructions if own_server == server.name else "")
+        deprecated = True in (definition.get("deprecated"), meta.get("deprecated"))
+        tags = (entry.namespace,) if entry.namespace else ()
+        if tags:
+            self._namespaces[entry.namespace] = entry.namespace_description
+        tool = Tool(name, definition, entry.origin, server, entry.format, tags=tags, deprecated=deprecated)
+        self._reading.tools.append(tool)
+
+
+def _mcp_entry(node: Node) -> Entry:
+    """Anthropic's shape is that of MCP in snake_case, without the fields that only MCP has."""
+    if not isinstance(node.value, dict):
+        return Entry(node.value, Origin(node.location), "mcp")
+    definition, moved = _respell(node)
+    format_name = "anthropic" if moved and _MCP_ONLY_KEYS.isdisjoint(node.value) else "mcp"
+    return Entry(definition, Origin(node.location, moved), format_name, isinstance(definition.get("inputSchema"), dict))
+
+
+def _respell(node: Node) -> tuple[dict[str, Json], dict[Key, Origin] | None]:
+    """Python SDK dumps spell fields in snake_case."""
+    renamed = {old: new for old, new in _RESPELLED.items() if old in node.value and new not in node.value}
+    if not renamed:
+        return node.value, None
+    definition = {renamed.get(key, key): value for key, value in node.value.items()}
+    return definition, {new: Origin(node.location.child(old)) for old, new in renamed.items()}

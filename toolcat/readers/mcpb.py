@@ -1,0 +1,34 @@
+"""The `manifest.json` of an MCP bundle."""
+
+from toolcat.documents.parsing import Node
+from toolcat.model import Defect, Json, Server
+from toolcat.readers.mcp import read_listed_tools
+from toolcat.readers.reading import Reading
+
+_VERSION_KEYS = frozenset({"manifest_version", "mcpb_version", "dxt_version"})
+
+
+def is_manifest(value: Json) -> bool:
+    """A browser extension's manifest also has a `manifest_version`, but it is a number."""
+    if not isinstance(value, dict) or not value.keys() & _VERSION_KEYS:
+        return False
+    versioned = any(isinstance(value.get(key), str) for key in _VERSION_KEYS)
+    return isinstance(value.get("server"), dict) or (versioned and "tools" in value)
+
+
+def read_manifest(manifest: Node, reading: Reading) -> None:
+    replies = [vendor.get("static_responses") for vendor in manifest.get("_meta").members().values()]
+    reply = next((each for each in replies if each.get("tools/list").get("tools").items()), Node({}, manifest.location))
+    server = Server(manifest.text("name"), instructions=reply.get("initialize").text("instructions"))
+    full = reply.get("tools/list").get("tools").items()
+    defined = {tool.text("name") for tool in full} - {""}
+    brief = [tool for tool in manifest.get("tools").items() if tool.text("name") not in defined]
+    read_listed_tools(full + brief, server, "mcpb", reading)
+    if not isinstance(manifest.get("tools").value, list | None):
+        reading.defects.append(Defect("malformed-tool", "`tools` is not a list", manifest.location.child("tools")))
+    reading.certain = bool(reading.tools or reading.defects)
+    if not reading.certain:
+        reading.why_empty = "this bundle's manifest lists no tools; save the server's own with `toolcat snapshot`"
+    elif manifest.get("tools_generated").value is True:
+        cause = "`tools_generated` is set, so the server has more tools than these"
+        reading.defects.append(Defect("partial-catalog", cause, manifest.location.child("tools_generated")))

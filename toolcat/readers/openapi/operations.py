@@ -1,0 +1,131 @@
+"""Finds a document's operations, and names and describes a tool for each."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from toolcat.documents.limits import MAX_TOOLS, TOO_MANY_TOOLS
+from toolcat.documents.parsing import Node
+from toolcat.model import Json, Key, Origin, Server, Tool
+from toolcat.readers.openapi.dialect import as_text
+from toolcat.readers.openapi.inputs import InputBuilder
+from toolcat.readers.openapi.resolver import Resolver
+from toolcat.readers.reading import Reading
+
+_METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
+_OPERATION_KEYS = frozenset({"operationId", "responses", "requestBody"})
+
+
+def read_openapi(document: Node, reading: Reading) -> None:
+    version_key = "openapi" if "openapi" in document.value else "swagger"
+    version = str(document.value[version_key])
+    if not re.match(r"[23](?:\.|$)", version):
+        cause = f"{version_key} {version} is not supported; toolcat reads Swagger 2.0 and OpenAPI 3.0 to 3.2"
+        raise reading.file.error(document.location.child(version_key), cause)
+    reading.certain = True
+    resolver = Resolver(document, reading)
+    inputs = InputBuilder(resolver, is_swagger=version.startswith("2"))
+    tags = {tag.text("name"): tag.text("summary") or tag.text("description") for tag in document.get("tags").items()}
+    server = Server("", tag_descriptions=tags)
+    operations = list(islice(_operations(document, resolver), MAX_TOOLS + 1))
+    if len(operations) > MAX_TOOLS:
+        raise reading.file.error(document.location.child("paths"), TOO_MANY_TOOLS)
+    taken = {name: 1 for _, _, operation, _ in operations if (name := _stated_name(operation))}
+    for method, path, operation, path_item in operations:
+        name = _stated_name(operation) or _made_name(method, path, taken)
+        resolver.tool_name = name
+        # Many paths may refer to one operation.
+        prose = len(name) + len(_text(operation, "summary")) + len(_text(operation, "description"))
+        resolver.count_expansion(prose, operation[Resolver.SELF].location)
+        schema, schema_origin = inputs.build(operation, path_item)
+        reading.tools.append(_tool(name, f"{method.upper()} {path}", operation, schema, schema_origin, server))
+    if not operations:
+        reading.why_empty = "this OpenAPI document has no operations under `paths`"
+        if reading.defects:
+            reading.why_empty += f" that could be read ({reading.defects[0].cause})"
+        elif document.value.get("webhooks"):
+            reading.why_empty += " (webhooks are not tools)"
+
+
+def _operations(document: Node, resolver: Resolver) -> Iterator[tuple[str, str, dict[str, Node], dict[str, Node]]]:
+    for key, member in document.members().items():
+        if key.startswith("/"):
+            resolver.malformed(member.location, f"the path `{key}` was not read, since it is not under `paths`")
+    # Azure's documents keep paths that differ only in their query under an extension.
+    paths = resolver.fields(document.get("paths"), "`paths`") | document.get("x-ms-paths").members()
+    for path, written in paths.items():
+        if path.startswith("x-"):
+            continue
+        path_item = resolver.fields(written, f"the path `{path}`")
+        methods = [(key, node) for key, node in path_item.items() if key.lower() in _METHODS]
+        for key, node in path_item.items():
+            if key.lower() not in _METHODS and _is_misplaced(key, node.value):
+                resolver.malformed(node.location, f"`{key}` under `{path}` was not read, since it is not a method")
+        if "additionalOperations" in path_item:
+            methods += path_item["additionalOperations"].members().items()
+        for method, node in methods:
+            if operation := resolver.fields(node, f"the operation `{method.upper()} {path}`", keep_self=True):
+                yield method, path, operation, path_item
+
+
+def _is_misplaced(key: str, value: Json) -> bool:
+    """An operation under a misspelled method, or a path or an operation's field at the wrong depth."""
+    if key.startswith("/") or key in _OPERATION_KEYS:
+        return True
+    return not key.startswith("x-") and isinstance(value, dict) and not _OPERATION_KEYS.isdisjoint(value)
+
+
+def _text(fields: dict[str, Node], key: str) -> str:
+    value = fields[key].value if key in fields else None
+    # YAML makes a number of `operationId: 404`.
+    return as_text(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def _stated_name(operation: dict[str, Node]) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", _text(operation, "operationId"))
+
+
+def _made_name(method: str, path: str, taken: dict[str, int]) -> str:
+    """`taken` has the last number that was added to each name."""
+    name = base = "_".join(re.findall(r"[A-Za-z0-9-]+", f"{method.lower()} {path}"))
+    while name in taken:
+        taken[base] += 1
+        name = f"{base}_{taken[base]}"
+    taken[name] = 1
+    return name
+
+
+def _description(summary: str, details: str) -> str:
+    """Summary and details, said once where one opens with the other."""
+    summary_words, details_words = (re.findall(r"\w+", text.lower()) for text in (summary, details[: len(summary) * 2]))
+    if not summary or not details:
+        return summary or details
+    if len(details) <= len(summary) * 2 and summary_words[: len(details_words)] == details_words:
+        return summary
+    if details_words[: len(summary_words)] == summary_words:
+        return details
+    return f"{summary}\n\n{details}"
+
+
+def _tool(name: str, route: str, operation: dict[str, Node], schema: Json, written: Origin, server: Server) -> Tool:
+    summary, details = _text(operation, "summary"), _text(operation, "description")
+    definition = {"name": name, "description": _description(summary, details), "inputSchema": schema}
+    if not definition["description"]:
+        del definition["description"]
+    itself = operation[Resolver.SELF]
+    moved: dict[Key, Origin] = {"summary": Origin(operation["summary"].location)} if summary else {}
+    moved["name"] = Origin(operation.get("operationId", itself).location)
+    moved["description"] = Origin(operation.get("description" if details else "summary", itself).location)
+    moved["inputSchema"] = written
+    tags = operation["tags"].items() if "tags" in operation else []
+    return Tool(
+        name,
+        definition,
+        Origin(itself.location, moved),
+        server,
+        format="openapi",
+        stated_summary=summary,
+        tags=tuple(as_text(tag.value) for tag in tags if isinstance(tag.value, str | int)),
+        deprecated="deprecated" in operation and operation["deprecated"].value is True,
+        route=route,
+    )

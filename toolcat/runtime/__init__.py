@@ -1,0 +1,1 @@
+"""Loading tools on demand, inside an agent."""

@@ -1,0 +1,185 @@
+"""The tools that one conversation has loaded."""
+
+import json
+import re
+from itertools import count
+from typing import get_args
+
+from toolcat.display.wording import quoted, shorten
+from toolcat.errors import ToolcatError, unknown
+from toolcat.index.model import SEARCH_TOOL, Entry, Section
+from toolcat.model import Json, Location, Origin, Server, Tool, compact_json
+from toolcat.runtime.directory import Directory, Shape, shaped
+
+MOST_LOADED = 10
+SEARCH_DEFINITION: dict[str, Json] = {
+    "name": SEARCH_TOOL,
+    "description": "Load tools so that you can call them. Use before calling any tool that you have no definition of.",
+    "inputSchema": {
+        "type": "object",
+        "properties": {
+            "query": {
+                "type": "string",
+                "description": "Tool names separated by commas, a group's name, or a few words on what you need.",
+            }
+        },
+        "required": ["query"],
+    },
+}
+
+_SEARCH = Tool(SEARCH_TOOL, SEARCH_DEFINITION, Origin(Location("")), Server(""))
+_RESULTS = 5
+_MOST_LISTED = 100
+_MOST_GROUPS_NAMED = 40
+_LONGEST_QUERY = 2000
+_QUOTES = "`'\""
+
+
+class ToolNotLoadedError(ToolcatError):
+    """A call that cannot be run. The message is written for the model, and says what to do."""
+
+
+class Conversation:
+    """Made by `LoadedIndex.conversation`."""
+
+    def __init__(self, directory: Directory, shape: Shape, limit: int) -> None:
+        if shape not in get_args(Shape):
+            raise ToolcatError(unknown("shape", shape, get_args(Shape)))
+        if limit < 1:
+            raise ToolcatError("`limit` must be at least 1")
+        self._directory = directory
+        self._names = directory.names(shape)
+        self._shape = shape
+        self._limit = limit
+        self._clock = count()
+        # In order of loading rather than of use, so that calling a tool spoils no prompt cache.
+        self._last_used: dict[str, int] = {}
+
+    @property
+    def loaded(self) -> list[str]:
+        """The ids of the tools that can be called, the always-loaded ones first."""
+        return [*(entry.tool.id for entry in self._directory.always_loaded), *self._last_used]
+
+    def tools(self) -> list[dict[str, Json]]:
+        """The definitions to send this turn, `search_tools` first."""
+        tools = [self._directory.entries[tool_id].tool for tool_id in self.loaded]
+        return [shaped(SEARCH_TOOL, _SEARCH, self._shape), *(shaped(self._name(t), t, self._shape) for t in tools)]
+
+    def load(self, name: str) -> list[Tool]:
+        """Load a tool, or else a group. Raises `ToolcatError` if it is unknown or larger than the limit."""
+        entries = self._names.find(name) or _entries(self._directory.group(name))
+        if not entries:
+            raise ToolcatError(unknown("tool or group", name, [*self._directory.entries, *self._group_names()]))
+        if not self._fits(entries):
+            raise ToolcatError(f"`{name}` has {len(entries):,} tools, and the limit is {self._limit}; load by name")
+        self._keep(entries)
+        return [entry.tool for entry in entries]
+
+    def use(self, name: str) -> Tool:
+        """The tool that the model called, now the most recently used. Raises `ToolNotLoadedError`."""
+        entries = self._names.find(name)
+        if not entries:
+            problem = f"There is no tool `{shorten(name, 140)}`."
+            raise ToolNotLoadedError(f"{problem} Call {SEARCH_TOOL} with a few words on what you need.")
+        if len(entries) > 1:
+            choices = quoted((self._name(entry.tool) for entry in entries), most=10, last="or")
+            raise ToolNotLoadedError(f"Several servers have `{name}`. Load and call {choices}.")
+        entry = entries[0]
+        if not entry.always_loaded and entry.tool.id not in self._last_used:
+            call = compact_json({"query": name})
+            raise ToolNotLoadedError(f"`{name}` is not loaded. Call {SEARCH_TOOL} with {call}, then call it again.")
+        self._keep(entries)
+        return entry.tool
+
+    def search_tools(self, arguments: object) -> str:
+        """Answer the model's call of `search_tools`, and load what is found. It never raises for bad arguments."""
+        return compact_json(self._answer(_query(arguments)))
+
+    def _answer(self, query: str) -> dict[str, Json]:
+        if not query:
+            return self._advice('Give {"query": "..."} with a tool\'s name, a group\'s name or what you need.')
+        named, sections = self._named(query), self._directory.group(query)
+        # Where a tool and a group share a name, the model may mean either.
+        both = list({entry.tool.id: entry for entry in (*named, *_entries(sections))}.values())
+        if both and self._fits(both):
+            return self._reply(both)
+        if named and sections:
+            reply, contents = self._reply(named), self._contents(query, sections)
+            return reply | contents | {"message": f"{reply['message']} {contents['message']}"}
+        if both:
+            return self._reply(named) if named else self._contents(query, sections) | {"tools": []}
+        found = self._directory.search(query, min(_RESULTS, self._limit))
+        return self._reply(found) if found else self._advice("No tool matches. Try other words, or a group's name.")
+
+    def _named(self, query: str) -> list[Entry]:
+        """The tools that a query names, if it holds nothing else."""
+        if whole := self._names.find(query):
+            return whole
+        found = [self._names.find(part.strip(_QUOTES)) for part in re.findall(r"[^\s,]+", query)]
+        return list({entry.tool.id: entry for each in found for entry in each}.values()) if all(found) else []
+
+    def _reply(self, entries: list[Entry]) -> dict[str, Json]:
+        left = [entry for entry in entries if not entry.always_loaded][self._limit :]
+        kept = [entry for entry in entries if entry not in left]
+        self._keep(kept)
+        note = "Loaded. Call them by these names."
+        if left:
+            names = quoted((self._name(entry.tool) for entry in left), most=10)
+            note += f" Only {self._limit} fit at once, so ask again when you need {names}."
+        tools = [
+            tool.visible | {"name": self._name(tool)} | ({"document": tool.document} if tool.document else {})
+            for tool, _, _ in kept
+        ]
+        return {"message": note, "tools": tools}
+
+    def _contents(self, name: str, sections: list[Section]) -> dict[str, Json]:
+        """A group too large to load is listed: any tools picked from it would be a guess."""
+        entries = _entries(sections)
+        note = f"The group `{name}` has {len(entries):,} tools, too many to load. Call {SEARCH_TOOL} again with"
+        if len(sections) > 1 and len(entries) > _MOST_LISTED:
+            groups = {section.name: section.description for section in sections}
+            return {"message": f"{note} one of its groups, or what you need.", "groups": groups}
+        choices = {self._name(entry.tool): entry.line for entry in entries[:_MOST_LISTED]}
+        rest = f" These are its first {_MOST_LISTED}." if len(entries) > _MOST_LISTED else ""
+        return {"message": f"{note} the names that you want, or what you need.{rest}", "choices": choices}
+
+    def _advice(self, message: str) -> dict[str, Json]:
+        groups = quoted(self._group_names(), most=_MOST_GROUPS_NAMED)
+        return {"message": f"{message} The groups are {groups}.", "tools": []}
+
+    def _group_names(self) -> list[str]:
+        return list(dict.fromkeys(section.parent or section.name for section in self._directory.sections))
+
+    def _name(self, tool: Tool) -> str:
+        return self._names.sent[tool.id]
+
+    def _fits(self, entries: list[Entry]) -> bool:
+        return sum(not entry.always_loaded for entry in entries) <= self._limit
+
+    def _keep(self, entries: list[Entry]) -> None:
+        ids = [entry.tool.id for entry in entries if not entry.always_loaded]
+        # The first is the best match, so it is the last of them to be evicted.
+        times = reversed([next(self._clock) for _ in ids])
+        self._last_used.update(zip(ids, times, strict=True))
+        for tool_id in sorted(self._last_used, key=self._last_used.__getitem__)[: -self._limit]:
+            del self._last_used[tool_id]
+
+
+def _entries(sections: list[Section]) -> list[Entry]:
+    return [entry for section in sections for entry in section.entries]
+
+
+def _query(arguments: object) -> str:
+    """The text in whatever a model sent: an object with any keys, its JSON, a list or bare words."""
+    if isinstance(arguments, str) and arguments.lstrip().startswith(("{", "[")):
+        try:
+            arguments = json.loads(arguments)
+        except (ValueError, RecursionError):
+            return ""
+    values = [arguments]
+    if isinstance(arguments, dict):
+        values = [arguments["query"]] if arguments.get("query") else list(arguments.values())
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    text = ", ".join(item for item in items if isinstance(item, str) and item.strip())
+    # A lone surrogate could not be sent back.
+    return text[:_LONGEST_QUERY].encode(errors="replace").decode().strip().strip(_QUOTES)

@@ -1,0 +1,1 @@
+"""Walking, validating and measuring JSON Schema."""

@@ -1,0 +1,83 @@
+"""Follows `$ref` within one schema, and tells which of its `$defs` are used."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+
+from toolcat.documents.parsing import Node
+from toolcat.documents.references import follow_pointer, named_schemas
+from toolcat.model import Json, Keys, Location, compact_json
+from toolcat.schema.keywords import DEFINITIONS
+
+_REFERENCE = re.compile(r'"\$(?:ref|dynamicRef|recursiveRef)":("[^"\\]*+(?:\\.[^"\\]*+)*+")')
+
+
+def resolve_reference(schema: Mapping[str, Json], reference: str) -> tuple[Keys, Json] | None:
+    """The keys and value that a `$ref` names inside a schema: by pointer, `$anchor` or `$id`."""
+    root = Node(schema, Location(""))
+    address, _, fragment = reference.partition("#")
+    is_anchor = bool(fragment) and not fragment.lower().startswith(("/", "%2f"))
+    found = None if address or is_anchor else follow_pointer(root, fragment)
+    if found is None:
+        named = named_schemas(root)
+        # A nested `$id` starts a resource of its own, against which pointers and relative addresses resolve.
+        resources = [node for name, node in named.items() if not address or _is_address_of(name, address)]
+        if is_anchor:
+            found = named.get(f"#{fragment}") if resources else None
+        else:
+            found = next((node for each in resources if (node := follow_pointer(each, fragment))), None)
+    return (found.location.keys, found.value) if found else None
+
+
+def _is_address_of(identifier: str, address: str) -> bool:
+    return f"/{identifier.rstrip('#')}".endswith("/" + address.lstrip("./"))
+
+
+def references_within(value: Json) -> list[str]:
+    """Each distinct reference at any depth, even under keywords that JSON Schema does not define."""
+    return [json.loads(text) for text in dict.fromkeys(_REFERENCE.findall(compact_json(value)))]
+
+
+def definitions_of(schema: Mapping[str, Json]) -> dict[Keys, Json]:
+    """The root's definitions, by keys such as `("$defs", "Pet")`."""
+    holders = [keyword for keyword in DEFINITIONS if isinstance(schema.get(keyword), dict)]
+    return {(keyword, name): value for keyword in holders for name, value in schema[keyword].items()}
+
+
+def reachable_definitions(schema: Mapping[str, Json]) -> set[Keys]:
+    """The root's definitions that its other keywords lead to, directly or through other definitions."""
+    defined = definitions_of(schema)
+    reached: set[Keys] = set()
+    followed: set[str] = set()
+    pending = [{keyword: value for keyword, value in schema.items() if keyword not in DEFINITIONS}] if defined else []
+    while pending:
+        for reference in set(references_within(pending.pop())) - followed:
+            followed.add(reference)
+            found = resolve_reference(schema, reference)
+            if found and (keys := found[0][:2]) in defined and keys not in reached:
+                reached.add(keys)
+                pending.append(defined[keys])
+    return reached
+
+
+def unused_definitions(schema: Mapping[str, Json]) -> dict[Keys, Json]:
+    reached = reachable_definitions(schema)
+    return {keys: value for keys, value in definitions_of(schema).items() if keys not in reached}
+
+
+def recursive_references(schema: Mapping[str, Json], references: Iterable[str]) -> set[str]:
+    """Those of the references that lead back to themselves."""
+    leads_to: dict[str, list[str]] = {}
+
+    def is_recursive(start: str) -> bool:
+        pending, seen = [start], set[str]()
+        while pending and start not in seen:
+            reference = pending.pop()
+            if reference not in leads_to:
+                found = resolve_reference(schema, reference)
+                leads_to[reference] = references_within(found[1]) if found else []
+            pending += set(leads_to[reference]) - seen
+            seen.update(leads_to[reference])
+        return start in seen
+
+    return set(filter(is_recursive, set(references)))

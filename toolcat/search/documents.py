@@ -1,0 +1,54 @@
+"""The text of a tool that a search sees, field by field."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolcat.english.summary import summary_of
+from toolcat.model import Json, Tool
+
+# Past these, more text only blurs what a tool is about, and slows the search.
+_MOST_CHARACTERS = 4000
+_DEEPEST_SCHEMA = 3
+
+
+class Document(NamedTuple):
+    name: str
+    summary: str
+    description: str = ""
+    parameter_names: str = ""
+    parameter_text: str = ""
+
+
+def full_document(tool: Tool) -> Document:
+    schemas = list(_schemas("", tool.input_schema, 0))
+    return Document(
+        name=tool.id,
+        summary=summary_of(tool)[:_MOST_CHARACTERS],
+        description=tool.description[:_MOST_CHARACTERS],
+        parameter_names=" ".join(name for name, _ in schemas if name)[:_MOST_CHARACTERS],
+        parameter_text=" ".join(text for _, schema in schemas for text in _prose(schema))[:_MOST_CHARACTERS],
+    )
+
+
+def line_document(tool: Tool, line: str) -> Document:
+    return Document(name=tool.id, summary=line, description=line)
+
+
+def _schemas(name: str, schema: Json, depth: int) -> Iterator[tuple[str, dict[str, Json]]]:
+    schema = schema if isinstance(schema, dict) else {}
+    yield name, schema
+    if depth == _DEEPEST_SCHEMA:
+        return
+    if isinstance(properties := schema.get("properties"), dict):
+        for key, child in properties.items():
+            yield from _schemas(str(key), child, depth + 1)
+    for keyword in ("items", "anyOf", "oneOf", "allOf"):
+        if children := schema.get(keyword):
+            for child in children if isinstance(children, list) else [children]:
+                yield from _schemas("", child, depth + 1)
+
+
+def _prose(schema: dict[str, Json]) -> list[str]:
+    choices = schema.get("enum")
+    texts = [schema.get("description"), schema.get("const"), *(choices if isinstance(choices, list) else ())]
+    return [text for text in texts if isinstance(text, str)]

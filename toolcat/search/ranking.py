@@ -1,0 +1,44 @@
+"""Finding the tools that answer a query. Quick to import, since agents load it at run time."""
+
+import heapq
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from toolcat.model import Tool
+from toolcat.search.documents import full_document, line_document
+from toolcat.search.lexical import LexicalIndex
+from toolcat.search.mentions import Names
+
+if TYPE_CHECKING:
+    from toolcat.search.semantic import Embedder, SemanticIndex
+
+
+class Searcher:
+    """Ranks tools by their names, descriptions and parameters; given `lines`, by names and those lines alone."""
+
+    def __init__(
+        self, tools: Sequence[Tool], lines: Mapping[Tool, str] | None = None, embedder: "Embedder | None" = None
+    ) -> None:
+        # Ties go to the earlier tool, and must not depend on the order of the input.
+        self._tools = sorted(tools, key=lambda tool: (tool.deprecated, tool.id))
+        documents = [
+            full_document(tool) if lines is None else line_document(tool, lines.get(tool, "")) for tool in self._tools
+        ]
+        self._names = Names(self._tools)
+        self._lexical = LexicalIndex(documents)
+        self._semantic: SemanticIndex | None = None
+        if embedder is not None and documents:
+            from toolcat.search import semantic
+
+            self._semantic = semantic.SemanticIndex(documents, embedder)
+
+    def search(self, query: str, limit: int = 5) -> list[Tool]:
+        """The best tools, best first. Tools that the query names lead; one that matches nothing is left out."""
+        scores = self._lexical.scores(query)
+        if self._semantic and query.strip():
+            scores = self._semantic.blend(query, scores)
+        named = self._names.mentioned(query)
+        best = heapq.nsmallest(
+            limit, named | scores.keys(), key=lambda number: (number not in named, -scores.get(number, 0.0), number)
+        )
+        return [self._tools[number] for number in best]

@@ -1,0 +1,123 @@
+"""Search results, and how well they met expectations, as text or JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from toolcat.display.escaping import printable
+from toolcat.display.terminal import WIDTH, bold, dim, table, wrap
+from toolcat.display.wording import collapse, listing, plural, shorten
+from toolcat.english.summary import summary_of
+from toolcat.model import Json, Tool
+from toolcat.search.evaluation import DEPTH, Metrics, Outcome, lost_answers, measure
+
+METRIC_LABELS = {"hit_at_1": "hit@1", "hit_at_5": "hit@5", "ndcg_at_5": "nDCG@5"}
+_CAVEAT = "This local ranking approximates a provider's tool search, which may rank differently."
+
+
+class SearchReport(NamedTuple):
+    outcomes: Sequence[Outcome]
+    model: str | None = None
+    lines: Mapping[Tool, str] | None = None
+    """The index lines, where only they were searched."""
+    full_text: Sequence[Outcome] = ()
+    """The same queries over the full text, to compare the index lines with."""
+    unknown_tools: Sequence[str] = ()
+
+
+def search_text(report: SearchReport) -> str:
+    if metrics := measure(report.outcomes):
+        lost = {outcome.query for outcome in _lost(report)}
+        blocks = [_miss(outcome, outcome.query in lost) for outcome in report.outcomes if outcome.missed]
+        blocks += [_metrics_table(metrics, measure(report.full_text)), _verdict(report)]
+    else:
+        blocks = [_results(report, number) for number in range(len(report.outcomes))]
+    return "\n\n".join([*blocks, dim(_CAVEAT)]) + "\n"
+
+
+def search_json(report: SearchReport) -> Json:
+    document = {
+        "format_version": 1,
+        "note": _CAVEAT,
+        "model": report.model,
+        "searched": "full_text" if report.lines is None else "index_lines",
+        "results": [{"query": outcome.query.text, "tools": _ids(outcome)} for outcome in report.outcomes],
+        "metrics": _metrics_json(report.outcomes),
+        "misses": [
+            {
+                "query": outcome.query.text,
+                "line": outcome.query.line,
+                "expected": list(outcome.query.expected),
+                "rank": outcome.rank,
+                "winner": outcome.found[0].id if outcome.found else None,
+            }
+            for outcome in report.outcomes
+            if outcome.missed
+        ],
+        "unknown_tools": list(report.unknown_tools),
+    }
+    if report.lines is not None:
+        document["full_text_metrics"] = _metrics_json(report.full_text)
+        document["lost_by_shortening"] = [outcome.query.text for outcome in _lost(report)]
+    return document
+
+
+def _ids(outcome: Outcome) -> list[str]:
+    return [tool.id for tool in outcome.found]
+
+
+def _metrics_json(outcomes: Sequence[Outcome]) -> Json:
+    metrics = measure(outcomes)
+    return metrics._asdict() if metrics else {}
+
+
+def _lost(report: SearchReport) -> list[Outcome]:
+    return lost_answers(report.outcomes, report.full_text) if report.full_text else []
+
+
+def _heading(outcome: Outcome) -> str:
+    return bold(printable(shorten(collapse(outcome.query.text), WIDTH)))
+
+
+def _results(report: SearchReport, number: int) -> str:
+    outcome, rows = report.outcomes[number], []
+    names = [printable(shorten(name, 140)) for name in _ids(outcome)]
+    width = max(map(len, names), default=0)
+    for rank, (name, tool) in enumerate(zip(names, outcome.found, strict=True), 1):
+        text = summary_of(tool) if report.lines is None else report.lines.get(tool, "")
+        text = printable(shorten(text, max(WIDTH - width - 7, 30)))
+        rows.append(f"  {rank}. {name:{width}}  {dim(text)}" if text else f"  {rank}. {name}")
+    rows = rows or ["  No tool matches."]
+    if report.full_text and (first := _ids(report.full_text[number])[:1]) and first != _ids(outcome)[:1]:
+        rows.append(wrap(f"The full text puts {first[0]} first.", "  "))
+    return "\n".join([_heading(outcome), *rows])
+
+
+def _miss(outcome: Outcome, lost_by_shortening: bool) -> str:
+    place = f"ranked {outcome.rank}" if outcome.rank else f"not in the first {DEPTH}"
+    if lost_by_shortening:
+        place += "; first in the full text"
+    winner = shorten(outcome.found[0].id, 140) if outcome.found else "nothing: no tool matches"
+    expected = wrap(f"{listing(outcome.query.expected, last='or')} ({place})", " " * 12, "  expected  ")
+    return "\n".join([f"miss: {_heading(outcome)}", expected, wrap(winner, " " * 12, "  first     ")])
+
+
+def _metrics_table(metrics: Metrics, full_text: Metrics | None) -> str:
+    def figures(of: Metrics) -> list[float]:
+        return [getattr(of, key) for key in METRIC_LABELS]
+
+    rows = [["Index lines" if full_text else "Full text", *(f"{value:.3f}" for value in figures(metrics))]]
+    if full_text:
+        rows.insert(0, ["Full text", *(f"{value:.3f}" for value in figures(full_text))])
+        changes = (now - then for now, then in zip(figures(metrics), figures(full_text), strict=True))
+        rows.append(["Change", *(f"{change:+.3f}" for change in changes)])
+    return table(["Searched", *METRIC_LABELS.values()], rows, "lrrr")
+
+
+def _verdict(report: SearchReport) -> str:
+    total, missed = len(report.outcomes), sum(outcome.missed for outcome in report.outcomes)
+    text = f"An expected tool came first for {total - missed:,} of {total:,} {'query' if total == 1 else 'queries'}."
+    if lost := _lost(report):
+        text += f" Shortening lost {plural(len(lost), 'first place')}: put the missing words in those index lines."
+    elif missed:
+        text += " To mend a miss, use the query's words in the expected tool's name or summary."
+    return wrap(text)

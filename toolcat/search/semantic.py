@@ -1,0 +1,43 @@
+"""Scores from meaning: the likeness of embeddings, blended with the lexical scores."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolcat.display.wording import collapse
+from toolcat.english.words import words
+from toolcat.search.documents import Document
+
+Vectors: TypeAlias = NDArray[np.float32]
+
+_LEXICAL_WEIGHT = 0.3
+# Unrelated texts are about this alike, so less is no match.
+_LEAST_LIKENESS = 0.15
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One row of length one for each text."""
+
+
+class SemanticIndex:
+    def __init__(self, documents: Sequence[Document], embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._vectors = embedder.embed([_passage(document) for document in documents])
+        # A rare word's lexical score grows with the catalog; a likeness does not.
+        self._lexical_weight = _LEXICAL_WEIGHT / math.log(1 + len(documents))
+
+    def blend(self, query: str, lexical: Mapping[int, float]) -> dict[int, float]:
+        likeness = self._vectors @ self._embedder.embed([query])[0]
+        matches = {*np.flatnonzero(likeness >= _LEAST_LIKENESS).tolist(), *lexical}
+        return {number: float(likeness[number]) + self._lexical_weight * lexical.get(number, 0) for number in matches}
+
+
+def _passage(document: Document) -> str:
+    """Parameters are left to the lexical scores: they blur an embedding."""
+    description = collapse(document.description)
+    text = description if document.summary in description else f"{document.summary} {description}"
+    return f"{' '.join(words(document.name))}: {text}"

@@ -1,1 +1,0 @@
-"""Bytes to documents: decoding, JSON, YAML, references and positions."""

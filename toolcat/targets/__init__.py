@@ -1,0 +1,1 @@
+"""What clients and providers accept, and how they rename tools."""

@@ -1,1 +1,0 @@
-"""Words, sentences, summaries, the parts of names, and tokens."""

@@ -1,0 +1,1 @@
+"""Vocabularies, token counts and billing estimates."""

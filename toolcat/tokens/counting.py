@@ -1,0 +1,66 @@
+"""What each tool costs, as a summary and in full."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from toolcat.english.summary import summary_line
+from toolcat.model import Tool, compact_json
+from toolcat.tokens.tokenizer import Tokenizer
+
+
+class ToolCost(NamedTuple):
+    tool: Tool
+    summary: int
+    full: int
+
+
+class Totals(NamedTuple):
+    tools: int
+    summary: int
+    full: int
+
+
+@dataclass(frozen=True)
+class TokenCounts:
+    encoding: str
+    costs: list[ToolCost]
+    """Costliest first."""
+    instructions: dict[str, int] = field(default_factory=dict)
+    """By server, for those that have any. They are no part of the tools' totals."""
+
+    @property
+    def totals(self) -> Totals:
+        return _total(self.costs)
+
+    @property
+    def by_server(self) -> dict[str, Totals]:
+        """Costliest first."""
+        costs = defaultdict(list)
+        for cost in self.costs:
+            costs[cost.tool.server.name].append(cost)
+        return dict(sorted(((name, _total(each)) for name, each in costs.items()), key=lambda item: -item[1].full))
+
+
+def full_text(tool: Tool) -> str:
+    return tool.document or compact_json(tool.visible)
+
+
+def full_tokens(tools: Iterable[Tool], tokenizer: Tokenizer) -> list[int]:
+    return tokenizer.count_each(map(full_text, tools))
+
+
+def count_tokens(tools: Sequence[Tool], tokenizer: Tokenizer) -> TokenCounts:
+    instructions = {tool.server.name: tool.server.instructions for tool in tools if tool.server.instructions}
+    counts = tokenizer.count_each([*map(summary_line, tools), *map(full_text, tools), *instructions.values()])
+    costs = map(ToolCost, tools, counts[: len(tools)], counts[len(tools) : 2 * len(tools)])
+    return TokenCounts(
+        tokenizer.encoding,
+        sorted(costs, key=lambda cost: (-cost.full, cost.tool.id)),
+        dict(sorted(zip(instructions, counts[2 * len(tools) :], strict=True))),
+    )
+
+
+def _total(costs: Sequence[ToolCost]) -> Totals:
+    return Totals(len(costs), sum(cost.summary for cost in costs), sum(cost.full for cost in costs))

@@ -1,0 +1,1 @@
+"""Logs of tool calls, and the tiers that they show."""

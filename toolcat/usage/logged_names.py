@@ -1,0 +1,90 @@
+"""Which tool a logged name means, after a client has prefixed, sanitised or shortened it."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import Final
+
+from toolcat.model import Catalog, Tool
+from toolcat.targets.limits import limits_of, target_names
+from toolcat.targets.renaming import Renaming
+
+_SEPARATOR: Final = re.compile(r"__|[/.:_-]")
+_PLAIN_WORDS: Final = frozenset({"mcp", "server", "plugin", "tools", "api", "functions"})
+_LONGEST_NAME: Final = 512
+_MOST_ASSUMED: Final = 20
+
+
+class LoggedNames:
+    def __init__(self, catalog: Catalog) -> None:
+        self._tools = catalog.distinct_tools
+        self._by_id = {tool.id: tool for tool in self._tools}
+        self._by_name: dict[str, list[Tool]] = defaultdict(list)
+        for tool in self._tools:
+            self._by_name[_sanitized(tool.name)].append(tool)
+        self._server_words = {server.name: _words(server.name) for server in catalog.servers}
+        self.assumed: set[str] = set()
+        """Prefixes that were taken to mean a server whose own name is only a guess."""
+
+    def find(self, name: str, server: str = "") -> Tool | None:
+        """Nothing where the name could be several tools."""
+        if name in self._by_id:
+            return self._by_id[name]
+        if len(name) > _LONGEST_NAME:
+            return None
+        if namesakes := self._by_name.get(_sanitized(name)):
+            return namesakes[0] if len(namesakes) == 1 else self._of_server(namesakes, server)
+        return self._client_forms.get(name) or self._behind_prefix(name)
+
+    @cached_property
+    def _client_forms(self) -> dict[str, Tool | None]:
+        limits = (limit for target in target_names() for limit in limits_of(target))
+        renamings = {Renaming(**limit.value) for limit in limits if limit.name == "renaming"}
+        forms: dict[str, Tool | None] = {}
+        for tool in self._tools:
+            for renaming in renamings:
+                final = renaming.final(tool.server.name, tool.name)
+                for form in (final, final[: renaming.longest]):
+                    forms[form] = tool if forms.get(form, tool) is tool else None
+        return forms
+
+    def _behind_prefix(self, name: str) -> Tool | None:
+        for separator in _SEPARATOR.finditer(name):
+            prefix, rest = name[: separator.start()], name[separator.end() :]
+            if not (namesakes := self._by_name.get(_sanitized(rest))):
+                continue
+            words = _words(prefix)
+            if separator[0] in "_-":
+                # A lone `_` also joins words: in `github_list_issues`, `issues` is not the tool.
+                owners = [tool for tool in namesakes if words and words <= self._server_words[tool.server.name]]
+                if len(owners) == 1:
+                    return owners[0]
+                continue
+            if tool := self._of_server(namesakes, prefix):
+                return tool
+            if len(namesakes) > 1 or any(words & known for known in self._server_words.values()):
+                return None
+            if words and namesakes[0].server.declared:
+                return None
+            if words and len(self.assumed) < _MOST_ASSUMED:
+                self.assumed.add(prefix)
+            return namesakes[0]
+        return None
+
+    def _of_server(self, namesakes: list[Tool], label: str) -> Tool | None:
+        """The one tool whose server's name is most like the label."""
+        words = _words(label)
+        likeness = [
+            len(words & known) / (len(words | known) or 1)
+            for known in (self._server_words[tool.server.name] for tool in namesakes)
+        ]
+        best = max(likeness)
+        return namesakes[likeness.index(best)] if best and likeness.count(best) == 1 else None
+
+
+def _sanitized(name: str) -> str:
+    return re.sub(r"\W", "_", name)
+
+
+def _words(label: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", label.lower())) - _PLAIN_WORDS

@@ -1,0 +1,47 @@
+"""What a log of calls shows, and how far to trust it."""
+
+from toolcat.display.wording import plural, quoted
+from toolcat.model import Json
+from toolcat.usage.tiers import ENOUGH_CONVERSATIONS, ENOUGH_DAYS, Usage
+
+
+def usage_json(usage: Usage) -> Json:
+    tiers = {"always": usage.always, "on_demand": usage.on_demand, "rare": usage.rare}
+    return {
+        "conversations": usage.conversations,
+        "calls": usage.calls,
+        "days": usage.days,
+        "thin": usage.thin,
+        "tiers": {name: [tool.id for tool in tools] for name, tools in tiers.items()},
+        "never_used": [tool.id for tool in usage.never],
+        "no_discovery_share": round(usage.no_discovery_share, 4),
+        "shares": {tool.id: round(share, 4) for tool, share in usage.shares.items()},
+        "loops": [{"tool": loop.tool.id, "runs": loop.runs, "longest": loop.longest} for loop in usage.loops],
+        "unknown": [each._asdict() for each in usage.unknown],
+        "unknown_calls": usage.unknown_calls,
+        "caveats": usage_caveats(usage),
+    }
+
+
+def usage_caveats(usage: Usage) -> list[str]:
+    """Whole sentences, the gravest first."""
+    caveats = []
+    if not usage.conversations:
+        caveats.append("The log names no conversation, so it gives no tiers; add a `session_id` to each call.")
+    elif usage.conversations < ENOUGH_CONVERSATIONS:
+        few = plural(usage.conversations, "conversation")
+        caveats.append(f"The log is thin evidence: it has {few}, and tiers need {ENOUGH_CONVERSATIONS}.")
+    if usage.days is None:
+        caveats.append(f"The log has no times; check that it covers at least {ENOUGH_DAYS} days.")
+    elif usage.days < ENOUGH_DAYS:
+        caveats.append(f"The log is thin evidence: it covers {plural(usage.days, 'day')}, under two weeks.")
+    if usage.conversations and usage.calls_without_conversation:
+        caveats.append(f"Tiers leave out {plural(usage.calls_without_conversation, 'call')} with no conversation.")
+    if usage.assumed_prefixes:
+        caveats.append(f"Names that begin with {quoted(usage.assumed_prefixes)} are taken to be this catalog's.")
+    return caveats
+
+
+def unknown_note(usage: Usage) -> str:
+    names = quoted(each.name for each in usage.unknown)
+    return f"No single tool of the catalog matches {plural(usage.unknown_calls, 'call')} of the log: {names}."
