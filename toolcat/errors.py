@@ -1,6 +1,6 @@
 """Failures that the user can mend. The command line prints each as one line and exits 2."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class ToolcatError(Exception):
@@ -18,6 +18,14 @@ class InputError(ToolcatError):
         self.position = position
 
 
+class UnreadInputsError(ToolcatError):
+    """Several failures to read, each of which is worth a line."""
+
+    def __init__(self, errors: Sequence[ToolcatError]) -> None:
+        super().__init__("; ".join(map(str, errors)))
+        self.errors = errors
+
+
 class NothingFoundError(ToolcatError):
     """There are no tool definitions where they were looked for."""
 
@@ -27,6 +35,11 @@ class NoToolsError(InputError, NothingFoundError):
 
     def __init__(self, path: str, cause: str, position: tuple[int, int] | None = None) -> None:
         super().__init__(path, f"no tools found: {cause}", position)
+
+
+def raise_if_any(errors: Sequence[ToolcatError]) -> None:
+    if errors:
+        raise UnreadInputsError(errors)
 
 
 def too_new(version: int) -> str:

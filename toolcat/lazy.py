@@ -1,9 +1,12 @@
-"""An attribute that is worked out on first use."""
+"""Values that are worked out on first use, and then kept."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 Value = TypeVar("Value")
+Owner = TypeVar("Owner")
+Arguments = ParamSpec("Arguments")
 
 
 class lazy(Generic[Value]):
@@ -17,3 +20,22 @@ class lazy(Generic[Value]):
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         value = instance.__dict__[self._name] = self._compute(instance)
         return value
+
+
+def once_per_catalog(
+    compute: Callable[Concatenate[Owner, Arguments], Value],
+) -> Callable[Concatenate[Owner, Arguments], Value]:
+    """Keep a function's result on the catalog that is its first argument, so that features share one answer.
+
+    The other arguments must be hashable. Callers must not change the result.
+    """
+
+    @wraps(compute)
+    def shared(catalog: Owner, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:
+        results: dict[object, Value] = vars(catalog).setdefault("_results", {})
+        key = shared, arguments, frozenset(keywords.items())
+        if key not in results:
+            results[key] = compute(catalog, *arguments, **keywords)
+        return results[key]
+
+    return shared

@@ -62,6 +62,19 @@ class Severity(StrEnum):
         return ("note", "warning", "error").index(self.value)
 
 
+class Region(NamedTuple):
+    """A stretch of a file. Lines and columns count from 1, in characters, and the end is just past the last one."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.line, self.column
+
+
 class Location(NamedTuple):
     """A value in a file. In a file of several documents, the first key is the document's number."""
 
@@ -72,9 +85,58 @@ class Location(NamedTuple):
     def pointer(self) -> str:
         return json_pointer(self.keys)
 
+    @property
+    def region(self) -> Region | None:
+        """Where the value starts and ends, if that is known already. Otherwise it is found by following `keys`."""
+        return None
+
     def child(self, *keys: Key) -> Location:
         # Readers make one for every value they touch, and this skips the slower generated constructor.
         return tuple.__new__(Location, (self.path, self.keys + keys))
+
+
+class TextLocation(Location):
+    """A place in a file that has no keys to follow, such as prose or code. `keys` only names it.
+
+    It is a subclass because programs may unpack a `Location` as a pair.
+    """
+
+    _region: Region
+
+    def __new__(cls, path: str, keys: Keys, region: Region) -> TextLocation:
+        location = tuple.__new__(cls, (path, keys))
+        location._region = region
+        return location
+
+    @property
+    def region(self) -> Region:
+        return self._region
+
+    def child(self, *keys: Key) -> Location:
+        return TextLocation(self.path, self.keys + keys, self._region)
+
+    def __getnewargs__(self) -> tuple[str, Keys, Region]:
+        return self.path, self.keys, self._region
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Location) and other.region != self._region:
+            return False
+        return tuple.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.path, self.keys, self._region))
+
+
+class Edit(NamedTuple):
+    """New text for the characters of a file from `start` up to `end`. Where those are equal, it is an insertion."""
+
+    path: str
+    start: int
+    end: int
+    text: str
 
 
 class Origin(NamedTuple):
@@ -129,6 +191,12 @@ class Tool:
     """Whether another server of the catalog uses the same name."""
     document: str = field(default="", repr=False)
     """A skill's whole file, which is what a model loads in place of a definition."""
+    unknown: frozenset[Keys] = frozenset()
+    """The parts of `definition` that the reader could not work out. Unlike a missing part, they may hold anything."""
+
+    def knows(self, *keys: Key) -> bool:
+        """Whether a part of `definition`, and all that is inside it, was worked out."""
+        return not any(part[: len(keys)] == keys[: len(part)] for part in self.unknown)
 
     @property
     def is_skill(self) -> bool:
@@ -189,13 +257,26 @@ def tools_by_server(tools: Iterable[Tool]) -> dict[str, list[Tool]]:
     return by_server
 
 
-class Defect(NamedTuple):
-    """Something that a reader met and read past. The rule of the same id reports it."""
+class DefectKind(StrEnum):
+    """What a reader can find wrong. A rule's file names the kind that it reports."""
 
-    rule: Literal["malformed-tool", "partial-catalog", "unresolved-ref"]
+    MALFORMED = "malformed-tool"
+    PARTIAL = "partial-catalog"
+    UNRESOLVED = "unresolved-ref"
+
+
+class Defect(NamedTuple):
+    """Something that a reader met and read past."""
+
+    kind: DefectKind
     cause: str
     location: Location
     tool_name: str = ""
+
+    @property
+    def rule(self) -> str:
+        """The id of the built-in rule that reports it, for programs that read `Catalog.defects`."""
+        return self.kind.value
 
 
 @dataclass(frozen=True)
@@ -242,7 +323,7 @@ class Catalog:
 
     @property
     def partial(self) -> bool:
-        return any(defect.rule == "partial-catalog" for defect in self.defects)
+        return any(defect.kind is DefectKind.PARTIAL for defect in self.defects)
 
 
 class Member(NamedTuple):

@@ -4,7 +4,7 @@ import pytest
 
 from toolcat.documents.decoding import decode
 from toolcat.documents.parsing import parse_text
-from toolcat.documents.positions import find_positions
+from toolcat.documents.positions import find_positions, find_regions
 from toolcat.model import Location
 
 SHARED = "base: &base\n  x: 1\n  y: 2\nother: &other {x: 3, z: 4}\ncopy: *base\nmixed:\n  y: 5\n  <<: [*base, *other]\n"
@@ -37,3 +37,18 @@ def test_positions(path, text, expected):
 def test_file_without_text():
     location = Location("gone.json", ("a",))
     assert find_positions({}, [location]) == {location: (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("t.json", '{"a": "🙂",\n "b": [1,\n  2]}', {("a",): (1, 7, 1, 10), ("b",): (2, 7, 3, 5), (): (1, 1, 3, 6)}),
+        ("t.json", '{"a": {"b": 1}, "c": 2}', {("a", "absent"): (1, 7, 1, 15)}),
+        ("t.jsonl", '{"a": 1}\n{"a": 22}\n', {(1, "a"): (2, 7, 2, 9), (): (1, 1, 3, 1)}),
+        ("t.yaml", "a:\n  b: one\n\n# note\nc: [1, 2]\n", {("a",): (1, 1, 2, 9), ("c",): (5, 4, 5, 10)}),
+        ("t.yaml", SHARED, {("copy",): (1, 1, 3, 7), ("mixed",): (6, 1, 8, 22)}),
+    ],
+)
+def test_ends(path, text, expected):
+    found = find_regions({path: parse_text(text, path).source}, [Location(path, keys) for keys in expected])
+    assert {location.keys: region for location, region in found.items()} == expected

@@ -12,12 +12,13 @@ from toolcat.audit.markdown_report import audit_markdown
 from toolcat.audit.measuring import MissRates, audit_catalog
 from toolcat.audit.text_report import audit_text
 from toolcat.cli.arranging import arrangement_of
-from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog, output_option
+from toolcat.cli.common import catalog_arguments, encoding_option, output_option
 from toolcat.cli.output import print_text, print_verbatim, tell
 from toolcat.display.escaping import json_document
 from toolcat.documents.files import refuse_to_overwrite, write_atomically
 from toolcat.model import Catalog, Json
 from toolcat.project.validation import assumption_fault
+from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.usage.tiers import read_usage
 
 _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
@@ -40,7 +41,7 @@ _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json
 @encoding_option
 @catalog_arguments
 def audit(
-    inputs: Inputs,
+    workspace: Workspace,
     output_format: str | None,
     output: str,
     usage_path: str | None,
@@ -56,16 +57,16 @@ def audit(
         raise click.UsageError("--semantic needs --queries, which says what should be found")
     flagged = {"price": price, "context-window": context_window}
     assumed = _assumed([*assume, *(f"{name}={value}" for name, value in flagged.items() if value is not None)])
-    inputs, catalog = _one_catalog(inputs)
-    settings, tokenizer = inputs.settings(catalog), inputs.tokenizer(encoding)
+    workspace, catalog = _one_catalog(workspace)
+    settings, tokenizer = workspace.settings(catalog), workspace.tokenizer(encoding)
     assumptions = settings.assumptions._replace(**assumed)
     usage = read_usage(usage_path, catalog) if usage_path else None
     misses = _miss_rates(catalog, queries_path, semantic=semantic) if queries_path else None
     audited = audit_catalog(
-        catalog, arrangement_of(inputs, catalog), settings, settings.index, assumptions, tokenizer, usage, misses
+        catalog, arrangement_of(workspace, catalog), settings, settings.index, assumptions, tokenizer, usage, misses
     )
     counting, logged = (("--encoding", encoding) if encoding else ()), (("--usage", usage_path) if usage_path else ())
-    document = audit_json(audited, plan_actions(audited, Invocation(inputs.arguments, counting, logged), tokenizer))
+    document = audit_json(audited, plan_actions(audited, Invocation(workspace.arguments, counting, logged), tokenizer))
     output_format = output_format or _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), "text")
     if output == "-":
         (print_verbatim if output_format in ("json", "html") else print_text)(_render(document, output_format))
@@ -90,14 +91,14 @@ def _assumed(settings: list[str]) -> dict[str, Json]:
     return assumed
 
 
-def _one_catalog(inputs: Inputs) -> tuple[Inputs, Catalog]:
+def _one_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:
     """Servers that were merely found are audited together, as an agent that used them all would load them."""
-    catalogs = inputs.load_whole()
-    if len(catalogs) == 1 or inputs.project.catalogs:
-        return inputs, only_catalog(catalogs)
+    catalogs = workspace.load_whole()
+    if len(catalogs) == 1 or workspace.project.catalogs:
+        return workspace, only_catalog(catalogs)
     paths = dict.fromkeys(Path(os.path.relpath(home)).as_posix() for catalog in catalogs for home in catalog.homes)
-    inputs = replace(inputs, paths=tuple(paths))
-    return inputs, inputs.load().catalogs[0]
+    workspace = replace(workspace, paths=tuple(paths))
+    return workspace, workspace.load().catalogs[0]
 
 
 def _miss_rates(catalog: Catalog, path: str, *, semantic: bool) -> MissRates:

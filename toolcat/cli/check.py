@@ -6,20 +6,12 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.common import (
-    FAIL_LEVELS,
-    Inputs,
-    catalog_arguments,
-    fails_on,
-    format_option,
-    rules_option,
-    split_commas,
-    stop_on_errors,
-)
+from toolcat.cli.common import FAIL_LEVELS, catalog_arguments, fails_on, format_option, rules_option, split_commas
 from toolcat.cli.output import print_json, print_text, print_verbatim, report_warning, tell
 from toolcat.display.escaping import json_rows
 from toolcat.display.wording import listing, plural, quoted
 from toolcat.documents.files import refuse_to_overwrite, write_atomically
+from toolcat.errors import raise_if_any
 from toolcat.linting import baseline as baselines
 from toolcat.linting.findings import with_unique_fingerprints
 from toolcat.linting.reporters.findings import CheckResult, findings_json, findings_text
@@ -27,6 +19,7 @@ from toolcat.linting.rules import load_rules
 from toolcat.linting.running import chosen_rules, lint
 from toolcat.model import Catalog
 from toolcat.project.settings import Settings
+from toolcat.project.workspace import Workspace
 from toolcat.targets.limits import known_targets
 
 
@@ -53,7 +46,7 @@ from toolcat.targets.limits import known_targets
 @rules_option
 @catalog_arguments
 def check(
-    inputs: Inputs,
+    workspace: Workspace,
     output_format: str,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
@@ -72,7 +65,7 @@ def check(
     """
 
     def settings_for(catalog: Catalog | None) -> Settings:
-        configured = inputs.settings(catalog)
+        configured = workspace.settings(catalog)
         return replace(
             configured,
             select=split_commas(select) or configured.select,
@@ -81,7 +74,7 @@ def check(
             rule_folders=tuple(dict.fromkeys((*configured.rule_folders, *rule_folders))),
         )
 
-    settings, loaded, tokenizer = settings_for(None), inputs.load(), inputs.tokenizer()
+    settings, loaded, tokenizer = settings_for(None), workspace.load(), workspace.tokenizer()
     findings = [finding for catalog in loaded.catalogs for finding in lint(catalog, settings_for(catalog), tokenizer)]
     result = CheckResult(
         sum(len(catalog.tools) for catalog in loaded.catalogs),
@@ -90,17 +83,17 @@ def check(
         [str(error) for error in loaded.errors],
     )
     # Only what was checked can show that an entry is no longer needed.
-    is_whole = not loaded.errors and not inputs.catalog_name and not (inputs.paths and inputs.project.catalogs)
+    is_whole = not loaded.errors and not workspace.catalog_name and not (workspace.paths and workspace.project.catalogs)
     ran = {rule.id for rule in chosen_rules(load_rules(settings.rule_folders), settings)}
     if write_baseline:
-        stop_on_errors(loaded.errors)
+        raise_if_any(loaded.errors)
         _write_baseline(write_baseline, result, ran if is_whole else set(), is_configured=bool(settings.baseline))
     if path := write_baseline or baseline or settings.baseline:
-        result = _apply_baseline(path, result, ran if is_whole else set(), named_files=bool(inputs.paths))
+        result = _apply_baseline(path, result, ran if is_whole else set(), named_files=bool(workspace.paths))
     fail_on = fail_on or settings.fail_on
     if loaded.catalogs or output_format != "text":
         _print(result, output_format, settings, show_notes=notes or fail_on == "note", unabridged=unabridged)
-    stop_on_errors(loaded.errors)
+    raise_if_any(loaded.errors)
     if fails_on(result.findings, fail_on):
         raise click.exceptions.Exit(1)
 

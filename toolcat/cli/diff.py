@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import click
 
-from toolcat.cli.common import FAIL_LEVELS, Inputs, catalog_arguments, fails_on, format_option, stop_on_errors
+from toolcat.cli.common import FAIL_LEVELS, catalog_arguments, fails_on, format_option
 from toolcat.cli.output import print_json, print_text, tell
 from toolcat.diff.comparison import GrowthLimit, compare
 from toolcat.diff.matching import match_catalogs
 from toolcat.diff.report import diff_json, diff_markdown, diff_text, over_limit
+from toolcat.errors import raise_if_any
 from toolcat.model import Catalog
+from toolcat.project.workspace import Workspace
 
 
 @click.command()
@@ -26,7 +28,7 @@ from toolcat.model import Catalog
 @click.option("--notes", is_flag=True, help="Show notes too.")
 @catalog_arguments
 def diff(
-    inputs: Inputs, ref: str | None, output_format: str, max_growth: str | None, fail_on: str, notes: bool
+    workspace: Workspace, ref: str | None, output_format: str, max_growth: str | None, fail_on: str, notes: bool
 ) -> None:
     """Show the change in tools, tokens and findings.
 
@@ -35,15 +37,15 @@ def diff(
     toolcat diff --against GIT_REF [PATH]...  the working tree and a commit
     """
     limit = None if max_growth is None else GrowthLimit.parse(max_growth)
-    pairs = _two_paths(inputs) if ref is None else _against(inputs, ref)
-    comparison = compare(pairs, inputs.settings)
+    pairs = _two_paths(workspace) if ref is None else _against(workspace, ref)
+    comparison = compare(pairs, workspace.settings)
     if limit:
         overruns = limit.overruns(comparison.old, comparison.new)
     else:
         overruns = [
             overrun
             for name, old, new in comparison.catalogs
-            if (configured := inputs.project.settings(name).max_growth)
+            if (configured := workspace.project.settings(name).max_growth)
             for overrun in GrowthLimit.parse(configured).overruns(old, new, name if len(pairs) > 1 else "")
         ]
     if output_format == "json":
@@ -59,22 +61,22 @@ def diff(
         raise click.exceptions.Exit(1)
 
 
-def _two_paths(inputs: Inputs) -> list[tuple[Catalog, Catalog]]:
-    if len(inputs.paths) != 2:
+def _two_paths(workspace: Workspace) -> list[tuple[Catalog, Catalog]]:
+    if len(workspace.paths) != 2:
         raise click.UsageError("give OLD and NEW, or --against GIT_REF")
-    if inputs.paths == ("-", "-"):
+    if workspace.paths == ("-", "-"):
         raise click.UsageError("only one side can be standard input")
-    old, new = (replace(inputs, paths=(path,)).load_one() for path in inputs.paths)
+    old, new = (replace(workspace, paths=(path,)).load_one() for path in workspace.paths)
     return [(old, new)]
 
 
-def _against(inputs: Inputs, ref: str) -> list[tuple[Catalog, Catalog]]:
+def _against(workspace: Workspace, ref: str) -> list[tuple[Catalog, Catalog]]:
     from toolcat.project.history import load_at_ref
 
-    new = inputs.load_whole()
-    old = load_at_ref(ref, inputs.project, inputs.paths, inputs.catalog_name, new)
-    stop_on_errors(old.errors)
-    if inputs.paths and old.catalogs:
+    new = workspace.load_whole()
+    old = load_at_ref(ref, workspace.project, workspace.paths, workspace.catalog_name, new)
+    raise_if_any(old.errors)
+    if workspace.paths and old.catalogs:
         return [(old.catalogs[0], new[0])]
     pairs = match_catalogs(old.catalogs, new)
-    return [(before, after) for before, after in pairs if after.tools or not inputs.catalog_name]
+    return [(before, after) for before, after in pairs if after.tools or not workspace.catalog_name]

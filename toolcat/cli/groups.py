@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from toolcat.cli.arranging import arrangement_of, groups_option, groups_path
-from toolcat.cli.common import Inputs, catalog_arguments, format_option
+from toolcat.cli.common import catalog_arguments, format_option
 from toolcat.cli.output import print_json, print_text, tell
 from toolcat.display.wording import listing, quoted
 from toolcat.documents.files import write_atomically
@@ -15,6 +15,7 @@ from toolcat.groups.saved import Arrangement, arrange, new_file, updated_file
 from toolcat.index.boilerplate import find_boilerplate
 from toolcat.index.lines import read_prose
 from toolcat.model import Catalog
+from toolcat.project.workspace import Workspace
 
 
 @click.command()
@@ -23,17 +24,17 @@ from toolcat.model import Catalog
 @groups_option
 @catalog_arguments
 def groups(
-    inputs: Inputs,
+    workspace: Workspace,
     output_format: str,
     write: bool,
     groups_file: Path | None,
 ) -> None:
     """Propose named groups of tools, or show the saved ones."""
-    catalog = inputs.load_one()
+    catalog = workspace.load_one()
     if write:
-        arrangement = _save(catalog, groups_file or groups_path(inputs, catalog))
+        arrangement = _save(catalog, groups_file or groups_path(workspace, catalog))
     else:
-        arrangement = arrangement_of(inputs, catalog, groups_file)
+        arrangement = arrangement_of(workspace, catalog, groups_file)
     if output_format == "json":
         print_json(groups_json(arrangement.groups))
     else:

@@ -7,7 +7,7 @@ from typing import Final
 import click
 
 from toolcat.cli.arranging import arrangement_of, groups_option, index_path
-from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, only_catalog
+from toolcat.cli.common import catalog_arguments, encoding_option
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.display.terminal import share
 from toolcat.display.wording import listing, plural
@@ -19,6 +19,7 @@ from toolcat.index.model import DETAILS, Detail, Index
 from toolcat.index.native import renamed_tools
 from toolcat.index.rendering import FORMATS, render_index
 from toolcat.model import Catalog, Tool
+from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.tokens.counting import full_tokens
 from toolcat.tokens.tokenizer import Tokenizer
 
@@ -37,7 +38,7 @@ _PROVIDERS: Final = ("anthropic", "openai")
 @encoding_option
 @catalog_arguments
 def index(
-    inputs: Inputs,
+    workspace: Workspace,
     chosen_format: str | None,
     output: str | None,
     write: bool,
@@ -51,24 +52,24 @@ def index(
     """Write a compact index, from which an agent loads tools on demand."""
     if check and output == "-":
         raise click.UsageError("--check needs a file to compare with, not standard output")
-    catalogs = inputs.load_whole()
+    catalogs = workspace.load_whole()
     to_default_files = not output and (write or check)
-    tokenizer = inputs.tokenizer(encoding)
+    tokenizer = workspace.tokenizer(encoding)
     stale = False
     for catalog in catalogs if to_default_files and not (groups_file or usage_path) else [only_catalog(catalogs)]:
-        settings = inputs.settings(catalog).index
+        settings = workspace.settings(catalog).index
         output_format = chosen_format or settings.format
         takes_budget = output_format in ("markdown", "json")
         if budget and not takes_budget:
             raise click.UsageError(f"--budget applies to the markdown and json formats, not {output_format}")
         limit = budget or (settings.budget if takes_budget else None)
-        arrangement = arrangement_of(inputs, catalog, groups_file)
+        arrangement = arrangement_of(workspace, catalog, groups_file)
         if usage_path:
             arrangement = replace(arrangement, pinned=arrangement.pinned.union(_top_tier(usage_path, catalog)))
         built = build_index(catalog, arrangement, detail=detail or settings.detail, budget=limit, tokenizer=tokenizer)
         text = render_index(built, output_format)
         suffix = ".md" if output_format in ("markdown", "instructions") else ".json"
-        destination = str(index_path(inputs, catalog, suffix)) if to_default_files else output or "-"
+        destination = str(index_path(workspace, catalog, suffix)) if to_default_files else output or "-"
         if check:
             stale |= not _is_current(Path(destination), text)
             continue

@@ -4,10 +4,10 @@ import re
 
 import click
 
-from toolcat.cli.common import isolated_option, stop_on_errors
+from toolcat.cli.common import isolated_option
 from toolcat.cli.output import print_text
 from toolcat.documents.files import write_atomically
-from toolcat.errors import InputError, ToolcatError
+from toolcat.errors import InputError, ToolcatError, raise_if_any
 from toolcat.project.configuration import FILE_NAME, Project, find_project
 from toolcat.project.loading import discover
 from toolcat.project.next_steps import next_steps
@@ -37,7 +37,7 @@ def init(command: tuple[str, ...], url: str | None, name: str | None, force: boo
     if command or url:
         server = StarterServer(name or re.sub(r"[^\w-]+", "-", root.resolve().name) or "server", command, url or "")
     found = discover(root)
-    stop_on_errors([error for error in found.errors if isinstance(error, InputError)])
+    raise_if_any([error for error in found.errors if isinstance(error, InputError)])
     if not server and not found.catalogs:
         raise ToolcatError(
             "no tool definitions found here. If the tools are defined in code, say how to start the server: "

@@ -10,7 +10,7 @@ import click
 
 from toolcat import __version__
 from toolcat.cli.progress import elapsed_time_shown
-from toolcat.errors import ToolcatError, unknown
+from toolcat.errors import ToolcatError, UnreadInputsError, unknown
 
 COMMANDS = {
     "audit": "Show what a catalog costs, and what to do first.",
@@ -65,6 +65,8 @@ def run(arguments: list[str]) -> int:
         return 2
     except click.UsageError as error:
         return _fail(f"{error.format_message()} (see `{error.ctx.command_path if error.ctx else 'toolcat'} --help`)")
+    except UnreadInputsError as unread:
+        return max(_fail(str(error)) for error in unread.errors)
     except ToolcatError as error:
         return _fail(str(error))
     except (KeyboardInterrupt, click.Abort):

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolcat.cli.common import Command, Inputs, catalog_arguments, format_option
+from toolcat.cli.common import Command, catalog_arguments, format_option
 from toolcat.cli.output import print_json, print_text, report_warning, tell
 from toolcat.cli.progress import progress
 from toolcat.display.wording import plural
 from toolcat.errors import unknown
 from toolcat.model import Catalog, Tool
+from toolcat.project.workspace import Workspace
 from toolcat.search.evaluation import Metrics, Outcome, measure, run_queries, unknown_tools
 from toolcat.search.queries import Query, read_queries
 from toolcat.search.ranking import Searcher
@@ -41,7 +42,7 @@ def _threshold_option(flag: str, metric: str) -> Callable[[Command], Command]:
 @format_option("text", "json")
 @catalog_arguments
 def search(
-    inputs: Inputs,
+    workspace: Workspace,
     output_format: str,
     texts: tuple[str, ...],
     queries_path: str | None,
@@ -61,7 +62,7 @@ def search(
     if model and not semantic:
         raise click.UsageError("--model needs --semantic")
     queries = read_queries(queries_path) if queries_path else [Query(text) for text in texts]
-    catalog = inputs.load_one()
+    catalog = workspace.load_one()
     missing = unknown_tools(catalog.tools, queries)
     _warn_of_unknown(missing, catalog, queries_path)
     model = (model or DEFAULT_MODEL) if semantic else None
@@ -75,7 +76,7 @@ def search(
         from toolcat.cli.arranging import arrangement_of
         from toolcat.index.building import build_index
 
-        index = build_index(catalog, arrangement_of(inputs, catalog), detail="lines")
+        index = build_index(catalog, arrangement_of(workspace, catalog), detail="lines")
         lines = {entry.tool: entry.line for entry in index.entries}
         report = report._replace(outcomes=run(lines), lines=lines, full_text=report.outcomes)
     if output_format == "json":

@@ -9,7 +9,7 @@ from typing import TextIO
 
 import click
 
-from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, output_option, split_commas
+from toolcat.cli.common import catalog_arguments, encoding_option, output_option, split_commas
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.curate.slimming.catalog import slim_tools
 from toolcat.curate.slimming.document import listing_of
@@ -19,6 +19,7 @@ from toolcat.display.wording import quoted
 from toolcat.documents.files import refuse_to_overwrite, write_atomically
 from toolcat.errors import ToolcatError
 from toolcat.model import Catalog
+from toolcat.project.workspace import Workspace
 from toolcat.targets.limits import known_targets, labels, refusing_references
 
 
@@ -30,16 +31,16 @@ from toolcat.targets.limits import known_targets, labels, refusing_references
 )
 @encoding_option
 @catalog_arguments
-def slim(inputs: Inputs, output: str, hoist: bool, targets: tuple[str, ...], encoding: str | None) -> None:
+def slim(workspace: Workspace, output: str, hoist: bool, targets: tuple[str, ...], encoding: str | None) -> None:
     """Write the same tools in fewer tokens, and list the saving of each step. The input is never changed."""
     chosen = known_targets(split_commas(targets))
-    catalog = inputs.load_one()
+    catalog = workspace.load_one()
     if skills := [tool.id for tool in catalog.tools if tool.is_skill]:
         raise ToolcatError(f"skills have no definition to slim ({quoted(skills)}); name only the files of tools")
     if hoist:
-        _refuse_unless_references_work(chosen or inputs.settings(catalog).targets)
-    _protect_inputs(output, inputs, catalog)
-    slimmed = slim_tools(catalog.tools, inputs.tokenizer(encoding), hoist=hoist)
+        _refuse_unless_references_work(chosen or workspace.settings(catalog).targets)
+    _protect_inputs(output, workspace, catalog)
+    slimmed = slim_tools(catalog.tools, workspace.tokenizer(encoding), hoist=hoist)
     document, losses = listing_of(catalog, slimmed.definitions)
     if output == "-":
         print_verbatim(json_document(document))
@@ -58,8 +59,8 @@ def _refuse_unless_references_work(targets: tuple[str, ...]) -> None:
         raise ToolcatError(f"--hoist writes `$ref`, which {labels(refusing)} does not accept; leave out --hoist")
 
 
-def _protect_inputs(output: str, inputs: Inputs, catalog: Catalog) -> None:
-    read = {*map(_identity, catalog.sources), _identity(sys.stdin) if "-" in inputs.paths else None} - {None}
+def _protect_inputs(output: str, workspace: Workspace, catalog: Catalog) -> None:
+    read = {*map(_identity, catalog.sources), _identity(sys.stdin) if "-" in workspace.paths else None} - {None}
     if _identity(sys.stdout if output == "-" else output) in read:
         name = "standard output" if output == "-" else output
         raise ToolcatError(f"{name} is one of the inputs; choose another file to write")
@@ -67,7 +68,7 @@ def _protect_inputs(output: str, inputs: Inputs, catalog: Catalog) -> None:
         return
     refuse_to_overwrite(Path(output), catalog.sources)
     real = Path(os.path.realpath(output))
-    for folder in inputs.paths:
+    for folder in workspace.paths:
         if folder != "-" and real.is_relative_to(os.path.realpath(folder)):
             if os.path.lexists(real):
                 raise ToolcatError(f"{output} is part of the input {folder}; choose a file outside it")

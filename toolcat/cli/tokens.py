@@ -2,9 +2,10 @@
 
 import click
 
-from toolcat.cli.common import Inputs, catalog_arguments, encoding_option, format_option
+from toolcat.cli.common import catalog_arguments, encoding_option, format_option
 from toolcat.cli.output import print_json, print_text
 from toolcat.model import Catalog
+from toolcat.project.workspace import Workspace
 from toolcat.tokens.billing import estimate, model_of
 from toolcat.tokens.counting import count_tokens
 from toolcat.tokens.report import tokens_csv, tokens_json, tokens_text
@@ -23,7 +24,7 @@ from toolcat.tokens.report import tokens_csv, tokens_json, tokens_text
 )
 @catalog_arguments
 def tokens(
-    inputs: Inputs,
+    workspace: Workspace,
     output_format: str,
     encoding: str | None,
     top: int | None,
@@ -31,9 +32,9 @@ def tokens(
 ) -> None:
     """Count each tool's summary and full tokens, exactly."""
     models = dict.fromkeys(map(model_of, providers))
-    catalogs = inputs.load_whole()
+    catalogs = workspace.load_whole()
     together = Catalog.of(tool for catalog in catalogs for tool in catalog.tools)
-    tokenizer = inputs.tokenizer(encoding)
+    tokenizer = workspace.tokenizer(encoding)
     counts = count_tokens(together.tools, tokenizer)
     estimates = [estimate(together.tools, model, tokenizer) for model in models]
     partial = any(catalog.partial for catalog in catalogs)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from toolcat.documents.decoding import read_text
 from toolcat.errors import InputError, ToolcatError
@@ -13,6 +13,14 @@ SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", ".g
 def repository_root(start: Path) -> Path | None:
     folder = Path(os.path.realpath(start))
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+
+
+def relative_path(path: PurePath | str, start: PurePath | str = ".") -> Path:
+    """Return a path as seen from a folder, or in full where Windows has the two on different drives."""
+    try:
+        return Path(os.path.relpath(path, start))
+    except ValueError:
+        return Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps its own name
 
 
 def walk(folder: Path) -> Iterator[Path]:

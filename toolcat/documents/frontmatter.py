@@ -2,7 +2,7 @@
 
 import re
 
-from toolcat.model import Location
+from toolcat.model import Location, Region, TextLocation
 
 _OPENING = re.compile(r"---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^---[ \t]*\r?$", re.M)
@@ -15,14 +15,6 @@ def frontmatter(text: str) -> str | None:
     return text[: closing.start()] if closing else None
 
 
-def at_line(path: str, line: int, column: int = 1) -> Location:
-    """A place in a Markdown file that no key leads to."""
-    return Location(path, ("line", line, column))
-
-
-def position_of(location: Location) -> tuple[int, int] | None:
-    """The line and column of a location that `at_line` made."""
-    match location.keys:
-        case ("line", int(line), int(column)):
-            return line, column
-    return None
+def at_line(path: str, line: int, column: int = 1, length: int = 0) -> Location:
+    """Return a place in a Markdown file that no key leads to. Its pointer reads `/line/LINE/COLUMN`."""
+    return TextLocation(path, ("line", line, column), Region(line, column, line, column + length))

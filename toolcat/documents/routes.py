@@ -6,11 +6,14 @@ from toolcat.model import Keys
 
 
 class Route:
-    __slots__ = ("branches", "offset")
+    """One key path, with those that continue it. The offsets are None until its value is found."""
+
+    __slots__ = ("branches", "end", "start")
 
     def __init__(self) -> None:
         self.branches: dict[str, Route] = {}
-        self.offset: int | None = None
+        self.start: int | None = None
+        self.end: int | None = None
 
     def add(self, keys: Keys) -> None:
         route = self
@@ -22,11 +25,12 @@ class Route:
     def size(self) -> int:
         return 1 + sum(map(Route.size, self.branches.values()))
 
-    def nearest_offset(self, keys: Keys) -> int:
-        route, offset = self, self.offset or 0
+    def nearest_found(self, keys: Keys) -> Route:
+        """Return the route of a key path, or of the longest part of it that the file has."""
+        route = self
         for key in keys:
-            route = route.branches[str(key)]
-            if route.offset is None:
+            branch = route.branches[str(key)]
+            if branch.start is None:
                 break
-            offset = route.offset
-        return offset
+            route = branch
+        return route

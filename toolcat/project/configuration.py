@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolcat.audit.strategies import Assumptions
+from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import read_text
 from toolcat.documents.files import repository_root
 from toolcat.errors import InputError
 from toolcat.index.settings import IndexSettings
+from toolcat.lazy import lazy
 from toolcat.linting.settings import Exemption
 from toolcat.model import Json
 from toolcat.project.settings import Settings
@@ -40,6 +42,11 @@ class Project:
     def root(self) -> Path:
         """What paths are relative to, as seen from the working folder."""
         return self.file.parent if self.file else Path(os.path.relpath(repository_root(Path()) or Path()))
+
+    @lazy
+    def boundary(self) -> Boundary:
+        """Where its settings may point: its own repository or folder, and the repository that it is run in."""
+        return Boundary.around(self.root, repository_root(Path()) or self.root)
 
     @property
     def catalogs(self) -> Mapping[str, Mapping[str, Json]]:

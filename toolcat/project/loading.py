@@ -31,6 +31,7 @@ class Loaded:
 
     catalogs: list[Catalog] = field(default_factory=list)
     errors: list[ToolcatError] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
     _tools: int = 0
     _characters: int = 0
     _expanded: int = 0

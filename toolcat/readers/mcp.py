@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from toolcat.documents.limits import MAX_TOOLS, TOO_MANY_TOOLS
 from toolcat.documents.parsing import Node
-from toolcat.model import Defect, Json, Key, Location, Origin, Server, Tool, compact_json, type_name
+from toolcat.model import Defect, DefectKind, Json, Key, Location, Origin, Server, Tool, compact_json, type_name
 from toolcat.readers.providers import Entry, entries_of, is_built_in, is_provider_entry, is_request, nested_tools
 from toolcat.readers.reading import Reading
 from toolcat.readers.strays import is_keyed_by_name, strays
@@ -135,7 +135,7 @@ class _Reader:
                     self._read_tool(item, Server(name, declared=True))
             elif is_map and member.get("error").value:
                 cause = f"`{name}` holds an error in place of its tools, so totals are partial"
-                self._reading.defects.append(Defect("partial-catalog", cause, member.location))
+                self._reading.defects.append(Defect(DefectKind.PARTIAL, cause, member.location))
             elif is_map:
                 self._reading.defects += strays({name: member})
         if not is_map and is_keyed_by_name(node.value):
@@ -165,7 +165,7 @@ class _Reader:
         if not isinstance(tools.value, list):
             self._reading.why_empty = f"`tools` is {type_name(tools.value)}, not a list"
             self._reading.certain |= is_keyed_by_name(tools.value)
-            self._reading.defects.append(Defect("malformed-tool", self._reading.why_empty, tools.location))
+            self._reading.defects.append(Defect(DefectKind.MALFORMED, self._reading.why_empty, tools.location))
             return
         if not tools.value:
             self._reading.why_empty = "`tools` is empty"
@@ -178,7 +178,7 @@ class _Reader:
             # An empty cursor also means that there is more.
             if node.value.get(key) is not None:
                 cause = f"`{key}` is set, so this is one page of a longer list and totals are partial"
-                self.open_cursors[server.name] = Defect("partial-catalog", cause, node.location.child(key))
+                self.open_cursors[server.name] = Defect(DefectKind.PARTIAL, cause, node.location.child(key))
 
     def _not_yet_requested(self, tools: Node, server: Server) -> list[Node]:
         """Each request of a log sends the same tools again."""
@@ -198,18 +198,18 @@ class _Reader:
     def add(self, entry: Entry, server: Server) -> None:
         defects, definition, location = self._reading.defects, entry.value, entry.origin.location
         if not isinstance(definition, dict):
-            defects.append(Defect("malformed-tool", f"a tool is {type_name(definition)}, not an object", location))
+            defects.append(Defect(DefectKind.MALFORMED, f"a tool is {type_name(definition)}, not an object", location))
             return
         self._reading.certain |= entry.certain
         name = definition.get("name")
         if not isinstance(name, str) or not name.strip():
             problem = "missing" if name is None else "empty" if isinstance(name, str) else type_name(name)
-            defects.append(Defect("malformed-tool", f"a tool's `name` is {problem}", location.child("name")))
+            defects.append(Defect(DefectKind.MALFORMED, f"a tool's `name` is {problem}", location.child("name")))
             return
         for key, expected in _FIELD_TYPES.items():
             if (value := definition.get(key)) is not None and not isinstance(value, expected):
                 cause = f"`{key}` is {type_name(value)}, not {type_name(expected())}"
-                defects.append(Defect("malformed-tool", cause, location.child(key), name))
+                defects.append(Defect(DefectKind.MALFORMED, cause, location.child(key), name))
         meta = definition.get("_meta")
         meta = meta if isinstance(meta, dict) else {}
         if isinstance(own_server := meta.get("server"), str) and own_server:

@@ -1,7 +1,7 @@
 """The `manifest.json` of an MCP bundle."""
 
 from toolcat.documents.parsing import Node
-from toolcat.model import Defect, Json, Server
+from toolcat.model import Defect, DefectKind, Json, Server
 from toolcat.readers.mcp import read_listed_tools
 from toolcat.readers.reading import Reading
 
@@ -25,10 +25,10 @@ def read_manifest(manifest: Node, reading: Reading) -> None:
     brief = [tool for tool in manifest.get("tools").items() if tool.text("name") not in defined]
     read_listed_tools(full + brief, server, "mcpb", reading)
     if not isinstance(manifest.get("tools").value, list | None):
-        reading.defects.append(Defect("malformed-tool", "`tools` is not a list", manifest.location.child("tools")))
+        reading.defects.append(Defect(DefectKind.MALFORMED, "`tools` is not a list", manifest.location.child("tools")))
     reading.certain = bool(reading.tools or reading.defects)
     if not reading.certain:
         reading.why_empty = "this bundle's manifest lists no tools; save the server's own with `toolcat snapshot`"
     elif manifest.get("tools_generated").value is True:
         cause = "`tools_generated` is set, so the server has more tools than these"
-        reading.defects.append(Defect("partial-catalog", cause, manifest.location.child("tools_generated")))
+        reading.defects.append(Defect(DefectKind.PARTIAL, cause, manifest.location.child("tools_generated")))

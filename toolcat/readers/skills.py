@@ -9,7 +9,7 @@ from toolcat.documents.decoding import read_text
 from toolcat.documents.frontmatter import at_line, frontmatter
 from toolcat.documents.parsing import Node, SourceFile
 from toolcat.errors import InputError
-from toolcat.model import Defect, Json, Location, Origin, SourceText, Tool, type_name
+from toolcat.model import Defect, DefectKind, Json, Location, Origin, SourceText, Tool, type_name
 from toolcat.readers.mcp import UNNAMED
 from toolcat.readers.reading import Reading
 
@@ -41,13 +41,13 @@ def read_skill(path: str) -> Reading:
         fields, reading.expanded = _fields(text, path)
     except InputError as error:
         reading.why_empty = error.cause
-        reading.defects.append(Defect("malformed-tool", error.cause, at_line(path, *(error.position or (1, 1)))))
+        reading.defects.append(Defect(DefectKind.MALFORMED, error.cause, at_line(path, *(error.position or (1, 1)))))
         return reading
     name = fields.get("name")
     name = name if isinstance(name, str) and name.strip() else folder.name
     # A clone may be given any name.
     for key, cause in _faults(fields, "" if is_repository else folder.name):
-        reading.defects.append(Defect("malformed-tool", cause, Location(path, (key,)), name))
+        reading.defects.append(Defect(DefectKind.MALFORMED, cause, Location(path, (key,)), name))
     reading.tools.append(Tool(name, fields | {"name": name}, Origin(Location(path)), UNNAMED, "skill", document=text))
     return reading
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from toolcat.documents.parsing import Node
-from toolcat.model import Defect, Json
+from toolcat.model import Defect, DefectKind, Json
 
 _SNAPSHOT_KEYS = frozenset({"format_version", "server", "serverInfo", "instructions", "protocolVersion"})
 _LISTING_KEYS = _SNAPSHOT_KEYS | {"tools", "nextCursor", "capabilities", "_meta"}
@@ -29,7 +29,7 @@ def strays(members: Mapping[str, Node]) -> Iterator[Defect]:
     for name, member in members.items():
         if hides_tool(member.value):
             cause = f"the tools under `{name}` were not read; put them in a list of tools"
-            yield Defect("malformed-tool", cause, member.location)
+            yield Defect(DefectKind.MALFORMED, cause, member.location)
 
 
 def is_keyed_by_name(value: Json) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from toolcat.display.wording import plural, quoted
 from toolcat.documents.parsing import parse_text
-from toolcat.model import Catalog, Json, Location, Tool
+from toolcat.model import Catalog, DefectKind, Json, Location, Tool
 from toolcat.readers.mcp import CURSOR_KEYS
 from toolcat.readers.recognition import LISTING_VERSION, SLIM_GENERATOR
 
@@ -89,7 +89,7 @@ def _meta(definition: Mapping[str, Json]) -> dict[str, Json] | None:
 
 def _losses(catalog: Catalog, several: bool) -> list[str]:
     losses = []
-    if nameless := sum(defect.rule == "malformed-tool" and not defect.tool_name for defect in catalog.defects):
+    if nameless := sum(defect.kind is DefectKind.MALFORMED and not defect.tool_name for defect in catalog.defects):
         losses.append(f"left out: {plural(nameless, 'malformed tool')}, which `toolcat check` lists")
     if several and (unmarked := [tool.id for tool in catalog.tools if _meta(tool.definition) is None]):
         losses.append(f"the server of {quoted(unmarked)} is not recorded, since `_meta` is not an object")

@@ -11,7 +11,7 @@ from toolcat.targets.limits import PROTOCOL, limits_for
 
 @check(defect="")
 def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
-    defects = [defect for defect in context.catalog.defects if defect.rule == options["defect"]]
+    defects = [defect for defect in context.catalog.defects if defect.kind == options["defect"]]
     by_name = {(tool.origin.location.path, tool.name): tool for tool in context.tools} if defects else {}
     for defect in defects:
         tool = by_name.get((defect.location.path, defect.tool_name))

@@ -5,7 +5,7 @@ from toolcat.documents.parsing import Node
 from toolcat.documents.positions import find_positions
 from toolcat.documents.references import References, UnresolvedReferenceError
 from toolcat.errors import InputError
-from toolcat.model import Defect, Location, type_name
+from toolcat.model import Defect, DefectKind, Location, type_name
 from toolcat.readers.reading import Reading
 
 
@@ -58,14 +58,14 @@ class Resolver:
             raise self.error(location, f"by this operation, references have expanded the document to {limit}")
 
     def malformed(self, location: Location, cause: str) -> None:
-        self._report(Defect("malformed-tool", cause, location, self.tool_name))
+        self._report(Defect(DefectKind.MALFORMED, cause, location, self.tool_name))
 
     def error(self, location: Location, cause: str) -> InputError:
         sources = self._reading.referenced | {self._reading.file.path: self._reading.file.source}
         return InputError(location.path, cause, find_positions(sources, [location])[location])
 
     def _unresolved(self, node: Node, error: UnresolvedReferenceError) -> None:
-        self._report(Defect("unresolved-ref", str(error), node.location.child("$ref"), self.tool_name))
+        self._report(Defect(DefectKind.UNRESOLVED, str(error), node.location.child("$ref"), self.tool_name))
 
     def _report(self, defect: Defect) -> None:
         if defect.location not in self._reported:

@@ -1,0 +1,103 @@
+"""One run's paths and configuration. Every command gets its catalogs, settings and files from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from toolcat.display.wording import quoted
+from toolcat.documents.access import admit_configured
+from toolcat.documents.positions import find_positions
+from toolcat.documents.writing import FileKind, Limits, Output
+from toolcat.errors import ToolcatError, raise_if_any
+from toolcat.model import Catalog, DefectKind
+from toolcat.project.catalogs import load_catalogs
+from toolcat.project.configuration import Project
+from toolcat.project.loading import Loaded
+from toolcat.project.settings import Settings
+from toolcat.tokens.tokenizer import Tokenizer
+
+_MOST_DEFECTS_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Workspace:
+    """The catalogs that a command line names, and the configuration that applies to them."""
+
+    project: Project
+    warn: Callable[[str], None]
+    """Takes each thing that the user should know but that does not stop the run."""
+    paths: tuple[str, ...] = ()
+    catalog_name: str | None = None
+    config_file: Path | None = None
+    _tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
+
+    @property
+    def arguments(self) -> list[str]:
+        """The arguments that give another command the same catalogs."""
+        flags = {"--catalog": self.catalog_name, "--config": self.config_file}
+        given = [part for flag, value in flags.items() if value for part in (flag, str(value))]
+        paths = [f"./{path}" if path.startswith("-") and path != "-" else path for path in self.paths]
+        return [*given, *(["--isolated"] if self.project.isolated else []), *paths]
+
+    def settings(self, catalog: Catalog | None = None) -> Settings:
+        return self.project.settings(catalog.name if catalog else "")
+
+    def tokenizer(self, encoding: str | None = None) -> Tokenizer:
+        """Return the run's one tokenizer for an encoding, so that no text is counted twice."""
+        encoding = encoding or self.settings().encoding
+        return self._tokenizers.setdefault(encoding, Tokenizer(encoding))
+
+    def load(self) -> Loaded:
+        """Return the catalogs that could be read, and the errors of the files that could not."""
+        loaded = load_catalogs(self.project, self.paths, self.catalog_name)
+        for notice in dict.fromkeys(loaded.notices):
+            self.warn(notice)
+        return loaded
+
+    def load_whole(self) -> list[Catalog]:
+        """Return every catalog, or raise if a file is missing from them, which would make most results mislead."""
+        loaded = self.load()
+        raise_if_any(loaded.errors)
+        for catalog in loaded.catalogs:
+            self._warn_of_defects(catalog)
+        return loaded.catalogs
+
+    def load_one(self) -> Catalog:
+        return only_catalog(self.load_whole())
+
+    def configured_input(self, path: Path) -> Path:
+        """Return a path that a setting or a default name chose, once it is safe to read."""
+        return admit_configured(path, self.project.boundary, self.warn)
+
+    def configured_output(self, path: Path, kind: FileKind) -> Output:
+        """Return a path that a setting or a default name chose, with the limits on writing it."""
+        return Output(path, Limits(self.project.boundary, kind))
+
+    def _warn_of_defects(self, catalog: Catalog) -> None:
+        partial_first = sorted(catalog.defects, key=lambda defect: defect.kind is not DefectKind.PARTIAL)
+        shown = partial_first[:_MOST_DEFECTS_SHOWN]
+        positions = find_positions(catalog.sources, (defect.location for defect in shown))
+        for defect in shown:
+            line, column = positions[defect.location]
+            self.warn(f"{defect.location.path}:{line}:{column}: {defect.cause}")
+        if len(catalog.defects) > len(shown):
+            self.warn(f"and {len(catalog.defects) - len(shown):,} more, which `toolcat check` lists")
+
+
+def only_catalog(catalogs: list[Catalog]) -> Catalog:
+    if len(catalogs) > 1:
+        names = quoted((catalog.name for catalog in catalogs), most=8)
+        raise ToolcatError(f"there are several catalogs here, {names}; choose one with --catalog, or give paths")
+    return catalogs[0]
+
+
+def together(catalogs: list[Catalog]) -> Catalog:
+    """Return several catalogs as one, as an agent that used them all would see them."""
+    if len(catalogs) == 1:
+        return catalogs[0]
+    joined = Catalog.of(
+        (tool for catalog in catalogs for tool in catalog.tools),
+        defects=(defect for catalog in catalogs for defect in catalog.defects),
+        sources={path: source for catalog in catalogs for path, source in catalog.sources.items()},
+    )
+    return replace(joined, homes=tuple(dict.fromkeys(home for catalog in catalogs for home in catalog.homes)))
