@@ -11,12 +11,12 @@ from toolcat.audit.json_report import audit_json
 from toolcat.audit.markdown_report import audit_markdown
 from toolcat.audit.measuring import MissRates, audit_catalog
 from toolcat.audit.text_report import audit_text
-from toolcat.cli.arranging import arrangement_of
 from toolcat.cli.common import catalog_arguments, encoding_option, output_option
 from toolcat.cli.output import print_text, print_verbatim, tell
 from toolcat.display.escaping import json_document
 from toolcat.documents.files import refuse_to_overwrite, write_atomically
 from toolcat.model import Catalog, Json
+from toolcat.project.arranging import arrangement_of
 from toolcat.project.validation import assumption_fault
 from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.usage.tiers import read_usage

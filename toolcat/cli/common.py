@@ -25,6 +25,9 @@ encoding_option = click.option("--encoding", type=click.Choice(ENCODINGS), help=
 output_option = click.option(
     "-o", "--output", default="-", metavar="FILE", help="Where to write; - is standard output, the default."
 )
+groups_option = click.option(
+    "--groups", "groups_file", type=Path, metavar="FILE", help="The saved groups. [default: toolcat-groups.toml]"
+)
 FAIL_LEVELS = click.Choice(["error", "warning", "note", "never"])
 
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.arranging import arrangement_of, groups_option, groups_path
-from toolcat.cli.common import catalog_arguments, format_option
+from toolcat.cli.common import catalog_arguments, format_option, groups_option
 from toolcat.cli.output import print_json, print_text, tell
 from toolcat.display.wording import listing, quoted
 from toolcat.documents.files import write_atomically
@@ -15,6 +14,7 @@ from toolcat.groups.saved import Arrangement, arrange, new_file, updated_file
 from toolcat.index.boilerplate import find_boilerplate
 from toolcat.index.lines import read_prose
 from toolcat.model import Catalog
+from toolcat.project.arranging import arrangement_of, groups_path
 from toolcat.project.workspace import Workspace
 
 

@@ -6,8 +6,7 @@ from typing import Final
 
 import click
 
-from toolcat.cli.arranging import arrangement_of, groups_option, index_path
-from toolcat.cli.common import catalog_arguments, encoding_option
+from toolcat.cli.common import catalog_arguments, encoding_option, groups_option
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.display.terminal import share
 from toolcat.display.wording import listing, plural
@@ -19,6 +18,7 @@ from toolcat.index.model import DETAILS, Detail, Index
 from toolcat.index.native import renamed_tools
 from toolcat.index.rendering import FORMATS, render_index
 from toolcat.model import Catalog, Tool
+from toolcat.project.arranging import arrangement_of, index_path
 from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.tokens.counting import full_tokens
 from toolcat.tokens.tokenizer import Tokenizer

@@ -73,8 +73,8 @@ def search(
 
     report = SearchReport(run(None), model, unknown_tools=list(missing))
     if lines_only:
-        from toolcat.cli.arranging import arrangement_of
         from toolcat.index.building import build_index
+        from toolcat.project.arranging import arrangement_of
 
         index = build_index(catalog, arrangement_of(workspace, catalog), detail="lines")
         lines = {entry.tool: entry.line for entry in index.entries}

@@ -4,17 +4,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import click
-
-from toolcat.cli.output import report_warning
 from toolcat.errors import unknown
 from toolcat.groups.saved import Arrangement, OtherCatalogError, arrange, tools_by_name
 from toolcat.model import Catalog
 from toolcat.project.workspace import Workspace
-
-groups_option = click.option(
-    "--groups", "groups_file", type=Path, metavar="FILE", help="The saved groups. [default: toolcat-groups.toml]"
-)
 
 
 def groups_path(workspace: Workspace, catalog: Catalog) -> Path:
@@ -40,7 +33,7 @@ def arrangement_of(workspace: Workspace, catalog: Catalog, groups_file: Path | N
     settings, named = workspace.settings(catalog).index, tools_by_name(catalog)
     for name in (*settings.pinned, *settings.lines):
         if name not in named and not catalog.has_siblings and not workspace.paths:
-            report_warning(f"{workspace.project.file}: {unknown('tool', name, (tool.id for tool in catalog.tools))}")
+            workspace.warn(f"{workspace.project.file}: {unknown('tool', name, (tool.id for tool in catalog.tools))}")
     return replace(
         arrangement,
         pinned=arrangement.pinned | {named[name] for name in settings.pinned if name in named},
@@ -54,5 +47,5 @@ def _usual_arrangement(workspace: Workspace, catalog: Catalog) -> Arrangement:
         try:
             return arrange(catalog, path)
         except OtherCatalogError:
-            report_warning(f"{path} lists none of these tools, so it is not used")
+            workspace.warn(f"{path} lists none of these tools, so it is not used")
     return arrange(catalog)
