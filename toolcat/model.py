@@ -326,6 +326,17 @@ class Catalog:
         return any(defect.kind is DefectKind.PARTIAL for defect in self.defects)
 
 
+class Topic(StrEnum):
+    """What a check is about. Other features pick findings by this, so that they need not know any rule's id."""
+
+    OTHER = "other"
+    CONFUSION = "confusion"
+    """Tools that a model could take for one another, by their names or their purposes."""
+    PARAMETERS_IN_SUMMARY = "parameters-in-summary"
+    NO_DESCRIPTION = "no-description"
+    REPEATED_SCHEMAS = "repeated-schemas"
+
+
 class Member(NamedTuple):
     """One tool's part in a finding."""
 
@@ -354,6 +365,7 @@ class Finding:
     """Whether the fault lies between the members, rather than in each of them."""
     habit: str = ""
     """Equal for findings that have one cause, such as the same two synonyms."""
+    topic: Topic = Topic.OTHER
 
     @property
     def tools(self) -> list[str]:

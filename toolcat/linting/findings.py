@@ -28,7 +28,7 @@ def findings_of(rule: Rule, hits: Iterable[Hit]) -> list[Finding]:
             alike[hit.kind, severity].append(hit)
     for (kind, severity), same_kind in alike.items():
         findings += _merge(rule, kind, severity, same_kind)
-    return with_unique_fingerprints(findings)
+    return with_unique_fingerprints([replace(finding, topic=rule.check.topic) for finding in findings])
 
 
 def _fill(template: str, values: Mapping[str, object]) -> str:

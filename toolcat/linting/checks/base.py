@@ -13,7 +13,7 @@ from toolcat.english.lexicon import Lexicon, english
 from toolcat.english.names import ParsedName, parse_names
 from toolcat.english.summary import summary_of
 from toolcat.lazy import lazy
-from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool
+from toolcat.model import Catalog, Json, Keys, Location, Severity, Tool, Topic
 from toolcat.targets.constructs import Construct, ConstructFinder
 from toolcat.targets.limits import PROTOCOL, limits_for
 from toolcat.tokens.counting import full_text
@@ -138,9 +138,10 @@ class Check:
     options: Options = field(default_factory=dict)
     """Each option that it takes, with its default. A rule's value must be of the same type."""
     needs_full_tokens: bool = False
+    topic: Topic = Topic.OTHER
 
 
 def check(
-    *, needs_full_tokens: bool = False, **options: Json
+    *, needs_full_tokens: bool = False, topic: Topic = Topic.OTHER, **options: Json
 ) -> Callable[[Callable[[Context, Options], Iterable[Hit]]], Check]:
-    return lambda run: Check(run, options, needs_full_tokens)
+    return lambda run: Check(run, options, needs_full_tokens, topic)

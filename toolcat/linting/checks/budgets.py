@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolcat.display.wording import listing, shorten
 from toolcat.linting.checks.base import Context, Hit, Options, Place, check
-from toolcat.model import Location, Tool, compact_json
+from toolcat.model import Location, Tool, Topic, compact_json
 from toolcat.schema.repetition import Hoister, repeated_characters
 
 _PARTS_NAMED = 3
@@ -45,7 +45,7 @@ def too_many_tools(context: Context, options: Options) -> Iterator[Hit]:
         yield Hit([_at_catalog(context)], kind, {"count": len(context.tools), "limit": limit})
 
 
-@check(needs_full_tokens=True, min_tokens=0, min_saving=0, min_percent=0)
+@check(needs_full_tokens=True, topic=Topic.REPEATED_SCHEMAS, min_tokens=0, min_saving=0, min_percent=0)
 def repeated_subschemas(context: Context, options: Options) -> Iterator[Hit]:
     hoister, hoisted = Hoister(), dict[int, str]()
     texts: dict[Tool, tuple[str, str]] = {}

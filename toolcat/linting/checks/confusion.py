@@ -6,15 +6,15 @@ from toolcat.confusion.clusters import NAME_KINDS, Cluster, cluster_pairs
 from toolcat.display.wording import quoted
 from toolcat.english.lexicon import Lexicon
 from toolcat.linting.checks.base import Context, Hit, Options, at_name, check
-from toolcat.model import Severity, Tool
+from toolcat.model import Severity, Tool, Topic
 
 
-@check(synonyms=[])
+@check(topic=Topic.CONFUSION, synonyms=[])
 def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
     return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind in NAME_KINDS)
 
 
-@check()
+@check(topic=Topic.CONFUSION)
 def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:
     return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind not in NAME_KINDS)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from toolcat.display.wording import listing, quoted
 from toolcat.linting.checks.base import Context, Hit, Options, Place, at_name, check
-from toolcat.model import Tool, tools_by_server
+from toolcat.model import Tool, Topic, tools_by_server
 from toolcat.targets.limits import PROTOCOL, limits_for
 
 
@@ -18,7 +18,7 @@ def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
         yield Hit([Place(tool, identity=defect.cause, location=defect.location)], values={"cause": defect.cause})
 
 
-@check()
+@check(topic=Topic.CONFUSION)
 def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
     merging = [limit.target for limit in limits_for(context.targets)["merged-names"] if limit.chosen]
     prefixing = [target for target in context.targets if target != PROTOCOL]

@@ -15,7 +15,7 @@ from toolcat.english.summary import opening_paragraph, summary_line, summary_of
 from toolcat.english.topics import is_placeholder, topics
 from toolcat.english.words import STOP_WORDS, stem, words
 from toolcat.linting.checks.base import Context, Hit, Options, Place, at_summary, check
-from toolcat.model import Tool
+from toolcat.model import Tool, Topic
 
 _SUBSTANTIAL_SHARE = 0.3
 _LONGEST_QUOTE = 160
@@ -27,14 +27,14 @@ _ENOUGH_TO_EXPLAIN = 6
 _COMMON_ACTIONS = frozenset({"get", "list", "search", "create", "update", "delete", "run"})
 
 
-@check()
+@check(topic=Topic.NO_DESCRIPTION)
 def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
     for tool in context.tools:
         if tool not in context.english_summaries and not summary_of(tool):
             yield Hit([Place(tool, ("description",))])
 
 
-@check()
+@check(topic=Topic.PARAMETERS_IN_SUMMARY)
 def summary_describes_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = [
         (tool, spans, " … ".join(summary[span.start : span.end] for span in spans))

@@ -8,7 +8,7 @@ from toolcat.documents.frontmatter import at_line, frontmatter
 from toolcat.english.directives import WORD_LISTS, directives, lower, signs_in, signs_of
 from toolcat.english.invisible import Invisible, character_name, invisible_runs, may_hide
 from toolcat.linting.checks.base import Context, Hit, Options, Place, check
-from toolcat.model import Json, Keys, Location, Tool, compact_json
+from toolcat.model import Json, Keys, Location, Tool, Topic, compact_json
 from toolcat.schema.validity import parameter_path
 
 _OTHER_FIELDS = ("title", "summary", "annotations", "outputSchema")
@@ -39,7 +39,7 @@ def invisible_characters(context: Context, options: Options) -> Iterator[Hit]:
             yield Hit([place._replace(excerpt=collapse(excerpt))], "stray" if is_stray else kind, values)
 
 
-@check(needs_full_tokens=False, **{name: [] for name in WORD_LISTS})
+@check(needs_full_tokens=False, topic=Topic.OTHER, **{name: [] for name in WORD_LISTS})
 def hidden_instructions(context: Context, options: Options) -> Iterator[Hit]:
     texts = _json_texts(context)
     # Nearly every catalog is clean, which one pass over its distinct descriptions shows.

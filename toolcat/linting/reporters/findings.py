@@ -64,6 +64,7 @@ def finding_json(finding: Finding, positions: Positions) -> Json:
     return {
         "rule": finding.rule,
         "kind": finding.kind,
+        "topic": finding.topic.value,
         "severity": finding.severity.value,
         "message": finding.message,
         "help": finding.help,
