@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from support import Result
+from support import Result, git
 from toolcat.cli.main import run
 
 
@@ -16,3 +18,15 @@ def toolcat(tmp_path, monkeypatch, capsys):
         return Result(status, captured.out, captured.err)
 
     return invoke
+
+
+@pytest.fixture
+def repository(toolcat, tmp_path, monkeypatch):
+    """An empty git repository as the working folder. Its parent is free for files that lie outside it."""
+    # Inside a git hook, these would point git at the enclosing repository.
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    root = tmp_path / "repo"
+    git("init", "-q", root)
+    monkeypatch.chdir(root)
+    return root

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from toolcat.documents.access import Boundary
 from toolcat.documents.parsing import parse_text
 from toolcat.model import Catalog
 from toolcat.readers.recognition import read_tools
@@ -36,9 +37,27 @@ def write(path, document):
     return path
 
 
+def write_text(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+    return path
+
+
+def skill(name, description="Use when a refund is due.", body="Steps.\n"):
+    return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
+
+
+def tool_ids(toolcat, *arguments):
+    """The ids of the tools that a command line reads, sorted."""
+    result = toolcat("tokens", "--format", "json", *arguments)
+    assert result.status == 0, result.err
+    return sorted(row["id"] for row in result.json["tools"])
+
+
 def catalog_of(document):
     document = {"tools": document} if isinstance(document, list) else document
-    reading = read_tools(parse_text(json.dumps(document), "tools.json"), ROOT)
+    reading = read_tools(parse_text(json.dumps(document), "tools.json"), Boundary.around(ROOT))
     return Catalog.of(reading.tools, defects=reading.defects, sources={"tools.json": reading.file.source})
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -45,6 +46,8 @@ def read_catalog(path: str | os.PathLike[str], /, *more: str | os.PathLike[str])
     loaded = load_paths([os.fspath(each) for each in (path, *more)])
     if loaded.errors:
         raise loaded.errors[0]
+    for notice in loaded.notices:
+        warnings.warn(notice, stacklevel=2)
     return loaded.catalogs[0]
 
 
@@ -52,6 +55,7 @@ def catalog_from_tools(tools: Iterable[Mapping[str, Json]], /, *, server: str = 
     """Make a catalog of copies of tool definitions. Raises `InputError` if they are not JSON, or none is a tool."""
     from dataclasses import replace
 
+    from toolcat.documents.access import Boundary
     from toolcat.documents.parsing import parse_text
     from toolcat.model import Server
     from toolcat.readers.recognition import read_tools
@@ -62,18 +66,18 @@ def catalog_from_tools(tools: Iterable[Mapping[str, Json]], /, *, server: str = 
         text = json.dumps({"tools": [dict(t) if isinstance(t, Mapping) else t for t in tools]}, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(_IN_MEMORY, f"tool definitions must be plain JSON values: {error}") from None
-    reading = read_tools(parse_text(text, _IN_MEMORY), Path())
+    reading = read_tools(parse_text(text, _IN_MEMORY), Boundary.around(Path()))
     if not reading.tools:
         raise InputError(_IN_MEMORY, f"no tools found: {reading.why_empty}")
-    home = Server(server or "tools", declared=bool(server))
-    named = (tool if tool.server.name else replace(tool, server=home) for tool in reading.tools)
+    own_server = Server(server or "tools", declared=bool(server))
+    named = (tool if tool.server.name else replace(tool, server=own_server) for tool in reading.tools)
     return Catalog.of(named, defects=reading.defects, sources={_IN_MEMORY: reading.file.source})
 
 
 def lint(
     catalog: Catalog, /, *, select: Iterable[str] = (), ignore: Iterable[str] = (), targets: Iterable[str] = ()
 ) -> list[Finding]:
-    """The findings of `toolcat check --isolated`, notes included, gravest first."""
+    """Return the findings of `toolcat check --isolated`, notes included, gravest first."""
     from toolcat.linting import running
     from toolcat.project.settings import Settings
     from toolcat.targets.limits import known_targets
@@ -83,12 +87,12 @@ def lint(
 
 
 def count_tokens(catalog: Catalog, /, *, encoding: str = DEFAULT_ENCODING) -> TokenCounts:
-    """Each tool's summary and full tokens, and their totals."""
+    """Return each tool's summary and full tokens, and their totals."""
     return counting.count_tokens(catalog.tools, Tokenizer(encoding))
 
 
 def propose_groups(catalog: Catalog, /) -> list[Group]:
-    """Groups of tools that act on the same things. Each tool is in one."""
+    """Return groups of tools that act on the same things. Each tool is in one."""
     from toolcat.groups import proposal
 
     return proposal.propose_groups(catalog)
@@ -97,7 +101,7 @@ def propose_groups(catalog: Catalog, /) -> list[Group]:
 def build_index(
     catalog: Catalog, /, *, format: Literal["markdown", "json", "instructions", "anthropic", "openai"] = "markdown"
 ) -> str:
-    """The text that `toolcat index --isolated` writes."""
+    """Return the text that `toolcat index --isolated` writes."""
     from toolcat.index import building, rendering
 
     return rendering.render_index(building.build_index(catalog), format)

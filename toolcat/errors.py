@@ -18,6 +18,14 @@ class InputError(ToolcatError):
         self.position = position
 
 
+class SyntaxFaultError(InputError):
+    """Text that is not valid JSON, YAML or TOML, as opposed to valid text that toolcat refuses."""
+
+    def __init__(self, path: str, syntax: str, fault: str, position: tuple[int, int] | None = None) -> None:
+        super().__init__(path, f"invalid {syntax}: {fault}", position)
+        self.syntax = syntax
+
+
 class UnreadInputsError(ToolcatError):
     """Several failures to read, each of which is worth a line."""
 
@@ -47,7 +55,7 @@ def too_new(version: int) -> str:
 
 
 def unknown(kind: str, word: str, known: Iterable[str]) -> str:
-    """Say that a name is unknown, and offer the nearest valid one."""
+    """Return the message that a name is unknown, which offers the nearest valid one."""
     from rapidfuzz import fuzz, process
 
     choices = sorted(known)

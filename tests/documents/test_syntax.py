@@ -59,7 +59,7 @@ def test_values(path, text, expected):
         ("t.yaml", "a: 1\na: 2", (2, 1), 'duplicate key "a"'),
         ("t.yaml", "a: &a [*a]", (1, 8), "invalid YAML: *a names no anchor"),
         ("t.yaml", "a: {<<: 1}", (1, 5), "invalid YAML: `<<` merges only mappings"),
-        ("t.yaml", "a: {{b}}", (1, 5), "a key must be text"),
+        ("t.yaml", "a: {{b}}", (1, 5), "invalid YAML: a key must be text"),
         ("t.yaml", "é: \x01", (1, 4), "invalid YAML: the control character U+0001"),
         ("t.yaml", r'a: "\U00110000"', (1, 7), "invalid YAML: while parsing a quoted scalar, found invalid Unicode"),
         ("t.yaml", r'a: "\UFFFFFFFF"', (1, 7), "invalid YAML: while parsing a quoted scalar, found invalid Unicode"),

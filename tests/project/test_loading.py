@@ -3,13 +3,15 @@
 import json
 import os
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from toolcat.documents.positions import find_positions
 from toolcat.model import compact_json
-from toolcat.project.loading import discover, load_paths
+from toolcat.project.discovery import discover
+from toolcat.project.loading import load_paths
 
 TOOL = {"name": "a", "description": "Do it.", "inputSchema": {"type": "object"}}
 NAMELESS = {"inputSchema": {}}
@@ -173,13 +175,16 @@ LISTING = {"server": "s", "serverInfo": {"name": "s"}, "nextCursor": "2", "tools
     ],
 )
 def test_wrong_types_never_crash(document):
+    outcomes = Counter()
     for changed in mutations(document):
         Path("t.json").write_text(json.dumps(changed))
         loaded = load_paths(["t.json"])
         assert loaded.catalogs or loaded.errors
+        outcomes[bool(loaded.catalogs)] += 1
         for catalog in loaded.catalogs:
             compact_json([tool.visible for tool in catalog.tools])
             find_positions(catalog.sources, [defect.location for defect in catalog.defects])
+    assert outcomes[True] > outcomes[False] > 0
 
 
 def test_servers_are_named_after_the_folder_that_tells_them_apart(toolcat):

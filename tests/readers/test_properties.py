@@ -1,13 +1,14 @@
 """Seeded property tests of the readers and of position finding."""
 
 import json
-from contextlib import suppress
+from collections import Counter
 from pathlib import Path
 
 import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import decode
 from toolcat.documents.parsing import parse_text
 from toolcat.documents.positions import find_positions
@@ -111,15 +112,23 @@ def test_every_value_is_found_by_its_pointer(document):
 SCRAPS = pieced(*"{}[],:\"'\\\n\r\t \xa0\ufeff🙂1", "a: ", "- ", "&a ", "*a ", "<<: ", "---\n", "//", "/*", "*/", "? ")
 
 
-@settings(seeded, max_examples=500)
-@given(SCRAPS, st.sampled_from(["t.json", "t.yaml"]))
-def test_any_text_is_read_or_refused_at_a_place_in_it(text, path):
-    try:
-        positions = [position for _, position in located(parse_text(text, path))]
-    except InputError as error:
-        positions = [error.position]
-    lines = text.split("\n" if "\n" in text else "\r")
-    assert all(line <= len(lines) and column <= len(lines[line - 1]) + 2 for line, column in positions)
+def test_any_text_is_read_or_refused_at_a_place_in_it():
+    outcomes = Counter()
+
+    @settings(seeded, max_examples=500)
+    @given(SCRAPS, st.sampled_from(["t.json", "t.yaml"]))
+    def examine(text, path):
+        try:
+            positions = [position for _, position in located(parse_text(text, path))]
+            outcomes["read"] += 1
+        except InputError as error:
+            positions = [error.position]
+            outcomes["refused"] += 1
+        lines = text.split("\n" if "\n" in text else "\r")
+        assert all(line <= len(lines) and column <= len(lines[line - 1]) + 2 for line, column in positions)
+
+    examine()
+    assert min(outcomes["read"], outcomes["refused"]) >= 25
 
 
 FIELDS = (
@@ -136,10 +145,10 @@ SHAPES = nested(
 def test_any_shape_gives_tools_or_a_reason(shape):
     operation = {"requestBody": {"content": {"application/json": {"schema": {"$ref": "#/s"}}}}}
     for document in ([shape], {"tools": [shape]}, {"openapi": 3, "paths": {"/a": {"put": operation}}, "s": shape}):
-        with suppress(InputError):
-            reading = read_tools(parse_text(json.dumps(document), "t.json"), Path())
-            assert reading.tools or reading.why_empty
-            assert all(each.name and json.dumps(each.visible) for each in reading.tools)
+        reading = read_tools(parse_text(json.dumps(document), "t.json"), Boundary.around(Path()))
+        assert reading.tools or reading.why_empty
+        assert all(each.name and json.dumps(each.visible) for each in reading.tools)
+    assert [each.name for each in reading.tools] == ["put_a"]
 
 
 @seeded

@@ -1,5 +1,7 @@
 """The arguments that commands share, and reading the catalogs that they name."""
 
+import os
+import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
@@ -43,9 +45,23 @@ def catalog_arguments(command: Callable[..., None]) -> Callable[..., None]:
         paths: tuple[str, ...], catalog_name: str | None, config_file: Path | None, isolated: bool, **options: Any
     ) -> None:
         project = find_project(config_file, isolated)
-        command(workspace=Workspace(project, report_warning, paths, catalog_name, config_file), **options)
+        command(
+            workspace=Workspace(project, report_warning, expand_wildcards(paths), catalog_name, config_file), **options
+        )
 
     return with_workspace
+
+
+def expand_wildcards(paths: tuple[str, ...], platform: str = sys.platform) -> tuple[str, ...]:
+    """Expand `*.json` on Windows, whose shells leave that to the program. A pattern that matches nothing stays."""
+    if platform != "win32":
+        return paths
+    import glob
+
+    def matches(path: str) -> list[str]:
+        return [] if os.path.lexists(path) else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
+
+    return tuple(match for path in paths for match in matches(path) or [path])
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:

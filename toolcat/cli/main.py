@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -90,7 +91,7 @@ def _fail(message: str, status: int = 2) -> int:
 
 
 def _fail_on_system(error: OSError) -> int:
-    """Such as a deleted working folder, or help that cannot be written."""
+    """Report a failure of the system, such as a deleted working folder or help that cannot be written."""
     from toolcat.cli.output import abandon
 
     try:
@@ -104,6 +105,35 @@ def _fail_on_system(error: OSError) -> int:
     return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror))
 
 
+class _Terminated(BaseException):
+    """Unwinds the run on SIGTERM or SIGHUP, as KeyboardInterrupt does on Ctrl-C."""
+
+
+def _run_until_terminated(arguments: list[str]) -> int:
+    """Run a command. A signal still ends the process, but only after temporary files are removed."""
+
+    def unwind(number: int, frame: object) -> None:
+        # A second signal must not break into the cleaning up.
+        for each in heeded:
+            signal.signal(each, signal.SIG_IGN)
+        raise _Terminated(number)
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in heeded:
+            signal.signal(number, unwind)
+        return run(arguments)
+    except _Terminated as terminated:
+        (received,) = terminated.args
+        signal.signal(received, signal.SIG_DFL)
+        signal.raise_signal(received)
+        return 128 + int(received)
+    finally:
+        for number in heeded:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
         # Python settles how it spells paths and arguments only as it starts.
@@ -115,7 +145,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    status = run(sys.argv[1:])
+    status = _run_until_terminated(sys.argv[1:])
     if status == _INTERRUPTED:
         # The run has cleaned up, and an ordinary exit would wait for the threads that count tokens.
         os._exit(status)

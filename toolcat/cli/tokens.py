@@ -4,10 +4,8 @@ import click
 
 from toolcat.cli.common import catalog_arguments, encoding_option, format_option
 from toolcat.cli.output import print_json, print_text
-from toolcat.model import Catalog
+from toolcat.project.counting import count_catalogs
 from toolcat.project.workspace import Workspace
-from toolcat.tokens.billing import estimate, model_of
-from toolcat.tokens.counting import count_tokens
 from toolcat.tokens.report import tokens_csv, tokens_json, tokens_text
 
 
@@ -31,13 +29,7 @@ def tokens(
     providers: tuple[str, ...],
 ) -> None:
     """Count each tool's summary and full tokens, exactly."""
-    models = dict.fromkeys(map(model_of, providers))
-    catalogs = workspace.load_whole()
-    together = Catalog.of(tool for catalog in catalogs for tool in catalog.tools)
-    tokenizer = workspace.tokenizer(encoding)
-    counts = count_tokens(together.tools, tokenizer)
-    estimates = [estimate(together.tools, model, tokenizer) for model in models]
-    partial = any(catalog.partial for catalog in catalogs)
+    counts, estimates, partial = count_catalogs(workspace, encoding, providers)
     if output_format == "json":
         print_json(tokens_json(counts, partial=partial, estimates=estimates))
     elif output_format == "csv":

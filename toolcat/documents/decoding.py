@@ -20,8 +20,12 @@ _MARKS = (
 )
 
 
+class FileTooLargeError(InputError):
+    def __init__(self, path: str) -> None:
+        super().__init__(path, f"larger than {MAX_FILE_BYTES >> 20} MB, which is toolcat's limit")
+
+
 def read_bytes(path: str) -> bytes:
-    too_large = f"larger than {MAX_FILE_BYTES >> 20} MB, which is toolcat's limit"
     try:
         if path == STDIN:
             if sys.stdin is None:
@@ -30,14 +34,23 @@ def read_bytes(path: str) -> bytes:
         else:
             status = Path(path).stat()
             if status.st_size > MAX_FILE_BYTES:
-                raise InputError(path, too_large)
+                raise FileTooLargeError(path)
             with Path(path).open("rb") as file:
                 data = file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(path, f"cannot read: {error.strerror or error}") from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(path, too_large)
+        raise FileTooLargeError(path)
     return data
+
+
+def read_opening(path: Path, size: int) -> bytes:
+    """Return a file's first bytes, or none if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return file.read(size)
+    except OSError:
+        return b""
 
 
 def decode(data: bytes, path: str) -> str:
@@ -56,12 +69,12 @@ def read_text(path: str) -> str:
 
 
 def position_at(text: str, offset: int) -> tuple[int, int]:
-    """The line and column of an offset, both from 1, in characters."""
+    """Return the line and column of an offset, both from 1, in characters."""
     return positions_at(text, [offset])[offset]
 
 
 def positions_at(text: str, offsets: list[int]) -> dict[int, tuple[int, int]]:
-    """Many positions in one pass over the text."""
+    """Return the line and column of each offset, in one pass over the text."""
     newline = "\n" if "\n" in text else "\r"
     positions = {}
     line, line_start, counted = 1, 0, 0
@@ -75,6 +88,7 @@ def positions_at(text: str, offsets: list[int]) -> dict[int, tuple[int, int]]:
 
 
 def split_encoding(data: bytes) -> tuple[str, bytes]:
+    """Return the encoding of some bytes, and the bytes without their byte-order mark."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding, data[len(mark) :]

@@ -7,7 +7,12 @@ from pathlib import Path, PurePath
 from toolcat.documents.decoding import read_text
 from toolcat.errors import InputError, ToolcatError
 
-SKIPPED_FOLDERS = frozenset({"node_modules", "__pycache__", "site-packages", ".git", ".venv", "venv", ".tox"})
+_INSTALLED = frozenset({"node_modules", "__pycache__", "site-packages", ".git", ".venv", "venv", ".tox"})
+
+
+def is_skipped_folder(name: str) -> bool:
+    """Whether a folder holds installed packages or a program's cache, such as `.mypy_cache`."""
+    return name in _INSTALLED or (name.startswith(".") and name.endswith("_cache"))
 
 
 def repository_root(start: Path) -> Path | None:
@@ -24,13 +29,13 @@ def relative_path(path: PurePath | str, start: PurePath | str = ".") -> Path:
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """The files under a folder, in a fixed order. Links to folders are not followed."""
+    """Yield the files under a folder, in a fixed order. Links to folders are not followed."""
 
     def refuse(error: OSError) -> None:
         raise InputError(str(error.filename), f"cannot read: {error.strerror}")
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if name not in SKIPPED_FOLDERS and not name.endswith("_cache"))
+        folders[:] = sorted(name for name in folders if not is_skipped_folder(name))
         yield from (Path(parent, name) for name in sorted(names))
 
 

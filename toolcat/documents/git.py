@@ -28,10 +28,10 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     return done.stdout
 
 
-def listed_files(folder: Path) -> list[Path]:
-    """The files under a folder that git tracks or would track."""
+def listed_names(folder: Path) -> list[str]:
+    """Return the files under a folder that git tracks or would track, as paths from that folder."""
     listing = run_git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return [folder / name for name in sorted({os.fsdecode(name) for name in listing.split(b"\0") if name})]
+    return sorted({os.fsdecode(name) for name in listing.split(b"\0") if name})
 
 
 def resolve_tree(root: Path, ref: str) -> str:
@@ -66,14 +66,14 @@ def export_tree(root: Path, tree: str, folder: Path, wanted: Callable[[PurePosix
     _make_inner_links(links, folder)
 
 
-class _Entry(NamedTuple):
+class _TreeFile(NamedTuple):
     path: PurePosixPath
     blob: bytes
     size: int
     is_link: bool
 
 
-def _entries(root: Path, tree: str) -> Iterator[_Entry]:
+def _entries(root: Path, tree: str) -> Iterator[_TreeFile]:
     try:
         listing = run_git(root, "ls-tree", "-r", "-z", "--long", "--full-tree", tree)
     except ToolcatError as error:
@@ -83,17 +83,17 @@ def _entries(root: Path, tree: str) -> Iterator[_Entry]:
         mode, kind, blob, size = details.split()
         path = os.fsdecode(name)
         if kind == b"blob" and _stays_inside(path):
-            yield _Entry(PurePosixPath(path), blob, int(size) if size.isdigit() else 0, mode == b"120000")
+            yield _TreeFile(PurePosixPath(path), blob, int(size) if size.isdigit() else 0, mode == b"120000")
 
 
 def _stays_inside(name: str) -> bool:
-    """Git stores whatever names it is given, even ones that it would refuse to check out."""
+    """Whether a path stays in its folder. Git stores even names that it would refuse to check out."""
     path = PurePath(name)
     return bool(path.parts) and not path.anchor and all(part.lower() not in ("..", ".git") for part in path.parts)
 
 
-def _contents(root: Path, entries: list[_Entry]) -> Iterator[tuple[_Entry, bytes]]:
-    batches: list[list[_Entry]] = []
+def _contents(root: Path, entries: list[_TreeFile]) -> Iterator[tuple[_TreeFile, bytes]]:
+    batches: list[list[_TreeFile]] = []
     room = -1
     for entry in entries:
         if entry.size > MAX_FILE_BYTES:

@@ -9,7 +9,7 @@ import jiter
 from toolcat.documents.decoding import position_at
 from toolcat.documents.limits import MAX_JSON_MARKS, TOO_DEEP, past
 from toolcat.documents.slips import explained
-from toolcat.errors import InputError
+from toolcat.errors import InputError, SyntaxFaultError
 from toolcat.model import Json
 
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
@@ -25,7 +25,7 @@ def skip_space(text: str, offset: int) -> int:
 
 
 def parse_json(text: str, path: str) -> tuple[list[Json], str]:
-    """The values in a text, and the text as strict JSON with every offset unchanged."""
+    """Return the values in a text, and the text as strict JSON with every offset unchanged."""
     if len(text) > MAX_JSON_MARKS and sum(map(text.count, ",[{")) > MAX_JSON_MARKS:
         raise InputError(path, past(MAX_JSON_MARKS, "commas and brackets"))
     try:
@@ -39,7 +39,7 @@ def parse_json(text: str, path: str) -> tuple[list[Json], str]:
         try:
             values.append(_parse(strict[start:end]))
         except ValueError as error:
-            raise explained(_explain(error, strict, start, path), text, "JSON") from None
+            raise explained(_explain(error, strict, start, path), text) from None
         start = skip_space(strict, end)
     return values, strict
 
@@ -77,25 +77,30 @@ def _end_of_value(text: str, start: int) -> int:
 
 
 def _explain(error: ValueError, text: str, start: int, path: str) -> InputError:
+    """Return the parser's complaint in toolcat's words. The parser gives its kind and place only as text."""
     match = re.fullmatch(r"(.*) at line (\d+) column (\d+)", str(error), re.DOTALL)
     if not match:
-        return InputError(path, f"invalid JSON: {error}", position_at(text, start))
-    cause, line, byte_column = match[1], int(match[2]), int(match[3])
-    offset = start
-    for _ in range(line - 1):
-        offset = text.index("\n", offset) + 1
-    offset += len(text[offset : offset + byte_column].encode()[: max(byte_column - 1, 0)].decode(errors="ignore"))
-    if cause.startswith("recursion limit"):
-        cause = TOO_DEEP
-    elif duplicate := re.fullmatch(r"Detected duplicate key (.*)", cause, re.DOTALL):
-        cause = f"duplicate key {duplicate[1]}: parsers disagree on which value wins, so keep one"
+        return SyntaxFaultError(path, "JSON", str(error), position_at(text, start))
+    fault = match[1]
+    offset = _offset_of(text, start, line=int(match[2]), byte_column=int(match[3]))
+    if fault.startswith("recursion limit"):
+        return InputError(path, TOO_DEEP, position_at(text, offset))
+    if duplicate := re.fullmatch(r"Detected duplicate key (.*)", fault, re.DOTALL):
         key_offset = text.rfind(duplicate[1], start, offset + 1)
-        offset = key_offset if key_offset >= 0 else offset
-    elif number := re.compile(r"-?Infinity|NaN").search(text, max(offset - 1, 0), offset + 9):
-        cause = f"invalid JSON: {number[0]} is not a JSON number"
-    elif cause.startswith("EOF"):
-        cause = "invalid JSON: the text ends" + cause.removeprefix("EOF").replace("while parsing", "inside")
+        cause = f"duplicate key {duplicate[1]}: parsers disagree on which value wins, so keep one"
+        return InputError(path, cause, position_at(text, key_offset if key_offset >= 0 else offset))
+    if number := re.compile(r"-?Infinity|NaN").search(text, max(offset - 1, 0), offset + 9):
+        fault = f"{number[0]} is not a JSON number"
+    elif fault.startswith("EOF"):
+        fault = "the text ends" + fault.removeprefix("EOF").replace("while parsing", "inside")
         offset = min(offset, len(text.rstrip()) - 1)
-    else:
-        cause = f"invalid JSON: {cause}"
-    return InputError(path, cause, position_at(text, offset))
+    return SyntaxFaultError(path, "JSON", fault, position_at(text, offset))
+
+
+def _offset_of(text: str, start: int, *, line: int, byte_column: int) -> int:
+    """Return the offset of a position that is counted from `start`, with its column in bytes."""
+    line_start = start
+    for _ in range(line - 1):
+        line_start = text.index("\n", line_start) + 1
+    bytes_before = text[line_start : line_start + byte_column].encode()[: max(byte_column - 1, 0)]
+    return line_start + len(bytes_before.decode(errors="ignore"))

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from toolcat.documents.access import Boundary, is_regular_file
 from toolcat.documents.decoding import STDIN
 from toolcat.documents.parsing import Node, SourceFile, read_file
 from toolcat.model import Key, Location, SourceText
@@ -50,7 +51,7 @@ def named_schemas(root: Node) -> dict[str, Node]:
 
 
 class References:
-    def __init__(self, file: SourceFile, document: Node, boundary: Path) -> None:
+    def __init__(self, file: SourceFile, document: Node, boundary: Boundary) -> None:
         self.sources: dict[str, SourceText] = {}
         """The other files that were read."""
         self._boundary = boundary
@@ -67,7 +68,7 @@ class References:
         return self._targets[key]
 
     def follow(self, node: Node) -> list[Node]:
-        """A node, then each one that its `$ref` leads to in turn."""
+        """Return a node, then each one that its `$ref` leads to in turn."""
         chain, seen = [node], {node.location}
         while reference := node.text("$ref"):
             node = self.target(reference, node.location)
@@ -78,7 +79,7 @@ class References:
         return chain
 
     def refuse_loop(self, node: Node) -> None:
-        """A ring of references with no schema in it means nothing, and would hang a validator."""
+        """Raise on a ring of references with no schema in it, which means nothing and would hang a validator."""
         if node.location in self._loop_free:
             return
         try:
@@ -112,9 +113,9 @@ class References:
         path = Path(os.path.normpath(folder / unquote(address))).as_posix()
         real_path = os.path.realpath(path)
         if real_path not in self._by_real_path:
-            if not Path(real_path).is_relative_to(self._boundary):
+            if not self._boundary.holds(real_path):
                 raise UnresolvedReferenceError(f"`{reference}` leads out of the repository or the given folder")
-            if not os.path.isfile(real_path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+            if not is_regular_file(real_path):
                 if named := self._names_in(from_path).get(address):
                     return named
                 raise UnresolvedReferenceError(f"`{reference}` names a file that does not exist")

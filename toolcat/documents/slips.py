@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from toolcat.documents.decoding import position_at
-from toolcat.errors import InputError
+from toolcat.errors import InputError, SyntaxFaultError
 
 ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u2060\u3000\ufeff"
 
@@ -14,16 +14,18 @@ _OPENINGS = (
     (r"(?i:<!doctype html|<html)", "this is a web page; save the raw file instead"),
     (r"\{\\rtf", "this is rich text; save the file as plain text"),
 )
+_FENCE = "this line is a Markdown code fence; delete it and any text around the data"
 _ON_THE_LINE = (
-    (r"^[ \t]*+(```)", "this line is a Markdown code fence; delete it and any text around the data"),
+    (r"^[ \t]*+(```)", _FENCE),
     (r"(?:^|[\[{,:=])[ \t]*+([“”„‘’])", "this quote is curly; use a straight one"),
 )
 
 
-def explained(error: InputError, text: str, syntax: str) -> InputError:
-    """The error in terms of its likely cause, or as it is."""
-    if error.cause.startswith("invalid") and error.position and (slip := _slip(text, error.position, syntax)):
-        return InputError(error.path, f"invalid {syntax}: {slip[1]}", position_at(text, slip[0]))
+def explained(error: InputError, text: str) -> InputError:
+    """Return a syntax error in terms of its likely cause, and any other error as it is."""
+    if isinstance(error, SyntaxFaultError) and error.position and (slip := _slip(text, error.position, error.syntax)):
+        offset, cause = slip
+        return SyntaxFaultError(error.path, error.syntax, cause, position_at(text, offset))
     return error
 
 
@@ -33,6 +35,7 @@ def odd_space(character: str) -> str:
 
 
 def _slip(text: str, position: tuple[int, int], syntax: str) -> tuple[int, str] | None:
+    """Return the offset and the cause of a slip that explains an error at a position."""
     for pattern, cause in _OPENINGS:
         if found := re.match(rf"\s*+({pattern})", text):
             return found.start(1), cause
@@ -59,4 +62,4 @@ def _yaml_slip(previous: str, line: str, start: int) -> tuple[int, str] | None:
     for text, offset in ((line, start), (previous, start - len(previous) - 1)):
         if found := re.match(rf"[ -]*+(?:[^\s:]++:)?([{ODD_SPACES}])", text):
             return offset + found.start(1), odd_space(found[1])
-    return (start, _ON_THE_LINE[0][1]) if line.startswith("```") else None
+    return (start, _FENCE) if line.startswith("```") else None

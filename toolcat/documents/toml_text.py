@@ -5,7 +5,7 @@ import tomllib
 
 from toolcat.documents.decoding import position_at
 from toolcat.documents.slips import explained
-from toolcat.errors import InputError
+from toolcat.errors import SyntaxFaultError
 from toolcat.model import Json, Keys
 
 
@@ -16,10 +16,10 @@ def parse_toml(text: str, path: str) -> dict[str, Json]:
         cause, _, place = str(error).rpartition(" (at ")
         numbers = re.fullmatch(r"line (\d+), column (\d+)\)", place)
         position = (int(numbers[1]), int(numbers[2])) if numbers else position_at(text, len(text))
-        refusal = InputError(path, f"invalid TOML: {cause[:1].lower()}{cause[1:]}", position)
-        raise explained(refusal, text, "TOML") from None
+        refusal = SyntaxFaultError(path, "TOML", f"{cause[:1].lower()}{cause[1:]}", position)
+        raise explained(refusal, text) from None
     except (RecursionError, ValueError):
-        raise InputError(path, "invalid TOML: a value is nested too deeply or is too large") from None
+        raise SyntaxFaultError(path, "TOML", "a value is nested too deeply or is too large") from None
 
 
 _PART = r"""[\w-]+|"[^"\n]*"|'[^'\n]*'"""
@@ -27,17 +27,21 @@ _DOTTED = rf"(?:{_PART})(?:[ \t]*\.[ \t]*(?:{_PART}))*"
 
 
 def key_position(text: str, keys: Keys) -> tuple[int, int]:
-    """Where a key is written. For one inside an inline table, or missing, the nearest key that holds it."""
+    """Return where a key is written. For one inside an inline table, or missing, the nearest key that holds it."""
     table: Keys = ()
     arrays: dict[Keys, int] = {}
     best_depth, best_offset = 0, 0
     for match in re.finditer(rf"(?m)^[ \t]*(?:(\[\[?)[ \t]*({_DOTTED})[ \t]*\]|({_DOTTED})[ \t]*=)", text):
-        here: Keys = tuple(part.strip("\"'") for part in re.findall(_PART, match[2] or match[3]))
-        if match[1] == "[[":
+        brackets, header, key = match.groups()
+        here: Keys = tuple(part.strip("\"'") for part in re.findall(_PART, header or key))
+        if brackets == "[[":
             arrays[here] = arrays.get(here, -1) + 1
             here = (*here, arrays[here])
-        table, here = (here, here) if match[1] else (table, table + here)
+        if brackets:
+            table = here
+        else:
+            here = table + here
         depth = min(len(here), len(keys))
         if depth > best_depth and here[:depth] == keys[:depth]:
-            best_depth, best_offset = depth, match.start(2 if match[1] else 3)
+            best_depth, best_offset = depth, match.start(2 if brackets else 3)
     return position_at(text, best_offset)

@@ -14,7 +14,7 @@ import yaml
 from toolcat.documents.decoding import position_at
 from toolcat.documents.limits import MAX_ALIAS_CHARACTERS, MAX_DEPTH, TOO_DEEP, past
 from toolcat.documents.slips import ODD_SPACES, explained, odd_space
-from toolcat.errors import InputError
+from toolcat.errors import InputError, SyntaxFaultError
 from toolcat.model import Json
 
 Result = TypeVar("Result")
@@ -30,19 +30,20 @@ _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", 
 
 
 def parse_yaml(text: str, path: str) -> tuple[list[Json], int]:
-    """The documents in a text, and the characters that its aliases add."""
+    """Return the documents in a text, and the characters that its aliases add."""
     try:
         return with_events(text, lambda events: _Builder(events, text, path).documents())
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        cause = ", ".join(filter(None, (error.context, error.problem)))
-        cause = TOO_DEEP if "nesting depth" in cause else f"invalid YAML: {cause}"
-        refusal = InputError(path, cause, position_at(text, mark.index) if mark else None)
-        raise explained(refusal, text, "YAML") from None
+        fault = ", ".join(filter(None, (error.context, error.problem)))
+        position = position_at(text, mark.index) if mark else None
+        if "nesting depth" in fault:
+            raise InputError(path, TOO_DEEP, position) from None
+        raise explained(SyntaxFaultError(path, "YAML", fault, position), text) from None
     except yaml.reader.ReaderError as error:
         character = error.character if isinstance(error.character, int) else ord(error.character)
-        cause = f"invalid YAML: the control character U+{character:04X} is not allowed"
-        raise InputError(path, cause, position_at(text, max(text.find(chr(character)), 0))) from None
+        fault = f"the control character U+{character:04X} is not allowed"
+        raise SyntaxFaultError(path, "YAML", fault, position_at(text, max(text.find(chr(character)), 0))) from None
 
 
 def with_events(text: str, consume: Callable[[Iterator[Any]], Result]) -> Result:
@@ -136,7 +137,7 @@ class _Builder:
             if key == "<<" and is_merge_key(event):
                 for source in value if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
-                        raise self._error(event, "invalid YAML: `<<` merges only mappings")
+                        raise self._invalid(event, "`<<` merges only mappings")
                     new = {name: member for name, member in source.items() if name not in mapping}
                     mapping.update(new)
                     merged.update(new)
@@ -152,16 +153,16 @@ class _Builder:
         if type(event) is yaml.ScalarEvent and event.anchor is None:
             # YAML takes these for part of the key, which would then belong to another mapping.
             if event.value and event.value[0] in ODD_SPACES and not event.style:
-                raise self._error(event, f"invalid YAML: {odd_space(event.value[0])}")
+                raise self._invalid(event, odd_space(event.value[0]))
             return str(event.value)
         key = self._value(event, depth)
         if isinstance(key, dict | list):
-            raise self._error(event, "a key must be text, not a list or a mapping; quote it if it holds { or [")
+            raise self._invalid(event, "a key must be text, not a list or a mapping; quote it if it holds { or [")
         return str(getattr(event, "value", key))
 
     def _alias(self, event: Any, depth: int) -> Json:
         if event.anchor not in self._anchors:
-            raise self._error(event, f"invalid YAML: *{event.anchor} names no anchor that is complete at this point")
+            raise self._invalid(event, f"*{event.anchor} names no anchor that is complete at this point")
         value, size, height = self._anchors[event.anchor]
         self._reach(depth + height, event)
         self._expanded += size
@@ -173,6 +174,9 @@ class _Builder:
         if depth > MAX_DEPTH:
             raise self._error(event, TOO_DEEP)
         self._deepest = max(self._deepest, depth)
+
+    def _invalid(self, event: Any, fault: str) -> InputError:
+        return SyntaxFaultError(self._path, "YAML", fault, position_at(self._text, event.start_mark.index))
 
     def _error(self, event: Any, cause: str) -> InputError:
         return InputError(self._path, cause, position_at(self._text, event.start_mark.index))

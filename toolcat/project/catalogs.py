@@ -2,31 +2,37 @@
 
 import glob
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from pathlib import Path
+from functools import partial
+from itertools import takewhile
+from pathlib import Path, PurePath
 
+from toolcat.documents.access import Boundary, admit_configured
+from toolcat.documents.files import relative_path
 from toolcat.errors import InputError, NoToolsError, ToolcatError, unknown
 from toolcat.project.configuration import Project
-from toolcat.project.loading import Loaded, discover, load_paths
+from toolcat.project.discovery import discover
+from toolcat.project.loading import Loaded, Matches, load_paths
 from toolcat.project.server_names import ServerNamer
 
 
 def load_catalogs(project: Project, paths: Sequence[str] = (), catalog_name: str | None = None) -> Loaded:
-    namer = _server_namer(project)
+    namer, is_excluded = _server_namer(project), partial(_is_excluded, project)
     if catalog_name and (paths or project.catalogs):
         _require_known(catalog_name, project.catalogs)
     if paths:
-        return load_paths(paths, catalog_name or _configured_name(project, paths), namer=namer)
+        return load_paths(paths, catalog_name or _configured_name(project, paths), namer=namer, is_excluded=is_excluded)
     if project.catalogs:
         loaded = Loaded()
         for name in [catalog_name] if catalog_name else project.catalogs:
             one = _load_configured(project, name, namer)
             loaded.catalogs += [replace(each, has_siblings=len(project.catalogs) > 1) for each in one.catalogs]
             loaded.errors += one.errors
+            loaded.notices += one.notices
         return loaded
-    loaded = discover(project.root, lambda path: _is_excluded(project, path), namer, within=bool(project.file))
+    loaded = discover(project.root, is_excluded, namer, within=bool(project.file))
     if catalog_name and loaded.catalogs:
         _require_known(catalog_name, [catalog.name for catalog in loaded.catalogs])
         loaded.catalogs = [catalog for catalog in loaded.catalogs if catalog.name == catalog_name]
@@ -51,33 +57,54 @@ def _expand(project: Project, written: str) -> list[Path]:
 
 
 def _is_excluded(project: Project, path: Path) -> bool:
+    """Whether an `exclude` pattern matches a path, or a folder that holds it."""
     patterns = [pattern.removeprefix("./").rstrip("/") for pattern in project.values.get("exclude", ())]
-    relative = Path(os.path.relpath(path, project.root)).as_posix() if patterns else ""
+    if not patterns:
+        return False
+    relative = relative_path(path, project.root).as_posix()
+    # `**/fixtures` also matches `fixtures` at the top.
     forms = (form for pattern in patterns for form in (pattern, pattern.removeprefix("**/")))
-    return any(fnmatchcase(relative, form) or fnmatchcase(relative, f"{form}/*") for form in forms)
+    return relative != "." and any(fnmatchcase(relative, form) or fnmatchcase(relative, f"{form}/*") for form in forms)
 
 
 def _load_configured(project: Project, name: str, namer: ServerNamer) -> Loaded:
-    named, matched, errors = [], [], list[InputError]()
+    named, globs = [], []
+    errors: list[InputError] = []
+    notices: list[str] = []
     for written in project.catalogs[name]["paths"]:
-        found = _expand(project, written)
-        if not found:
-            errors.append(NoToolsError(str(project.file), f"`{written}` of the catalog `{name}` matches no file"))
-        elif not found[0].exists() and found[0] in (path for _, path in project.snapshots):
-            errors.append(InputError(str(found[0]), "there is no snapshot yet; `toolcat snapshot` saves it"))
-        elif _is_glob(project, written):
-            matched += found
-        else:
-            named.append(found[0].as_posix())
-    loaded = load_paths(named, name, matched=matched, namer=namer)
+        try:
+            if _is_glob(project, written):
+                globs.append(_matches(project, written, name, notices.append))
+            else:
+                named.append(_configured_path(project, written, notices.append).as_posix())
+        except InputError as error:
+            errors.append(error)
+    loaded = load_paths(named, name, globs=globs, namer=namer, is_excluded=partial(_is_excluded, project))
     loaded.errors += errors
+    loaded.notices += notices
     if not loaded.catalogs and not loaded.errors:
         loaded.errors.append(NoToolsError(str(project.file), f"no file of the catalog `{name}` defines any"))
     return loaded
 
 
+def _configured_path(project: Project, written: str, warn: Callable[[str], None]) -> Path:
+    path = project.path(written)
+    if not path.exists() and path in (snapshot for _, snapshot in project.snapshots):
+        raise InputError(str(path), "there is no snapshot yet; `toolcat snapshot` saves it")
+    return admit_configured(path, project.boundary, warn)
+
+
+def _matches(project: Project, pattern: str, catalog_name: str, warn: Callable[[str], None]) -> Matches:
+    found = _expand(project, pattern)
+    if not found:
+        raise NoToolsError(str(project.file), f"`{pattern}` of the catalog `{catalog_name}` matches no file")
+    fixed_part = PurePath(*takewhile(lambda part: not glob.has_magic(part), PurePath(pattern).parts))
+    root = admit_configured(project.path(str(fixed_part)), project.boundary, warn)
+    return Matches(found, root, Boundary((*project.boundary.folders, *Boundary.around(root).folders)))
+
+
 def _configured_name(project: Project, paths: Sequence[str]) -> str:
-    """Naming a catalog's own files on the command line still brings its settings."""
+    """Return the catalog whose files are exactly these, so that naming them still brings its settings."""
     given = set(map(os.path.realpath, paths))
     for name, catalog in project.catalogs.items():
         if given == {os.path.realpath(path) for written in catalog["paths"] for path in _expand(project, written)}:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from toolcat.audit.strategies import Assumptions
 from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import read_text
-from toolcat.documents.files import repository_root
+from toolcat.documents.files import relative_path, repository_root
 from toolcat.errors import InputError
 from toolcat.index.settings import IndexSettings
 from toolcat.lazy import lazy
@@ -41,7 +41,7 @@ class Project:
     @property
     def root(self) -> Path:
         """What paths are relative to, as seen from the working folder."""
-        return self.file.parent if self.file else Path(os.path.relpath(repository_root(Path()) or Path()))
+        return self.file.parent if self.file else relative_path(repository_root(Path()) or Path())
 
     @lazy
     def boundary(self) -> Boundary:
@@ -72,10 +72,13 @@ class Project:
             for name, server in self.values.get("servers", {}).items()
             for path in (*server.get("paths", ()), *([server["snapshot"]] if "snapshot" in server else ()))
         ]
-        return named + [(path, c["server"]) for c in self.catalogs.values() if "server" in c for path in c["paths"]]
+        for catalog in self.catalogs.values():
+            if "server" in catalog:
+                named += [(path, catalog["server"]) for path in catalog["paths"]]
+        return named
 
     def settings(self, catalog_name: str = "") -> Settings:
-        """A catalog's tables add to those at the top, and its `targets` replace them."""
+        """Return a catalog's settings. Its tables add to those at the top, and its `targets` replace them."""
         top, own = self.values, self.catalogs.get(catalog_name, {})
         budgets = {**top.get("budgets", {}), **own.get("budgets", {})}
         severities: dict[str, str] = {}
@@ -121,7 +124,7 @@ class Project:
 
 
 def find_project(config: Path | None = None, isolated: bool = False) -> Project:
-    """The nearest `toolcat.toml`, or `pyproject.toml` with `[tool.toolcat]`, within the repository."""
+    """Return the nearest `toolcat.toml`, or `pyproject.toml` with `[tool.toolcat]`, within the repository."""
     if isolated:
         return Project(isolated=True)
     if config:
@@ -132,7 +135,7 @@ def find_project(config: Path | None = None, isolated: bool = False) -> Project:
     top = repository_root(here) or here
     for folder in (here, *here.parents):
         for name in (FILE_NAME, "pyproject.toml"):
-            path = Path(os.path.relpath(folder / name))
+            path = relative_path(folder / name)
             if path.is_file() and (project := _read(path)):
                 return project
         if folder == top:

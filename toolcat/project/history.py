@@ -7,22 +7,20 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from toolcat.documents.files import repository_root
+from toolcat.documents.files import relative_path, repository_root
 from toolcat.documents.git import export_tree, resolve_tree
-from toolcat.documents.parsing import JSON_SUFFIXES, YAML_SUFFIXES
 from toolcat.errors import InputError, NothingFoundError, ToolcatError
 from toolcat.model import Catalog
 from toolcat.project.catalogs import load_catalogs
 from toolcat.project.configuration import Project, find_project
 from toolcat.project.loading import Loaded
-
-_SUFFIXES = JSON_SUFFIXES | YAML_SUFFIXES | {".toml"}
+from toolcat.readers.registry import reader_for
 
 
 def load_at_ref(
     ref: str, project: Project, paths: Sequence[str], catalog_name: str | None, current: Sequence[Catalog]
 ) -> Loaded:
-    """What was absent at the ref is left out, and is no error."""
+    """Return the catalogs as they were at a ref. What was absent then is left out, and is no error."""
     here = Path.cwd().resolve()
     root = repository_root(here)
     if root is None:
@@ -32,9 +30,11 @@ def load_at_ref(
     if project.file and (not paths or project.file.resolve().is_relative_to(root)):
         project = replace(project, file=Path(_from_here(str(project.file), root)))
     read_today = {Path(os.path.realpath(path)).name for catalog in current for path in catalog.sources}
+    # A glob such as `*.snap` may have matched other files then than now.
+    suffixes = {".toml", *(Path(name).suffix for name in read_today if not reader_for(Path(name)))} - {""}
 
     def wanted(path: PurePosixPath) -> bool:
-        return path.suffix.lower() in _SUFFIXES or path.name == "SKILL.md" or path.name in read_today
+        return bool(reader_for(path)) or path.suffix.lower() in suffixes or path.name in read_today
 
     with TemporaryDirectory(prefix="toolcat-") as scratch:
         copy = Path(scratch).resolve() / (root.name or "repository")
@@ -61,11 +61,11 @@ def _from_here(path: str, root: Path) -> str:
     absolute = absolute.parent.resolve() / absolute.name
     if not absolute.is_relative_to(root):
         raise ToolcatError(f"{path} is outside this repository, so it has no history here")
-    return os.path.relpath(absolute)
+    return str(relative_path(absolute))
 
 
 def _project_then(today: Project) -> Project:
-    """The old configuration knows where the files were. Without one that says so, today's stands in."""
+    """Return the old configuration if it says where the files were, or else today's."""
     if today.file:
         with suppress(ToolcatError):
             then = find_project(today.file)
@@ -75,7 +75,7 @@ def _project_then(today: Project) -> Project:
 
 
 def _former_paths(current: Sequence[Catalog], working_folder: Path) -> list[str]:
-    """Files that are gone, and most of whose tools are in today's catalog: they were renamed."""
+    """Return the files that are gone, and most of whose tools are in today's catalog: they were renamed."""
     names = {tool.name for catalog in current for tool in catalog.tools}
     former = []
     for catalog in load_catalogs(Project(isolated=True)).catalogs:

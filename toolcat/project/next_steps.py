@@ -45,7 +45,7 @@ def next_steps(path: Path, catalogs: Sequence[Catalog], *, has_server: bool) -> 
     ]
     sections = {
         "Next:": "\n".join(commands),
-        "In .pre-commit-config.yaml:": _HOOKS.format(snapshot="      - id: toolcat-snapshot\n" * has_server),
+        "In .pre-commit-config.yaml:": _HOOKS.format(snapshot="      - id: toolcat-snapshot\n" if has_server else ""),
         "For GitHub, in .github/workflows/toolcat.yml:": _GITHUB,
         "For GitLab, in .gitlab-ci.yml:": _GITLAB,
     }

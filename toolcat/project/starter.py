@@ -1,6 +1,5 @@
 """The configuration that `toolcat init` writes."""
 
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +7,12 @@ from typing import NamedTuple
 
 import tomlkit
 
+from toolcat.documents.files import relative_path
+from toolcat.documents.writing import FileKind, Limits, Output, write_output
+from toolcat.errors import InputError, ToolcatError, raise_if_any
 from toolcat.model import Catalog
+from toolcat.project.configuration import FILE_NAME, Project, find_project
+from toolcat.project.discovery import discover
 
 _OPENING = """\
 format_version = 1
@@ -24,15 +28,43 @@ format_version = 1
 
 
 class StarterServer(NamedTuple):
+    """How to reach a server whose tools need a snapshot. Without a name, it takes the repository's."""
+
     name: str
     command: Sequence[str]
     url: str
 
 
-def starter_text(root: Path, catalogs: Sequence[Catalog], server: StarterServer | None) -> str:
+class Started(NamedTuple):
+    path: Path
+    catalogs: list[Catalog]
+
+
+def start_project(server: StarterServer | None, *, force: bool, isolated: bool) -> Started:
+    """Write a first configuration, which lists the catalogs that the repository holds."""
+    project = Project()
+    path = project.root / FILE_NAME
+    if not force and (existing := path if path.exists() else find_project(isolated=isolated).file):
+        raise ToolcatError(f"{existing} already configures toolcat; edit it, or pass --force to write {path} anew")
+    if server and not server.name:
+        server = server._replace(name=re.sub(r"[^\w-]+", "-", project.root.resolve().name) or "server")
+    found = discover(project.root)
+    raise_if_any([error for error in found.errors if isinstance(error, InputError)])
+    if not server and not found.catalogs:
+        raise ToolcatError(
+            "no tool definitions found here. If the tools are defined in code, say how to start the server: "
+            "toolcat init -- COMMAND"
+        )
+    # --force may replace a configuration however broken, but no other file that a link leads to.
+    kind = FileKind("a configuration", lambda text: not path.is_symlink())
+    write_output(Output(path, Limits(project.boundary, kind)), _starter_text(project.root, found.catalogs, server))
+    return Started(path, found.catalogs)
+
+
+def _starter_text(root: Path, catalogs: Sequence[Catalog], server: StarterServer | None) -> str:
     paths_by_name: dict[str, list[str]] = {}
     for catalog in catalogs:
-        paths = sorted({Path(os.path.relpath(path, root)).as_posix() for path in catalog.homes})
+        paths = sorted({relative_path(path, root).as_posix() for path in catalog.homes})
         # Servers that share a file are seen together.
         if not any(set(paths) <= set(earlier) for earlier in paths_by_name.values()):
             paths_by_name[catalog.name] = paths

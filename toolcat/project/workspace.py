@@ -49,6 +49,8 @@ class Workspace:
 
     def load(self) -> Loaded:
         """Return the catalogs that could be read, and the errors of the files that could not."""
+        if self.project.file and not self.config_file:
+            self.configured_input(self.project.file)
         loaded = load_catalogs(self.project, self.paths, self.catalog_name)
         for notice in dict.fromkeys(loaded.notices):
             self.warn(notice)

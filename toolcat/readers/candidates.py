@@ -1,50 +1,70 @@
-"""Which of a folder's files are worth parsing, and which of those count as catalogs."""
+"""Tells from a file's bytes, before they are parsed, whether it may hold tools."""
 
 import re
+from functools import cache
+from pathlib import PurePath
 
-from toolcat.errors import InputError
-from toolcat.readers.reading import Reading
+from toolcat.errors import InputError, SyntaxFaultError
+from toolcat.readers.registry import formats
 
-_MARKER = re.compile(
-    rb"""\b(?:input_?[sS]chema|function_?[dD]eclarations|toolSpec)["']?\s*:"""
-    rb"""|(?:\bopenapi|\bswagger)["']?\s*:\s*["']?[23]"""
-)
-_HINT = re.compile(rb"""(?:manifest|mcpb|dxt)_version|type["']?\s*:\s*["']?(?:function|namespace)\b""")
-_EMPTY_LIST = re.compile(rb"""tools["']?\s*+:\s*+\[\s*+\]""")
-_OBJECT = re.compile(rb"""type["']?\s*:\s*["']?(?:object|OBJECT)\b""")
+_OBJECT_SCHEMA = re.compile(rb"""type["']?\s*:\s*["']?(?:object|OBJECT)\b""")
 _TEMPLATE = re.compile(rb"\{\{-|\{\{ ?(?:[.$]|(?:include|template|if|range|toYaml|cookiecutter)\b)|\{%[- ]")
+_SCHEMA_KEY_WITH_TEXT = re.compile(rb"""\binput_?[sS]chema["']?\s*:[ \t]*+(?:["']|[^\W\d]|[\x80-\xff])""")
+_SCHEMA_KEY = re.compile(rb"""\binput_?[sS]chema["']?\s*:""")
+_LIST_OF_OBJECTS = re.compile(rb"""\[\s*+\{|(?m:^)[ \t]*+- +["']?\w+["']?:""")
+_TELLING_NAME = re.compile(r"tool|mcp|openapi|swagger|catalog|snapshot|skill|(?<![a-z])api(?![a-z])", re.I)
+
+
+@cache
+def _markers() -> list[re.Pattern[bytes]]:
+    return [re.compile(each.marker) for each in formats() if each.marker]
+
+
+@cache
+def _hints() -> list[re.Pattern[bytes]]:
+    return [re.compile(each.hint) for each in formats() if each.hint]
 
 
 def is_marked(data: bytes) -> bool:
-    """Whether a file so plainly holds tools that failing to read it is an error."""
-    return bool(_MARKER.search(data))
+    """Whether a file has a key that, in the main, only catalogs have."""
+    return any(marker.search(data) for marker in _markers())
 
 
 def may_hold_tools(data: bytes) -> bool:
-    """Providers' lists and manifests use words that many other files use too."""
-    return bool(_HINT.search(data) or _EMPTY_LIST.search(data) or (b"parameters" in data and _OBJECT.search(data)))
+    """Whether a file has the words of a provider's list or a manifest, which many other files use too."""
+    return any(hint.search(data) for hint in _hints()) or (b"parameters" in data and bool(_OBJECT_SCHEMA.search(data)))
+
+
+def only_mentions_schemas(data: bytes) -> bool:
+    """Whether `inputSchema` is merely the key of some label, as in a file of translations."""
+    if _OBJECT_SCHEMA.search(data) or is_marked(_SCHEMA_KEY.sub(b"", data)):
+        return False
+    always_text = len(_SCHEMA_KEY_WITH_TEXT.findall(data)) == len(_SCHEMA_KEY.findall(data))
+    has_schema_parts = re.search(rb"""(?:properties|\$schema|\$ref)["']?\s*:""", data)
+    return always_text or not (has_schema_parts or _LIST_OF_OBJECTS.search(data))
 
 
 def opens_as_data(data: bytes) -> bool:
     return bool(re.match(rb"[\s\xef\xbb\xbf\xfe\xff]*+(?:[\[{]|---|(?:tools|openapi|swagger):)", data))
 
 
+def is_lfs_pointer(data: bytes) -> bool:
+    return data.startswith(b"version https://git-lfs")
+
+
+def is_named_like_catalog(path: PurePath) -> bool:
+    """Whether a file's name or its folder's suggests tools, for a file whose contents cannot be seen."""
+    return bool(_TELLING_NAME.search(f"{path.parent.name}/{path.name}"))
+
+
 def is_template(data: bytes, error: InputError) -> bool:
-    """Helm and Jinja templates are not valid until they are filled in."""
-    if not error.cause.startswith(("invalid", "a key must")) or "merge conflict" in error.cause:
+    """Whether a file failed to parse because it is a Helm or Jinja template, which is not valid until filled in."""
+    if not isinstance(error, SyntaxFaultError) or re.search(rb"(?m)^<{7} ", data):
         return False
-    if error.cause.startswith("invalid JSON") and error.position:
+    if error.syntax == "JSON" and error.position:
         # JSON fails at the placeholder itself. One elsewhere is only part of a description.
         line, column = error.position
         text = b"".join(data.splitlines()[line - 1 : line]).decode(errors="replace")
-        data = text[max(column - 3, 0) : column + 20].encode()
-        return b"{{" in data or b"{%" in data
+        nearby = text[max(column - 3, 0) : column + 20]
+        return "{{" in nearby or "{%" in nearby
     return bool(_TEMPLATE.search(data))
-
-
-def without_restated_manifests(readings: list[Reading]) -> list[Reading]:
-    """A bundle's manifest repeats in brief what a snapshot of its server says in full."""
-    tools = [tool for reading in readings for tool in reading.tools]
-    defined = {tool.server.name for tool in tools if tool.format != "mcpb"} - {""}
-    restated = {tool.origin.location.path for tool in tools if tool.format == "mcpb" and tool.server.name in defined}
-    return [reading for reading in readings if reading.file.path not in restated]

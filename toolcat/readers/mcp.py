@@ -4,13 +4,26 @@ from dataclasses import replace
 
 from toolcat.documents.limits import MAX_TOOLS, TOO_MANY_TOOLS
 from toolcat.documents.parsing import Node
+from toolcat.errors import too_new
 from toolcat.model import Defect, DefectKind, Json, Key, Location, Origin, Server, Tool, compact_json, type_name
-from toolcat.readers.providers import Entry, entries_of, is_built_in, is_provider_entry, is_request, nested_tools
+from toolcat.readers.providers import (
+    Entry,
+    entries_of,
+    is_built_in,
+    is_provider_entry,
+    is_request,
+    is_tool_search,
+    nested_tools,
+)
 from toolcat.readers.reading import Reading
+from toolcat.readers.registry import Format, register_format
 from toolcat.readers.strays import is_keyed_by_name, strays
 
 UNNAMED = Server("")
 """Stands in until a name is guessed from the path."""
+LISTING_VERSION = 1
+"""Of the lists of tools that toolcat writes."""
+SLIM_GENERATOR = "toolcat slim"
 CURSOR_KEYS = ("nextCursor", "next_cursor")
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema")
@@ -21,7 +34,11 @@ _HOLDER_KEYS = frozenset({"tools", "functionDeclarations", "function_declaration
 _FIELD_TYPES = {"description": str, "title": str, "annotations": dict, "_meta": dict}
 
 
-def read_mcp(documents: list[Node], reading: Reading) -> None:
+def _read_lists(documents: list[Node], reading: Reading) -> None:
+    for document in documents:
+        _refuse_newer_format(document, reading)
+        reading.is_slimmed |= document.text("generator") == SLIM_GENERATOR
+        reading.is_derived |= isinstance(document.value, list) and any(map(is_tool_search, document.value[:1]))
     reader = _Reader(reading)
     if len(documents) == 1:
         value = documents[0].value
@@ -33,8 +50,14 @@ def read_mcp(documents: list[Node], reading: Reading) -> None:
     reader.settle_namespaces()
 
 
+def _refuse_newer_format(document: Node, reading: Reading) -> None:
+    version = document.get("format_version")
+    if type(version.value) is int and version.value > LISTING_VERSION and "tools" in document.value:
+        raise reading.file.error(version.location, too_new(version.value))
+
+
 def read_listed_tools(nodes: list[Node], server: Server, format_name: str, reading: Reading) -> None:
-    """Tools in MCP's shape that another format holds."""
+    """Read tools in MCP's shape that another format holds."""
     reader = _Reader(reading)
     for node in nodes:
         reader.add(_mcp_entry(node)._replace(format=format_name), server)
@@ -70,6 +93,19 @@ def _holds_tools(value: Json) -> bool:
     return any(map(_is_tool, value)) if isinstance(value, list) else _is_listing(value)
 
 
+def _key_of_tools(listing: dict[str, Json]) -> str | None:
+    """Return the key under which a listing, or the reply that wraps one, has its tools."""
+    if "tools" in listing:
+        return "tools"
+    return "result" if _holds_tools(listing.get("result")) else None
+
+
+def _name_fault(name: Json) -> str:
+    if name is None:
+        return "a tool's `name` is missing"
+    return f"a tool's `name` is {'empty' if isinstance(name, str) else type_name(name)}"
+
+
 class _Reader:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
@@ -91,7 +127,7 @@ class _Reader:
             self._read_server_map(node)
 
     def read_sequence(self, nodes: list[Node], server: Server) -> None:
-        """Tools, or pages of them."""
+        """Read tools, or pages of them."""
         if not any(_is_tool(node.value) or _holds_tools(node.value) for node in nodes):
             return
         before, refusals = len(self._reading.tools), []
@@ -108,7 +144,7 @@ class _Reader:
             self._read_listing(refusals[0], server)
 
     def settle_namespaces(self) -> None:
-        """Namespaces are tags. Where two use one name, only their being servers tells those tools apart."""
+        """Keep namespaces as tags, and make them servers too where two use one name for a tool."""
         if not self._namespaces:
             return
         tools = self._reading.tools
@@ -151,7 +187,7 @@ class _Reader:
             cause = node.get("error").text("message") or "no message"
             raise self._reading.file.error(node.location.child("error"), f"this reply is a JSON-RPC error: {cause}")
         nested = nested_tools(node)
-        inner = "tools" if "tools" in node.value else "result" if _holds_tools(node.value.get("result")) else None
+        inner = _key_of_tools(node.value)
         if nested is None and not is_request(node.value) and "method" not in node.value:
             self._reading.defects += strays({key: member for key, member in node.members().items() if key != inner})
         if nested is None and inner != "tools":
@@ -181,7 +217,7 @@ class _Reader:
                 self.open_cursors[server.name] = Defect(DefectKind.PARTIAL, cause, node.location.child(key))
 
     def _not_yet_requested(self, tools: Node, server: Server) -> list[Node]:
-        """Each request of a log sends the same tools again."""
+        """Return the tools that no earlier request sent, since each request of a log repeats them."""
         keyed = [((server.name, compact_json(item.value)), item) for item in tools.items()]
         fresh = [item for key, item in keyed if key not in self._requested]
         self._requested.update(key for key, _ in keyed)
@@ -203,8 +239,7 @@ class _Reader:
         self._reading.certain |= entry.certain
         name = definition.get("name")
         if not isinstance(name, str) or not name.strip():
-            problem = "missing" if name is None else "empty" if isinstance(name, str) else type_name(name)
-            defects.append(Defect(DefectKind.MALFORMED, f"a tool's `name` is {problem}", location.child("name")))
+            defects.append(Defect(DefectKind.MALFORMED, _name_fault(name), location.child("name")))
             return
         for key, expected in _FIELD_TYPES.items():
             if (value := definition.get(key)) is not None and not isinstance(value, expected):
@@ -223,7 +258,7 @@ class _Reader:
 
 
 def _mcp_entry(node: Node) -> Entry:
-    """Anthropic's shape is that of MCP in snake_case, without the fields that only MCP has."""
+    """Return a tool in MCP's shape or Anthropic's, which is MCP's in snake_case without MCP's own fields."""
     if not isinstance(node.value, dict):
         return Entry(node.value, Origin(node.location), "mcp")
     definition, moved = _respell(node)
@@ -232,9 +267,20 @@ def _mcp_entry(node: Node) -> Entry:
 
 
 def _respell(node: Node) -> tuple[dict[str, Json], dict[Key, Origin] | None]:
-    """Python SDK dumps spell fields in snake_case."""
+    """Return a tool with the Python SDK's snake_case fields in MCP's spelling, and where those were written."""
     renamed = {old: new for old, new in _RESPELLED.items() if old in node.value and new not in node.value}
     if not renamed:
         return node.value, None
     definition = {renamed.get(key, key): value for key, value in node.value.items()}
     return definition, {new: Origin(node.location.child(old)) for old, new in renamed.items()}
+
+
+register_format(
+    Format(
+        recognises=lambda value: True,
+        read=_read_lists,
+        marker=rb"""\b(?:input_?[sS]chema|function_?[dD]eclarations|toolSpec)["']?\s*:""",
+        hint=rb"""type["']?\s*:\s*["']?(?:function|namespace)\b|tools["']?\s*+:\s*+\[\s*+\]""",
+        is_fallback=True,
+    )
+)

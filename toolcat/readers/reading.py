@@ -1,19 +1,22 @@
-"""What a format's reader is given, and what it hands back."""
+"""What a reader is given, and what it hands back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from toolcat.documents.access import Boundary
 from toolcat.documents.parsing import SourceFile
+from toolcat.errors import InputError, NoToolsError, ToolcatError
 from toolcat.model import Defect, SourceText, Tool
 
 
 @dataclass(eq=False, repr=False)
 class Reading:
-    """The contents of one file, filled in by the readers."""
+    """The contents of one file, filled in by its reader."""
 
     file: SourceFile
-    boundary: Path
-    """The folder that references may not leave."""
+    boundary: Boundary
+    """How far its references may reach."""
     tools: list[Tool] = field(default_factory=list)
     defects: list[Defect] = field(default_factory=list)
     referenced: dict[str, SourceText] = field(default_factory=dict)
@@ -22,10 +25,41 @@ class Reading:
     is_slimmed: bool = False
     """Whether `toolcat slim` wrote it, from a catalog that discovery would find too."""
     is_single_tool: bool = False
-    home: Path | None = None
+    server_folder: Path | None = None
     """The folder whose files make up one server with this one, where that is not the file's own."""
     is_derived: bool = False
     """Whether toolcat made the file from a catalog. It is then read only when named."""
     expanded: int = 0
     """The characters that aliases and references expand to."""
     why_empty: str = ""
+
+    def no_tools_error(self) -> InputError:
+        """Return the error for a file that should have held tools, placed at its first defect."""
+        location = self.defects[0].location if self.defects else None
+        if location is None or location.path != self.file.path:
+            location = self.file.documents[0].location
+        placed = self.file.error(location, self.why_empty)
+        return NoToolsError(placed.path, placed.cause, placed.position)
+
+
+@dataclass(eq=False, repr=False)
+class Scan:
+    """One look through the files of a folder, a glob or a repository, and what it has found so far."""
+
+    root: Path
+    boundary: Boundary
+    count: Callable[[Reading], None]
+    """Counts a reading against the limits on all input, and raises past them."""
+    is_named: bool
+    """Whether the user pointed at these files, so that even JSON too broken to tell may be a tool."""
+    is_whole_project: bool
+    """Whether these are all of a project's files, among which some only look like catalogs."""
+    found: list[Reading] = field(default_factory=list)
+    broken: list[Reading] = field(default_factory=list)
+    """Files whose only tools are malformed."""
+    errors: list[ToolcatError] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def add(self, reading: Reading) -> None:
+        self.count(reading)
+        (self.found if reading.tools else self.broken).append(reading)

@@ -2,41 +2,68 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
+from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import read_text
+from toolcat.documents.files import relative_path
 from toolcat.documents.frontmatter import at_line, frontmatter
 from toolcat.documents.parsing import Node, SourceFile
 from toolcat.errors import InputError
 from toolcat.model import Defect, DefectKind, Json, Location, Origin, SourceText, Tool, type_name
+from toolcat.readers.candidates import is_lfs_pointer
 from toolcat.readers.mcp import UNNAMED
-from toolcat.readers.reading import Reading
+from toolcat.readers.reading import Reading, Scan
+from toolcat.readers.registry import Reader, register_reader
 
 # From https://agentskills.io/specification
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
 
 
-def is_skill_file(path: PurePath) -> bool:
-    return path.stem == "SKILL" and path.suffix.lower() == ".md"
+def _is_skill_file(path: PurePath) -> bool:
+    return path.name.lower() == "skill.md"
 
 
-def without_own_skills(files: Iterable[Path], root: Path) -> list[Path]:
-    """Skills in a dot-folder, such as `.claude`, configure the agent that works on a repository."""
+def _search(files: Sequence[Path], scan: Scan) -> None:
+    """Read the skills among a folder's files, but not those that configure the agent that works on it."""
+    readings = []
+    for file in files:
+        is_own = any(part.startswith(".") and part != ".." for part in relative_path(file, scan.root).parts)
+        if file.stem == "SKILL" and not is_own:
+            try:
+                readings.append(_read_skill(file.as_posix(), scan.boundary))
+            except InputError as error:
+                scan.errors.append(error)
+    # A page that is only called SKILL.md is prose, unless real skills beside it show that it was meant as one.
+    folders_of_skills = {reading.server_folder for reading in readings if _claims_to_be_skill(reading)}
+    for reading in readings:
+        if reading.server_folder in folders_of_skills or not scan.is_whole_project:
+            scan.add(reading)
 
-    def is_own(file: Path) -> bool:
-        return is_skill_file(file) and any(part.startswith(".") for part in Path(os.path.relpath(file, root)).parts)
 
-    return [file for file in files if not is_own(file)]
+def _claims_to_be_skill(reading: Reading) -> bool:
+    text = reading.file.source.text
+    opening = frontmatter(text) or text[:200]
+    return (
+        is_lfs_pointer(opening.encode())
+        or bool(re.search(r"""(?m)^["']?name["']? *:""", opening))
+        or _only_lacks_name(reading)
+    )
 
 
-def read_skill(path: str) -> Reading:
+def _only_lacks_name(reading: Reading) -> bool:
+    """Whether it has a skill's description, and not the title of a documentation site's page."""
+    return any("description" in tool.definition and "title" not in tool.definition for tool in reading.tools)
+
+
+def _read_skill(path: str, boundary: Boundary) -> Reading:
     # Git may change line endings on checkout, and counts must not depend on that.
     text = read_text(path).replace("\r\n", "\n")
     folder = Path(os.path.abspath(path)).parent  # noqa: PTH100 - a link keeps its own name
     is_repository = (folder / ".git").exists()
     file = SourceFile(path, SourceText(text, "markdown"), [Node(None, at_line(path, 1))])
-    reading = Reading(file, folder, certain=True, home=folder if is_repository else folder.parent)
+    reading = Reading(file, boundary, certain=True, server_folder=folder if is_repository else folder.parent)
     try:
         fields, reading.expanded = _fields(text, path)
     except InputError as error:
@@ -53,8 +80,11 @@ def read_skill(path: str) -> Reading:
 
 
 def _fields(text: str, path: str) -> tuple[dict[str, Json], int]:
+    """Return the frontmatter's fields, and the characters that its aliases add."""
     from toolcat.documents.yaml_text import parse_yaml
 
+    if is_lfs_pointer(text[:100].encode()):
+        raise InputError(path, "this is a Git LFS pointer; `git lfs pull` fetches the file")
     if (opening := frontmatter(text)) is None:
         advice = "; delete the code fence around the text" if text.lstrip().startswith("```") else ""
         raise InputError(path, f"a skill must open with its `name` and `description` between two `---` lines{advice}")
@@ -65,10 +95,15 @@ def _fields(text: str, path: str) -> tuple[dict[str, Json], int]:
         raise InputError(path, f"the frontmatter cannot be read: {error.cause}{advice}", error.position) from None
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(path, "the frontmatter must be a mapping with `name` and `description`")
-    return documents[0], aliased
+    fields = documents[0]
+    # YAML takes a name such as 2048 for a number, but a skill's name is the text as written.
+    if isinstance(fields.get("name"), int | float) and (written := re.search(r"(?m)^name *: *(\S+)", opening)):
+        fields["name"] = written[1]
+    return fields, aliased
 
 
 def _faults(fields: dict[str, Json], folder: str) -> Iterator[tuple[str, str]]:
+    """Yield each field that breaks the specification, with the cause."""
     for key, most in _LONGEST.items():
         value = fields.get(key)
         if value is None or (isinstance(value, str) and not value.strip()):
@@ -83,3 +118,6 @@ def _faults(fields: dict[str, Json], folder: str) -> Iterator[tuple[str, str]]:
             yield "name", "a skill's `name` must be lowercase letters and digits, joined by single hyphens"
         elif folder and name != folder:
             yield "name", "a skill's `name` must be the name of its folder"
+
+
+register_reader(Reader(_is_skill_file, lambda path, boundary: [_read_skill(path, boundary)], _search))

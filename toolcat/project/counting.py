@@ -1,0 +1,23 @@
+"""Token counts of a run's catalogs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from toolcat.project.workspace import Workspace, together
+from toolcat.tokens.billing import Estimate, estimate, model_of
+from toolcat.tokens.counting import TokenCounts, count_tokens
+
+
+class Counted(NamedTuple):
+    counts: TokenCounts
+    estimates: list[Estimate]
+    """What each provider that was asked about would bill."""
+    is_partial: bool
+
+
+def count_catalogs(workspace: Workspace, encoding: str | None, providers: Sequence[str]) -> Counted:
+    """Count the tools of all the catalogs together."""
+    models = dict.fromkeys(map(model_of, providers))
+    catalog, tokenizer = together(workspace.load_whole()), workspace.tokenizer(encoding)
+    estimates = [estimate(catalog.tools, model, tokenizer) for model in models]
+    return Counted(count_tokens(catalog.tools, tokenizer), estimates, catalog.partial)

@@ -1,0 +1,51 @@
+"""Finds the catalogs that a repository holds, where nothing says which they are."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from toolcat.documents.access import Boundary
+from toolcat.documents.files import relative_path, repository_root
+from toolcat.errors import NothingFoundError
+from toolcat.model import tools_by_server
+from toolcat.project.listing import IsExcluded, project_files, search_files
+from toolcat.project.loading import Loaded, gather
+from toolcat.project.server_names import ServerNamer, name_servers, server_path_of
+from toolcat.readers.mcpb import without_restated_manifests
+from toolcat.readers.reading import Reading
+
+
+def discover(start: Path, is_excluded: IsExcluded = None, namer: ServerNamer = None, *, within: bool = False) -> Loaded:
+    """Return a catalog for each server whose tools are in the repository, or only `within` the folder `start`."""
+    loaded = Loaded()
+    root = repository_root(start) or start.resolve()
+    folder = relative_path(start.resolve() if within else root)
+    files = project_files(folder)
+    if ".." in folder.parts:
+        files = [relative_path(file) for file in files]
+    scan = loaded.new_scan(root, Boundary.around(root), is_named=False, is_whole_project=True)
+    found = search_files(files, scan, is_excluded)
+    readings = without_restated_manifests([each for each in found if each.certain and not each.is_slimmed])
+    name_servers(readings, namer)
+    by_server = _by_server(readings, loaded)
+    for server, parts in by_server.items():
+        loaded.catalogs.append(replace(gather(parts, server), has_siblings=len(by_server) > 1))
+    if not readings and not loaded.errors:
+        loaded.errors.append(NothingFoundError("no tool definitions found here; name a file or folder that holds some"))
+    return loaded
+
+
+def _by_server(readings: list[Reading], loaded: Loaded) -> dict[str, list[Reading]]:
+    """Return each server's readings. A file of several servers is split, and its defects go with the first."""
+    servers = {server_path_of(reading): reading.tools[0].server.name for reading in readings if reading.tools}
+    by_server: dict[str, list[Reading]] = defaultdict(list)
+    for reading in readings:
+        if not reading.tools:
+            # A malformed one-tool file is a finding of its folder's server.
+            if server := servers.get(server_path_of(reading)):
+                by_server[server].append(reading)
+            else:
+                loaded.errors.append(reading.no_tools_error())
+        for number, (server, tools) in enumerate(tools_by_server(reading.tools).items()):
+            by_server[server].append(replace(reading, tools=tools, defects=[] if number else reading.defects))
+    return by_server

@@ -1,0 +1,80 @@
+"""Which files of a repository, a folder or a glob are looked at. Discovery and named folders share this."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from toolcat.documents.access import is_regular_file, may_read_found
+from toolcat.documents.files import is_skipped_folder, repository_root, walk
+from toolcat.errors import InputError, ToolcatError
+from toolcat.readers.candidates import is_named_like_catalog
+from toolcat.readers.reading import Reading, Scan
+from toolcat.readers.registry import Reader, fallback_reader, reader_for, readers
+
+IsExcluded = Callable[[Path], bool] | None
+
+# What macOS and Emacs leave beside a file, under its name.
+_SIDE_FILES = ("._", ".#")
+
+
+def project_files(folder: Path) -> list[Path]:
+    """Return the files under a folder, less installed packages and whatever git ignores."""
+    from toolcat.documents.git import listed_names
+
+    if repository_root(folder):
+        try:
+            names = listed_names(folder)
+        except ToolcatError:
+            pass  # Without a working git, look at every file.
+        else:
+            return [folder / name for name in names if not any(map(is_skipped_folder, name.split("/")[:-1]))]
+    return list(walk(folder))
+
+
+def search_files(
+    files: Iterable[Path], scan: Scan, is_excluded: IsExcluded = None, *, asked_for: Sequence[Path] = ()
+) -> list[Reading]:
+    """Hand each file to its reader, and return the readings that hold tools, in the order of the files.
+
+    Files that are `asked_for` are tried though no reader knows their names.
+    """
+    wanted: dict[Path, Reader] = {}
+    for file in files:
+        reader = reader_for(file) or (fallback_reader() if scan.is_named and "." not in file.name else None)
+        if reader and not file.name.startswith(_SIDE_FILES) and not (is_excluded and is_excluded(file)):
+            wanted[file] = reader
+    wanted |= dict.fromkeys(asked_for, fallback_reader())
+    readable = _readable(list(wanted), scan)
+    for reader in readers():
+        if own := [file for file in readable if wanted[file] is reader]:
+            reader.search(own, scan)
+    if not scan.found:
+        scan.errors += [reading.no_tools_error() for reading in scan.broken]
+        return []
+    # A file whose only tool is malformed is a finding, like a malformed tool in a list.
+    order = {file.as_posix(): number for number, file in enumerate(readable)}
+    return sorted(scan.found + scan.broken, key=lambda each: (not each.tools, order.get(each.file.path, 0)))
+
+
+def _readable(files: list[Path], scan: Scan) -> list[Path]:
+    """Return the regular files, and the links that lead to some other file within the boundary."""
+    links = {file: os.path.realpath(file) for file in files if os.path.islink(file)}  # noqa: PTH114 - Path can raise
+    reached = {os.path.realpath(file) for file in files if file not in links} if links else set()
+    readable = []
+    for file in files:
+        if file not in links:
+            readable += [file] if is_regular_file(file) else []
+        elif may_read_found(file, scan.boundary):
+            readable += [] if links[file] in reached else [file]
+            reached.add(links[file])
+        elif reader_for(file):
+            _report_link(file, scan)
+    return readable
+
+
+def _report_link(link: Path, scan: Scan) -> None:
+    leads_nowhere = not os.path.exists(link)  # noqa: PTH110 - Path.exists can raise
+    if leads_nowhere and scan.is_named:
+        scan.errors.append(InputError(link.as_posix(), "cannot read: this link leads to no file"))
+    elif is_regular_file(link) and (scan.is_named or is_named_like_catalog(link)):
+        scan.notices.append(f"{link.as_posix()} is not read: it links out of the repository or the given folder")
