@@ -43,23 +43,19 @@ def _search(files: Sequence[Path], scan: Scan) -> None:
 
 
 def _claims_to_be_skill(reading: Reading) -> bool:
+    """Whether it opens with a name, or with a description but not the title of a documentation site's page."""
     text = reading.file.source.text
-    opening = frontmatter(text) or text[:200]
-    return (
-        is_lfs_pointer(opening.encode())
-        or bool(re.search(r"""(?m)^["']?name["']? *:""", opening))
-        or _only_lacks_name(reading)
+    keys = set(
+        re.findall(r"""(?m)(?:^|[{,] *)["']?(name|description|title)["']? *:""", frontmatter(text) or text[:200])
     )
-
-
-def _only_lacks_name(reading: Reading) -> bool:
-    """Whether it has a skill's description, and not the title of a documentation site's page."""
-    return any("description" in tool.definition and "title" not in tool.definition for tool in reading.tools)
+    return "name" in keys or keys == {"description"}
 
 
 def _read_skill(path: str, boundary: Boundary) -> Reading:
     # Git may change line endings on checkout, and counts must not depend on that.
     text = read_text(path).replace("\r\n", "\n")
+    if is_lfs_pointer(text[:100].encode()):
+        raise InputError(path, "this is a Git LFS pointer; `git lfs pull` fetches the file")
     folder = Path(os.path.abspath(path)).parent  # noqa: PTH100 - a link keeps its own name
     is_repository = (folder / ".git").exists()
     file = SourceFile(path, SourceText(text, "markdown"), [Node(None, at_line(path, 1))])
@@ -83,8 +79,6 @@ def _fields(text: str, path: str) -> tuple[dict[str, Json], int]:
     """Return the frontmatter's fields, and the characters that its aliases add."""
     from toolcat.documents.yaml_text import parse_yaml
 
-    if is_lfs_pointer(text[:100].encode()):
-        raise InputError(path, "this is a Git LFS pointer; `git lfs pull` fetches the file")
     if (opening := frontmatter(text)) is None:
         advice = "; delete the code fence around the text" if text.lstrip().startswith("```") else ""
         raise InputError(path, f"a skill must open with its `name` and `description` between two `---` lines{advice}")
