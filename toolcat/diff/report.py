@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from toolcat.diff.comparison import Comparison, Overrun, ToolChange
+from toolcat.diff.comparison import Comparison, ToolChange
+from toolcat.diff.growth import Overrun, Size
+from toolcat.diff.instructions import InstructionsChange
 from toolcat.display import markdown
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, table, wrap
@@ -17,34 +19,62 @@ _STATUSES = ("added", "removed", "changed")
 _MOST_ROWS = 30
 _MOST_OVERRUNS = 5
 _MOST_TABLE_BYTES = 18_000
-"""Three tables of this size fit in a GitHub comment, which holds 65,536 characters."""
+_MOST_BREAKING_BYTES = 6000
+_MOST_INSTRUCTIONS_BYTES = 1500
+"""Three tables of the first size and one of each other fit in a GitHub comment, which holds 65,536 characters."""
 
 
 def diff_json(comparison: Comparison, overruns: Sequence[Overrun]) -> Json:
-    def tokens(change: ToolChange | Comparison) -> Json:
-        old, new = change.old._asdict(), change.new._asdict()
-        keys = ("summary", "full") if isinstance(change, ToolChange) else tuple(old)
-        sides = {"old": old, "new": new, "change": {key: new[key] - old[key] for key in keys}}
-        return {side: {key: counts[key] for key in keys} for side, counts in sides.items()}
+    def catalog_field(change: ToolChange | InstructionsChange) -> Json:
+        return {"catalog": change.catalog} if comparison.several_catalogs else {}
 
     def tool(change: ToolChange) -> Json:
-        catalog = {"catalog": change.catalog} if comparison.several_catalogs else {}
-        return {"id": change.id, **catalog, **({"changes": change.changes} if change.changes else {}), **tokens(change)}
+        changes = {"changes": change.changes} if change.changes else {}
+        tokens = _sizes_json(change.old, change.new, ("summary", "full"))
+        return {"id": change.id, **catalog_field(change), **changes, **tokens}
 
-    def findings(listed: Sequence[Finding], sources: Mapping[str, SourceText]) -> Json:
-        placed, positions = _placed(listed, sources, show_notes=True)
-        return [finding_json(finding, positions) for finding in placed]
+    def instructions(change: InstructionsChange) -> Json:
+        tokens = {"old": change.old, "new": change.new, "change": change.growth}
+        return {"server": change.server, **catalog_field(change), "status": change.status, **tokens}
 
     return {
         "format_version": 1,
         "encoding": comparison.encoding,
-        "totals": tokens(comparison),
+        "totals": _sizes_json(comparison.old, comparison.new, Size._fields),
         "tools": {status: [tool(each) for each in comparison.tools if each.status == status] for status in _STATUSES},
+        "instructions": [instructions(change) for change in comparison.instructions],
+        "breaking": [
+            {"tool": change.id, **catalog_field(change), **each._asdict()} for change, each in comparison.breaking
+        ],
         "findings": {
-            "new": findings(comparison.new_findings, comparison.new_sources),
-            "fixed": findings(comparison.fixed_findings, comparison.old_sources),
+            "new": _findings_json(comparison.new_findings, comparison.new_sources),
+            "fixed": _findings_json(comparison.fixed_findings, comparison.old_sources),
         },
-        "overruns": [overrun._asdict() for overrun in overruns],
+        "overruns": [_overrun_json(overrun) for overrun in overruns],
+    }
+
+
+def _sizes_json(old: Size, new: Size, keys: Sequence[str]) -> Json:
+    return {
+        "old": {key: getattr(old, key) for key in keys},
+        "new": {key: getattr(new, key) for key in keys},
+        "change": {key: getattr(new, key) - getattr(old, key) for key in keys},
+    }
+
+
+def _findings_json(findings: Sequence[Finding], sources: Mapping[str, SourceText]) -> Json:
+    placed, positions = _placed(findings, sources, show_notes=True)
+    return [finding_json(finding, positions) for finding in placed]
+
+
+def _overrun_json(overrun: Overrun) -> Json:
+    return {
+        "catalog": overrun.catalog,
+        "limit": overrun.limit,
+        "old": overrun.old.full,
+        "new": overrun.new.full,
+        "old_instructions": overrun.old.instructions,
+        "new_instructions": overrun.new.instructions,
     }
 
 
@@ -59,6 +89,17 @@ def diff_text(comparison: Comparison, overruns: Sequence[Overrun], *, show_notes
     if changed:
         lines = [wrap(f"{_name(each, comparison)}: {_changes(each, 12)}", "    ", first="  ") for each in changed]
         blocks.append("\n".join([bold("What changed"), *lines]))
+    if comparison.instructions:
+        rows_by_server = [
+            (each.status, _signed(each.growth), _server(each, comparison)) for each in comparison.instructions
+        ]
+        blocks.append(table(["Change", "Tokens", "Instructions of"], rows_by_server, "lrl"))
+    if breaking := comparison.breaking:
+        lines = [
+            wrap(f"{_name(tool, comparison)}: {shorten(each.message, 300)}", "    ", first="  ")
+            for tool, each in breaking
+        ]
+        blocks.append("\n".join([bold("Breaking changes"), *lines]))
     new, positions = _placed(comparison.new_findings, comparison.new_sources, show_notes)
     if new:
         blocks += [bold("New findings"), *(finding_text(finding, positions) for finding in new)]
@@ -82,12 +123,14 @@ def diff_markdown(comparison: Comparison, overruns: Sequence[Overrun], *, show_n
         _tally(comparison, show_notes),
         markdown.table(["", "Old", "New", "Change"], _totals(comparison), "lrrr"),
     ]
+    blocks += _breaking_section(comparison)
     tools = [
         [markdown.code(_name(each, comparison)), each.status, *_growth(each), markdown.prose(_changes(each))]
         for each in comparison.tools[:_MOST_ROWS]
     ]
     headers = ["Tool", "Change", "Full", "Summary", "What changed"]
     blocks += _section("Tools", headers, tools, "llrrl", len(comparison.tools))
+    blocks += _instructions_section(comparison)
     new, positions = _placed(comparison.new_findings, comparison.new_sources, show_notes)
     rows = [[*_finding_cells(each), _where(each, positions)] for each in new[:_MOST_ROWS]]
     blocks += _section("New findings", ["Severity", "Rule", "Finding", "Where"], rows, "llll", len(new))
@@ -97,10 +140,30 @@ def diff_markdown(comparison: Comparison, overruns: Sequence[Overrun], *, show_n
     return "\n\n".join(blocks) + "\n"
 
 
-def _section(title: str, headers: list[str], rows: list[list[str]], align: str, total: int) -> list[str]:
+def _breaking_section(comparison: Comparison) -> list[str]:
+    breaking = comparison.breaking
+    rows = [
+        [markdown.code(_name(tool, comparison)), markdown.prose(shorten(each.message, 300))]
+        for tool, each in breaking[:_MOST_ROWS]
+    ]
+    return _section("Breaking changes", ["Tool", "Change"], rows, "ll", len(breaking), _MOST_BREAKING_BYTES)
+
+
+def _instructions_section(comparison: Comparison) -> list[str]:
+    changes = comparison.instructions
+    rows = [
+        [markdown.code(_server(each, comparison)), each.status, _signed(each.growth)] for each in changes[:_MOST_ROWS]
+    ]
+    return _section("Instructions", ["Server", "Change", "Tokens"], rows, "llr", len(changes), _MOST_INSTRUCTIONS_BYTES)
+
+
+def _section(
+    title: str, headers: list[str], rows: list[list[str]], align: str, total: int, most_bytes: int = _MOST_TABLE_BYTES
+) -> list[str]:
+    """Return the Markdown blocks of a titled table, with as many of `total` rows as fit."""
     if not rows:
         return []
-    while len((shown := markdown.table(headers, rows, align)).encode()) > _MOST_TABLE_BYTES:
+    while len((shown := markdown.table(headers, rows, align)).encode()) > most_bytes:
         rows = rows[:-1]
     more = [f"And {total - len(rows):,} more, which `toolcat diff` lists."] if total > len(rows) else []
     return [f"#### {title}", shown, *more]
@@ -118,13 +181,22 @@ def _where(finding: Finding, positions: Positions) -> str:
 def _placed(
     findings: Sequence[Finding], sources: Mapping[str, SourceText], show_notes: bool
 ) -> tuple[list[Finding], Positions]:
+    """Return the findings to show, gravest first, with their lines and columns."""
     shown = shown_findings(findings, show_notes)
     return gravest_first(CheckResult(0, shown, sources), shown)
 
 
 def _name(change: ToolChange, comparison: Comparison) -> str:
-    catalog = f" ({shorten(change.catalog, 40)})" if comparison.several_catalogs else ""
-    return shorten(change.id, 100) + catalog
+    return _with_catalog(change.id, change.catalog, comparison)
+
+
+def _server(change: InstructionsChange, comparison: Comparison) -> str:
+    return _with_catalog(change.server, change.catalog, comparison)
+
+
+def _with_catalog(name: str, catalog: str, comparison: Comparison) -> str:
+    suffix = f" ({shorten(catalog, 40)})" if comparison.several_catalogs else ""
+    return shorten(name, 100) + suffix
 
 
 def _changes(change: ToolChange, most: int = 4) -> str:
@@ -144,12 +216,19 @@ def _difference(old: int, new: int) -> str:
 
 
 def _totals(comparison: Comparison) -> list[tuple[str, int, int, str]]:
-    sides = zip(("Tools", "Summary tokens", "Full tokens"), comparison.old, comparison.new, strict=True)
-    return [(label, old, new, _difference(old, new)) for label, old, new in sides]
+    old, new = comparison.old, comparison.new
+    rows = [
+        ("Tools", old.tools, new.tools),
+        ("Summary tokens", old.summary, new.summary),
+        ("Full tokens", old.full, new.full),
+    ]
+    if comparison.instructions:
+        rows.append(("Instruction tokens", old.instructions, new.instructions))
+    return [(label, before, after, _difference(before, after)) for label, before, after in rows]
 
 
 def _is_unchanged(comparison: Comparison) -> bool:
-    return not (comparison.tools or comparison.new_findings or comparison.fixed_findings)
+    return not (comparison.tools or comparison.instructions or comparison.new_findings or comparison.fixed_findings)
 
 
 def _unchanged(comparison: Comparison) -> str:
@@ -157,15 +236,32 @@ def _unchanged(comparison: Comparison) -> str:
 
 
 def _tally(comparison: Comparison, show_notes: bool) -> str:
-    statuses = Counter(change.status for change in comparison.tools)
-    tools = ", ".join(f"{statuses[status]:,} {status}" for status in _STATUSES if statuses[status])
-    sides = comparison.new_findings, comparison.fixed_findings
-    new, fixed = (sum(each.severity is Severity.NOTE and not show_notes for each in side) for side in sides)
-    text = f"Tools: {tools or 'no change'}. Findings: {len(sides[0]) - new:,} new, {len(sides[1]) - fixed:,} fixed."
-    return text + (f" Notes: {new:,} new, {fixed:,} fixed (show with --notes)." if new or fixed else "")
+    sentences = [f"Tools: {_count_statuses(comparison.tools) or 'no change'}."]
+    if comparison.instructions:
+        sentences.append(f"Instructions: {_count_statuses(comparison.instructions)}.")
+    new = len(shown_findings(comparison.new_findings, show_notes))
+    fixed = len(shown_findings(comparison.fixed_findings, show_notes))
+    sentences.append(f"Findings: {new:,} new, {fixed:,} fixed.")
+    new_notes, fixed_notes = len(comparison.new_findings) - new, len(comparison.fixed_findings) - fixed
+    if new_notes or fixed_notes:
+        sentences.append(f"Notes: {new_notes:,} new, {fixed_notes:,} fixed (show with --notes).")
+    if comparison.breaking:
+        sentences.append(breaks_callers(comparison))
+    return " ".join(sentences)
+
+
+def _count_statuses(changes: Sequence[ToolChange | InstructionsChange]) -> str:
+    counts = Counter(change.status for change in changes)
+    return ", ".join(f"{counts[status]:,} {status}" for status in _STATUSES if counts[status])
+
+
+def breaks_callers(comparison: Comparison) -> str:
+    return f"{plural(len(comparison.breaking), 'change')} would break callers."
 
 
 def over_limit(overrun: Overrun) -> str:
-    growth = _difference(overrun.old, overrun.new).removeprefix("+")
-    of = f" of `{shorten(overrun.catalog, 60)}`" if overrun.catalog else ""
-    return f"Full tokens{of} grew by {growth}, past the limit of {overrun.limit}."
+    old, new = overrun.old, overrun.new
+    what = "Full tokens and instructions" if old.instructions or new.instructions else "Full tokens"
+    whose = f" of `{shorten(overrun.catalog, 60)}`" if overrun.catalog else ""
+    growth = _difference(old.loaded, new.loaded).removeprefix("+")
+    return f"{what}{whose} grew by {growth}, past the limit of {overrun.limit}."
