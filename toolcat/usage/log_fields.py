@@ -1,7 +1,6 @@
 """One logged call, and the names under which logs record its parts."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final, NamedTuple
 
@@ -27,28 +26,32 @@ class Fields(NamedTuple):
     time: tuple[str, ...]
 
 
-_SPELLINGS: Final = (
-    "genaitoolname mcptoolname toolname tool toolcalled toolcallname functionname function paramsname name toolid",
+_TOOL_KEYS: Final = (
+    "genaitoolname mcptoolname toolname tool toolcalled toolcallname functionname function paramsname name toolid"
+)
+_CONVERSATION_KEYS: Final = (
     "genaiconversationid conversationid conversation convid conv threadid thread chatid chat "
-    "sessionid session mcpsessionid runid traceid trace",
-    "mcpservername mcpserver servername server serverlabel",
+    "sessionid session mcpsessionid runid traceid trace"
+)
+_SERVER_KEYS: Final = "mcpservername mcpserver servername server serverlabel"
+_TIME_KEYS: Final = (
     "timestamp datetime starttimeunixnano timeunixnano starttime startedat calledat createdat eventtime "
-    "timestamputc timestampms timeutc date day ts time at created when",
+    "timestamputc timestampms timeutc date day ts time at created when"
 )
 _PUNCTUATION: Final = re.compile(r"[\W_]+")
 
 
 def is_remark(line: str) -> bool:
-    """A comment, or the fence of a pasted block. A header may open with a column called `#`."""
+    """Whether a line is a comment, or the fence of a pasted block. A header may open with a column called `#`."""
     return line.startswith(("# ", "//", "```"))
 
 
 @lru_cache(maxsize=256)
 def fields_among(keys: tuple[str, ...]) -> Fields:
-    """Case and punctuation are ignored, so `Tool Name`, `toolName` and `tool.name` are one."""
+    """Return the keys that hold each part of a call. `Tool Name`, `toolName` and `tool.name` count as the same."""
     written = {_PUNCTUATION.sub("", key).lower(): key for key in reversed(keys)}
 
-    def present(spellings: Iterable[str]) -> tuple[str, ...]:
-        return tuple(written[spelling] for spelling in spellings if spelling in written)
+    def present(spellings: str) -> tuple[str, ...]:
+        return tuple(written[spelling] for spelling in spellings.split() if spelling in written)
 
-    return Fields(*(present(spellings.split()) for spellings in _SPELLINGS))
+    return Fields(present(_TOOL_KEYS), present(_CONVERSATION_KEYS), present(_SERVER_KEYS), present(_TIME_KEYS))

@@ -27,7 +27,7 @@ class LoggedNames:
         """Prefixes that were taken to mean a server whose own name is only a guess."""
 
     def find(self, name: str, server: str = "") -> Tool | None:
-        """Nothing where the name could be several tools."""
+        """Return the tool that a logged name means, or None if it could be several or none."""
         if name in self._by_id:
             return self._by_id[name]
         if len(name) > _LONGEST_NAME:
@@ -38,6 +38,7 @@ class LoggedNames:
 
     @cached_property
     def _client_forms(self) -> dict[str, Tool | None]:
+        """Each name that a known client gives a tool. A name that two tools would share leads to None."""
         limits = (limit for target in target_names() for limit in limits_of(target))
         renamings = {Renaming(**limit.value) for limit in limits if limit.name == "renaming"}
         forms: dict[str, Tool | None] = {}
@@ -45,10 +46,12 @@ class LoggedNames:
             for renaming in renamings:
                 final = renaming.final(tool.server.name, tool.name)
                 for form in (final, final[: renaming.longest]):
-                    forms[form] = tool if forms.get(form, tool) is tool else None
+                    is_shared = form in forms and forms[form] is not tool
+                    forms[form] = None if is_shared else tool
         return forms
 
     def _behind_prefix(self, name: str) -> Tool | None:
+        """Return the tool whose name follows a server's prefix, as in `mcp__github__list_issues`."""
         for separator in _SEPARATOR.finditer(name):
             prefix, rest = name[: separator.start()], name[separator.end() :]
             if not (namesakes := self._by_name.get(_sanitized(rest))):
@@ -62,24 +65,33 @@ class LoggedNames:
                 continue
             if tool := self._of_server(namesakes, prefix):
                 return tool
-            if len(namesakes) > 1 or any(words & known for known in self._server_words.values()):
-                return None
-            if words and namesakes[0].server.declared:
-                return None
-            if words and len(self.assumed) < _MOST_ASSUMED:
-                self.assumed.add(prefix)
-            return namesakes[0]
+            return self._assume_server(namesakes, prefix)
         return None
 
+    def _assume_server(self, namesakes: list[Tool], prefix: str) -> Tool | None:
+        """Return the only tool of a name, unless its prefix shows that the call went to another server."""
+        words = _words(prefix)
+        names_another_server = any(words & known for known in self._server_words.values())
+        if len(namesakes) > 1 or names_another_server:
+            return None
+        [tool] = namesakes
+        if words and tool.server.declared:
+            return None
+        if words and len(self.assumed) < _MOST_ASSUMED:
+            self.assumed.add(prefix)
+        return tool
+
     def _of_server(self, namesakes: list[Tool], label: str) -> Tool | None:
-        """The one tool whose server's name is most like the label."""
+        """Return the one tool whose server's name is most like the label."""
         words = _words(label)
-        likeness = [
-            len(words & known) / (len(words | known) or 1)
-            for known in (self._server_words[tool.server.name] for tool in namesakes)
-        ]
+        likeness = [_share_in_common(words, self._server_words[tool.server.name]) for tool in namesakes]
         best = max(likeness)
         return namesakes[likeness.index(best)] if best and likeness.count(best) == 1 else None
+
+
+def _share_in_common(first: frozenset[str], second: frozenset[str]) -> float:
+    every = first | second
+    return len(first & second) / len(every) if every else 0.0
 
 
 def _sanitized(name: str) -> str:

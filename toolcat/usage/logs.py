@@ -19,7 +19,7 @@ _ARCHIVES: Final = (b"\x1f\x8b", b"PK\x03\x04")
 
 
 def read_calls(path: str) -> Iterator[Call]:
-    """The content decides the format, whatever the file is called."""
+    """Yield the calls in a log. Its content decides the format, whatever the file is called."""
     lines = _lines(path)
     for number, line in enumerate(lines, 1):
         if (opening := line.strip()) and not is_remark(opening):

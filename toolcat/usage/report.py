@@ -24,7 +24,7 @@ def usage_json(usage: Usage) -> Json:
 
 
 def usage_caveats(usage: Usage) -> list[str]:
-    """Whole sentences, the gravest first."""
+    """Return the reasons to doubt a log, as whole sentences with the gravest first."""
     caveats = []
     if not usage.conversations:
         caveats.append("The log names no conversation, so it gives no tiers; add a `session_id` to each call.")

@@ -1,6 +1,6 @@
 """Tiers, unused tools and loops, from a log of calls."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,11 +21,12 @@ LOOP_ABOVE: Final = 5
 ENOUGH_DAYS: Final = 14
 ENOUGH_CONVERSATIONS: Final = round(1 / RARE_BELOW)
 MOST_UNKNOWN_NAMES: Final = 1000
-_BITS: Final = 30
-_MASK: Final = (1 << _BITS) - 1
+_LONGEST_UNKNOWN_NAME: Final = 200
 
 
 class Loop(NamedTuple):
+    """A tool that was called many times in a row: how often that happened, and the most calls in one run."""
+
     tool: Tool
     runs: int
     longest: int
@@ -49,7 +50,7 @@ class Usage:
     loops: list[Loop]
     unknown: list[UnknownName]
     unknown_calls: int
-    """Includes the names that `unknown` has no room for."""
+    """All calls to unknown tools, including those whose names `unknown` has no room for."""
     calls_without_conversation: int
     assumed_prefixes: list[str]
 
@@ -74,38 +75,63 @@ class Usage:
         return self.conversations < ENOUGH_CONVERSATIONS or (self.days is not None and self.days < ENOUGH_DAYS)
 
 
+@dataclass(slots=True)
+class _Conversation:
+    """What is kept of one conversation. It is small, because a log may hold millions."""
+
+    used: int = 0
+    """The tools that it called, as one bit for each."""
+    last_tool: Tool | None = None
+    run_length: int = 0
+
+
 class _Conversations:
-    """Keeps one integer for each conversation: a bit for every tool used, the last tool, and the length of its run."""
+    """Counts the conversations that call each tool, and the loops in them."""
 
     def __init__(self) -> None:
-        self.states: dict[bytes, int] = {}
         self.callers: Counter[Tool] = Counter()
         self.loops: dict[Tool, Loop] = {}
-        # Numbered from 1 by first use, which keeps the integers short in a large catalog.
+        self._by_digest: dict[bytes, _Conversation] = defaultdict(_Conversation)
+        # Numbered by first use, which keeps the sets of bits short in a large catalog.
         self._numbers: dict[Tool, int] = {}
 
-    def add(self, conversation: str, tool: Tool | None) -> None:
-        key = blake2b(conversation.encode(errors="surrogatepass"), digest_size=12).digest()
-        state = self.states.get(key, 0)
-        used, number, run = state >> 2 * _BITS, 0, 0
-        if tool:
-            number = self._numbers.setdefault(tool, len(self._numbers) + 1)
-            run = (state & _MASK) + 1 if state >> _BITS & _MASK == number else 1
-            if not used >> number & 1:
-                used |= 1 << number
-                self.callers[tool] += 1
-            if run > LOOP_ABOVE:
-                _, runs, longest = self.loops.get(tool, (tool, 0, 0))
-                self.loops[tool] = Loop(tool, runs + (run == LOOP_ABOVE + 1), max(longest, run))
-        self.states[key] = (used << _BITS | number) << _BITS | run
+    def __len__(self) -> int:
+        return len(self._by_digest)
+
+    def add(self, name: str, tool: Tool | None) -> None:
+        """Record a call. One to an unknown tool only ends the current run."""
+        conversation = self._by_digest[blake2b(name.encode(errors="surrogatepass"), digest_size=12).digest()]
+        conversation.run_length = conversation.run_length + 1 if tool is conversation.last_tool else 1
+        conversation.last_tool = tool
+        if tool is None:
+            return
+        bit = self._bit_of(tool)
+        if not conversation.used & bit:
+            conversation.used |= bit
+            self.callers[tool] += 1
+        if conversation.run_length > LOOP_ABOVE:
+            self._count_loop(tool, conversation.run_length)
 
     def share_within(self, tools: Iterable[Tool]) -> float:
-        """The share of conversations that call no other tool of the catalog."""
-        others = ~sum(1 << self._numbers[tool] for tool in tools)
-        return sum(not state >> 2 * _BITS & others for state in self.states.values()) / (len(self.states) or 1)
+        """Return the share of conversations that call no other tool of the catalog."""
+        if not self._by_digest:
+            return 0.0
+        other_tools = ~sum(map(self._bit_of, tools))
+        calling_others = sum(1 for conversation in self._by_digest.values() if conversation.used & other_tools)
+        return (len(self) - calling_others) / len(self)
+
+    def _bit_of(self, tool: Tool) -> int:
+        return 1 << self._numbers.setdefault(tool, len(self._numbers))
+
+    def _count_loop(self, tool: Tool, run_length: int) -> None:
+        so_far = self.loops.get(tool, Loop(tool, runs=0, longest=0))
+        is_new_run = run_length == LOOP_ABOVE + 1
+        runs = so_far.runs + 1 if is_new_run else so_far.runs
+        self.loops[tool] = Loop(tool, runs, max(so_far.longest, run_length))
 
 
 def read_usage(path: str, catalog: Catalog) -> Usage:
+    """Read a log of calls, or standard input for `-`, and return how it uses a catalog's tools."""
     path = STDIN if path == "-" else path
     names, period, conversations = LoggedNames(catalog), Period(path), _Conversations()
     find = lru_cache(maxsize=8192)(names.find)
@@ -114,20 +140,22 @@ def read_usage(path: str, catalog: Catalog) -> Usage:
     for call in read_calls(path):
         if tool := find(call.tool, call.server):
             calls[tool] += 1
-            without_conversation += not call.conversation
+            if not call.conversation:
+                without_conversation += 1
         else:
             unknown_calls += 1
-            if (name := shorten(call.tool, 200)) in unknown or len(unknown) < MOST_UNKNOWN_NAMES:
+            if (name := shorten(call.tool, _LONGEST_UNKNOWN_NAME)) in unknown or len(unknown) < MOST_UNKNOWN_NAMES:
                 unknown[name] += 1
         if call.conversation:
             conversations.add(call.conversation, tool)
         if call.time is not None:
             period.add(call.time, call.line)
-    strangers = sorted((UnknownName(*item) for item in unknown.items()), key=lambda each: (-each.calls, each.name))
+    unknown_names = [UnknownName(name, count) for name, count in unknown.items()]
+    unknown_names.sort(key=lambda each: (-each.calls, each.name))
     if not calls:
-        found = f"it calls {quoted(each.name for each in strangers)}" if strangers else "it holds no tool call"
+        found = f"it calls {quoted(each.name for each in unknown_names)}" if unknown_names else "it holds no tool call"
         raise InputError(path, f"no call to a tool of this catalog; {found}")
-    total = len(conversations.states)
+    total = len(conversations)
     callers = sorted(conversations.callers.items(), key=lambda item: (-item[1], item[0].id))
     shares = {tool: count / total for tool, count in callers}
     return Usage(
@@ -138,7 +166,7 @@ def read_usage(path: str, catalog: Catalog) -> Usage:
         never=[tool for tool in catalog.distinct_tools if tool not in calls],
         no_discovery_share=conversations.share_within(tool for tool in shares if shares[tool] > ALWAYS_ABOVE),
         loops=sorted(conversations.loops.values(), key=lambda loop: (-loop.runs, -loop.longest, loop.tool.id)),
-        unknown=strangers,
+        unknown=unknown_names,
         unknown_calls=unknown_calls,
         calls_without_conversation=without_conversation,
         assumed_prefixes=sorted(names.assumed),
