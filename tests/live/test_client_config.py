@@ -25,7 +25,7 @@ startup_timeout_sec = 5
 def read(path, content):
     path.parent.mkdir(exist_ok=True)
     path.write_text(content if isinstance(content, str) else json.dumps(content))
-    return read_client_config(str(path))
+    return read_client_config(str(path), admit=lambda named: named)
 
 
 def test_vs_code(tmp_path):
@@ -60,10 +60,10 @@ def test_claude_code_projects(tmp_path):
 
 
 def test_env_file(tmp_path):
-    (tmp_path / ".env").write_text("# Keys\nexport A='b c'\nD=e # note\n")
+    (tmp_path / ".env").write_text("# Keys\nexport A='b c'\nD=e # note\nBARE\nKEY=\"one\ntwo\"\nG=${H}\n")
     entry = {"command": "run", "envFile": "${workspaceFolder}/.env", "env": {"F": 1}}
     (server,) = read(tmp_path / ".cursor/mcp.json", {"mcpServers": {"a": entry}})
-    assert server.endpoint.env == {"A": "b c", "D": "e", "F": "1"}
+    assert server.endpoint.env == {"A": "b c", "D": "e", "KEY": "one\ntwo", "G": "${H}", "F": "1"}
 
 
 @pytest.mark.parametrize(

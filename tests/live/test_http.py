@@ -1,19 +1,34 @@
 """`toolcat snapshot` over streamable HTTP, on the loopback interface."""
 
 import base64
+import codecs
 import json
+import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 
 from support import ROOT, tool
-from toolcat.live import session
+from toolcat.live import http_connection, session
 
 SECRET = "correct-horse-battery"
+FLOODS = {
+    "/endless-body": ("application/json", b" " * 10_000),
+    "/endless-line": ("text/event-stream", b"data: " * 10_000),
+    "/endless-event": ("text/event-stream", b"data: tide\n" * 10_000),
+}
+
+
+def unfinished_event(request):
+    reply = {"jsonrpc": "2.0", "id": request["id"], "result": {"tools": [tool("a", "High\u2028water")]}}
+    return f"data: {json.dumps(reply, ensure_ascii=False)}".encode()
 
 
 @pytest.fixture(scope="module", params=["json", "sse"])
@@ -29,7 +44,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        method, path = message["method"], self.path.partition("?")[0]
+        method, path = message["method"], urlsplit(self.path).path
         self.server.seen.append((method, self.headers))
         if path in ("/moved", "/loop", "/away"):
             self.reply(307, Location={"/moved": "/mcp", "/loop": "/loop", "/away": self.server.elsewhere}[path])
@@ -44,12 +59,31 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(400, b"No session")
         elif method != "tools/list":
             self.reply(202)
+        elif path == "/endless-pages":
+            page = {"tools": [tool(f"tool_{message['id']}", "tide " * 20_000)], "nextCursor": str(message["id"])}
+            self.stream(message, {"result": page})
+        elif path in FLOODS:
+            kind, piece = FLOODS[path]
+            self.reply(200, b"", kind)
+            with suppress(OSError):
+                while not self.server.finished.is_set():
+                    self.wfile.write(piece)
+        elif path == "/chatty":
+            notice = json.dumps({"jsonrpc": "2.0", "method": "notifications/message", "params": "x" * 100_000})
+            self.reply(200, f"data: {notice}\n\n".encode() * 20, "text/event-stream")
+            self.wfile.write(unfinished_event(message))
+        elif path == "/unfinished":
+            self.reply(200, codecs.BOM_UTF8 + unfinished_event(message), "text/event-stream")
         elif path == "/hangs":
             self.server.finished.wait()
         else:
             echo = f"{self.path} {self.headers['Authorization']} {self.headers['X-Team']} {SECRET}"
             failure, success = {"error": {"code": 1, "message": echo}}, {"result": {"tools": [tool("a", echo)]}}
             self.stream(message, failure if path == "/fails" else success)
+
+    def do_CONNECT(self):
+        self.server.seen.append((f"CONNECT {self.path}", self.headers))
+        self.reply(407)
 
     def do_DELETE(self):
         self.server.seen.append(("DELETE", self.headers))
@@ -78,10 +112,13 @@ class Handler(BaseHTTPRequestHandler):
 def start():
     servers = []
 
-    def start_one(elsewhere=""):
+    def start_one(elsewhere="", tls=None):
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         server.seen, server.finished, server.elsewhere = [], threading.Event(), elsewhere
         server.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+            server.url = server.url.replace("http:", "https:")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         servers.append(server)
         return server
@@ -160,6 +197,86 @@ def test_failures_are_explained(toolcat, start, path, message):
     result = toolcat("snapshot", "--url", start().url + path, "--timeout", 1 if path == "/hangs" else 60)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize("path", ["/endless-pages", *FLOODS])
+def test_a_listing_past_the_file_limit_is_refused(toolcat, start, limit_files, path):
+    limit_files(1 << 20)
+    result = toolcat("snapshot", "--url", start().url + path)
+    assert (result.status, result.out) == (2, "")
+    assert "larger than 1 MB, which is toolcat's limit" in result.err
+
+
+@pytest.mark.parametrize("path", ["/chatty", "/unfinished"])
+def test_odd_event_streams_are_read(toolcat, start, limit_files, path):
+    limit_files(1 << 20)
+    assert toolcat("snapshot", "--url", start().url + path).json["tools"] == [tool("a", "High\u2028water")]
+
+
+@pytest.fixture
+def proxy(start, monkeypatch):
+    """A proxy that answers in the server's place, and forwards nothing."""
+    server = start()
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("http_proxy", "https_proxy"):
+        monkeypatch.setenv(name, server.url.replace("//", f"//me:{SECRET}@"))
+    return server
+
+
+@pytest.fixture
+def remote(start, monkeypatch):
+    """A server that toolcat takes to be on another machine."""
+    monkeypatch.setattr(http_connection, "_LOOPBACK_HOSTS", ())
+    return start()
+
+
+def test_a_remote_server_is_reached_through_the_proxy(toolcat, proxy, remote, monkeypatch):
+    monkeypatch.setenv("all_proxy", proxy.url.replace("http:", "socks5:"))
+    result = toolcat("snapshot", "--url", f"{remote.url}/mcp")
+    assert result.json["tools"][0]["description"].startswith(f"{remote.url}/mcp ")
+    assert remote.seen == []
+    login = base64.b64encode(f"me:{SECRET}".encode()).decode()
+    assert {headers["Proxy-Authorization"] for _, headers in proxy.seen} == {f"Basic {login}"}
+    assert SECRET not in result.out + result.err
+
+
+def test_https_is_tunnelled_and_the_proxy_sees_no_header(toolcat, proxy, remote):
+    result = toolcat("snapshot", "--url", remote.url.replace("http:", "https:"), "--header", "X-Team: blue")
+    [(request, headers)] = proxy.seen
+    assert (request, headers["X-Team"]) == (f"CONNECT 127.0.0.1:{remote.server_port}", None)
+    assert result.status == 2
+    assert "407" in result.err
+
+
+def test_no_proxy_is_heeded(toolcat, proxy, remote, monkeypatch):
+    monkeypatch.setenv("no_proxy", "fd00::/8,127.0.0.1")
+    assert (toolcat("snapshot", "--url", f"{remote.url}/mcp").status, proxy.seen) == (0, [])
+
+
+def test_a_loopback_server_is_reached_directly(toolcat, proxy, start):
+    assert (toolcat("snapshot", "--url", f"{start().url}/mcp").status, proxy.seen) == (0, [])
+
+
+def test_an_unusable_proxy_is_refused_and_not_quoted(toolcat, proxy, remote, monkeypatch):
+    monkeypatch.setenv("http_proxy", proxy.url.replace("http://", f"socks5://me:{SECRET}@"))
+    result = toolcat("snapshot", "--url", remote.url)
+    assert (result.status, remote.seen, proxy.seen) == (2, [], [])
+    assert "HTTP_PROXY must be" in result.err
+    assert SECRET not in result.err
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="makes a certificate with openssl")
+def test_certificates_are_verified_against_the_systems(toolcat, start, monkeypatch):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=harbor"
+    extension = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(["openssl", *request.split(), *extension], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("cert.pem", "key.pem")
+    url = f"{start(tls=tls).url}/mcp"
+    assert "certificate verify failed" in toolcat("snapshot", "--url", url).err
+    monkeypatch.setenv("SSL_CERT_FILE", "cert.pem")
+    assert toolcat("snapshot", "--url", url).status == 0
 
 
 def test_a_refused_connection(toolcat):

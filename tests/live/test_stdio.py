@@ -248,6 +248,36 @@ def test_a_map_keeps_the_entry_of_a_failed_server(toolcat):
     assert "one of the inputs" in toolcat(*arguments[:-1], "client.json").err
 
 
+@pytest.mark.parametrize("fault", ["endless-pages", "huge", "nested"])
+def test_a_listing_past_the_file_limit_is_refused(toolcat, limit_files, fault):
+    limit_files(1 << 20)
+    Path("tools.json").write_text("old")
+    result = toolcat("snapshot", "-o", "tools.json", "--", *SCRIPTED, fault)
+    assert (result.status, Path("tools.json").read_text()) == (2, "old")
+    assert "larger than 1 MB, which is toolcat's limit" in result.err
+
+
+def test_a_message_with_too_many_values_is_refused_unparsed(toolcat, monkeypatch):
+    monkeypatch.setattr("toolcat.documents.limits.MAX_JSON_MARKS", 5000)
+    assert "a message from the server has more than 5,000 commas" in toolcat("snapshot", *SCRIPTED, "nested").err
+
+
+@pytest.mark.parametrize(
+    "arguments", [("--", *SCRIPTED), ("--client-config", "client.json")], ids=["one server", "map"]
+)
+def test_the_limit_is_on_the_bytes_written(toolcat, serve, limit_files, arguments):
+    serve(first={"tools": [tool("a", "é\u200b" * 20)], "nextCursor": "last"}, last={"tools": [tool("b")] * 9})
+    write("client.json", {"mcpServers": {"a": entry(), "b": entry()}})
+    assert toolcat("snapshot", "-o", "first.json", *arguments).status == 0
+    size = Path("first.json").stat().st_size
+    limit_files(size)
+    assert toolcat("snapshot", "-o", "fits.json", *arguments).status == 0
+    limit_files(size - 1)
+    result = toolcat("snapshot", "-o", "over.json", *arguments)
+    assert (result.status, Path("over.json").exists()) == (2, False)
+    assert "toolcat's limit" in result.err
+
+
 def test_a_clients_excluded_tools_are_left_out(toolcat, serve):
     serve(first={"tools": [tool("a"), tool("b")]})
     write("client.json", {"mcpServers": {"port": entry(excludeTools=["a"])}})

@@ -53,6 +53,13 @@ def list_tools(request):
         send(id=request["id"], result={"tools": [{**TOOL, "description": f"Uses {os.environ['ECHO']}."}]})
     elif "huge" in FAULTS:
         send(id=request["id"], result={"tools": [{**TOOL, "description": "tide " * 450_000}]})
+    elif "endless-pages" in FAULTS:
+        page = [{**TOOL, "name": f"tool_{request['id']}", "description": "tide " * 20_000}]
+        send(id=request["id"], result={"tools": page, "nextCursor": str(request["id"])})
+    elif "nested" in FAULTS:
+        # About 30 KB as sent, and over 2 MB once indented.
+        default = json.loads("[" * 100 + ",".join("0" * 10_000) + "]" * 100)
+        send(id=request["id"], result={"tools": [{**TOOL, "default": default}]})
     elif "endless" in FAULTS:
         send(id=request["id"], result={"tools": [], "nextCursor": str(request["id"])})
     else:

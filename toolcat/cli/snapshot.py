@@ -1,39 +1,28 @@
 """`toolcat snapshot`"""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
 from toolcat.cli.common import config_option, isolated_option
 from toolcat.cli.output import print_json, print_text, report_error, report_warning, tell
 from toolcat.cli.progress import progress
-from toolcat.display.escaping import json_document, printable
+from toolcat.display.escaping import printable
 from toolcat.display.wording import plural
-from toolcat.documents.files import holds_text, refuse_to_overwrite, write_atomically
-from toolcat.errors import ToolcatError, unknown
-from toolcat.live.batch import take_snapshots
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import user_environment
-from toolcat.live.saved import differences, file_names, read_saved, read_server_map, server_map
+from toolcat.live.saved import Comparison, Saved, State, Unsaved
 from toolcat.live.secrets import describe
 from toolcat.live.snapshots import DEFAULT_TIMEOUT
 from toolcat.live.transport import ServerError
-from toolcat.model import Json
+from toolcat.project import snapshots
+from toolcat.project.configuration import Project, find_project
+from toolcat.project.snapshots import STANDARD_OUTPUT, Job, Outcome, Plan
+from toolcat.project.workspace import Workspace
 
-_DEFAULT_FOLDER = "mcp-snapshots"
 _OK, _STALE, _FAILED = 0, 1, 2
-
-
-class _Job(NamedTuple):
-    endpoint: Endpoint
-    path: Path | None
-    """None for standard output."""
-    allows: Callable[[str], bool] | None = None
-    skipped: str = ""
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -76,194 +65,133 @@ def snapshot(
 
     With no command, --url or --client-config, it snapshots the servers in toolcat's configuration.
     """
-    direct = bool(command) or url is not None
+    is_direct = bool(command) or url is not None
+    sources = [bool(command), url is not None, client_config is not None]
+    has_no_file = output == STANDARD_OUTPUT or (is_direct and not output)
     misuses = {
-        "give only one of a command, --url and --client-config": (
-            bool(command) + (url is not None) + (client_config is not None) > 1
-        ),
+        "give only one of a command, --url and --client-config": sources.count(True) > 1,
         "--header needs --url": headers and url is None,
         "--env is for a command; with --url, use --header": variables and url is not None,
-        "--name needs a command or --url": name and not direct,
-        "--server picks among configured servers; to name this one, use --name": picked and direct,
+        "--name needs a command or --url": name and not is_direct,
+        "--server picks among configured servers; to name this one, use --name": picked and is_direct,
         "--timeout must be a positive number": timeout is not None and not 0 < timeout < math.inf,
-        "--check needs -o FILE, before the command": check and (output == "-" or (direct and not output)),
+        "--check needs -o FILE, before the command": check and has_no_file,
     }
     for message, applies in misuses.items():
         if applies:
             raise click.UsageError(message)
 
-    path = None if output in (None, "-") else Path(output or "")
-    as_map = client_config is not None and output is not None and (output == "-" or output.lower().endswith(".json"))
-    if direct:
-        sent = _pairs(headers, ":", '--header takes "Name: value"')
-        jobs = [_Job(Endpoint(name, command, url or "", headers=sent), path)]
+    if is_direct:
+        sent = _parse_pairs(headers, ":", '--header takes "Name: value"')
+        plan = snapshots.plan_one_server(Endpoint(name, command, url or "", headers=sent), output)
     elif client_config is not None:
-        jobs = _client_jobs(client_config, path, as_map)
+        plan = snapshots.plan_client_servers(Workspace(Project(), report_warning), client_config, picked, output)
     else:
-        jobs = _configured_jobs(config_file, isolated)
-    jobs = _runnable(jobs, picked)
-    if output and not direct and client_config is None:
-        if len(jobs) > 1:
-            raise click.UsageError("-o names one file, but several servers are configured; pick one with --server")
-        jobs = [jobs[0]._replace(path=path)]
-    env = _pairs(variables, "=", "--env takes NAME=VALUE")
-    jobs = [_overridden(job, env, timeout) for job in jobs]
+        workspace = Workspace(find_project(config_file, isolated), report_warning)
+        plan = snapshots.plan_configured_servers(workspace, picked, output)
+    plan = plan.overridden(_parse_pairs(variables, "=", "--env takes NAME=VALUE"), timeout)
+    for job in plan.skipped:
+        tell(f"{job.endpoint.name}: skipped: {job.skip_reason}")
+    snapshots.require_runnable(plan, report_warning, check=check)
 
     if dry_run or client_config is not None:
-        _announce(jobs, dry_run)
+        _announce(plan.jobs, dry_run)
     if dry_run:
         return
-    documents = _take(jobs)
-    if as_map:
-        status = _finish_map(jobs, documents, path, check=check, keep_others=bool(picked))
-    else:
-        status = max(_finish(job.path, document, check=check) for job, document in zip(jobs, documents, strict=True))
+    status = _run(plan, check=check)
     if status == _STALE:
-        tell(f"To update, run {'this without --check' if direct or client_config else '`toolcat snapshot`'}.")
+        rerun = "this without --check" if is_direct or client_config else "`toolcat snapshot`"
+        tell(f"To update, run {rerun}.")
     raise click.exceptions.Exit(status)
 
 
-def _pairs(values: tuple[str, ...], separator: str, usage: str) -> dict[str, str]:
-    parts = [value.partition(separator) for value in values]
-    if not all(name.strip() and found for name, found, _ in parts):
-        # The value is not quoted: it may be a secret.
-        raise click.UsageError(usage)
-    return {name.strip(): value for name, _, value in parts}
+def _parse_pairs(values: tuple[str, ...], separator: str, usage: str) -> dict[str, str]:
+    pairs = {}
+    for pair in values:
+        name, found, value = pair.partition(separator)
+        if not found or not name.strip():
+            # The value is not quoted: it may be a secret.
+            raise click.UsageError(usage)
+        pairs[name.strip()] = value
+    return pairs
 
 
-def _overridden(job: _Job, env: dict[str, str], timeout: float | None) -> _Job:
-    own = job.endpoint
-    return job._replace(endpoint=replace(own, env={**own.env, **env}, timeout=timeout or own.timeout))
-
-
-def _client_jobs(config: str, output: Path | None, as_map: bool) -> list[_Job]:
-    from toolcat.live.client_config import read_client_config
-
-    servers = read_client_config(config)
-    jobs = []
-    for server, file_name in zip(servers, file_names(each.endpoint.name for each in servers), strict=True):
-        path = output if as_map else (output or Path(_DEFAULT_FOLDER)) / file_name
-        if path:
-            refuse_to_overwrite(path, [config])
-        jobs.append(_Job(server.endpoint, path, server.allows, server.skipped))
-    return jobs
-
-
-def _configured_jobs(config_file: Path | None, isolated: bool) -> list[_Job]:
-    from toolcat.project.configuration import find_project
-
-    jobs = [_Job(endpoint, path) for endpoint, path in find_project(config_file, isolated).snapshots]
-    if not jobs:
-        raise ToolcatError(
-            "no server is configured; give `-o FILE -- COMMAND`, --url or --client-config, "
-            "or add a server's command or URL to toolcat's configuration"
-        )
-    return jobs
-
-
-def _runnable(jobs: list[_Job], picked: tuple[str, ...]) -> list[_Job]:
-    names = [job.endpoint.name for job in jobs]
-    for name in picked:
-        if name not in names:
-            raise ToolcatError(unknown("server", name, names))
-    jobs = [job for job in jobs if not picked or job.endpoint.name in picked]
-    for job in jobs:
-        if job.skipped and picked:
-            raise ToolcatError(f"{job.endpoint.name}: cannot be started: {job.skipped}")
-        if job.skipped:
-            tell(f"{job.endpoint.name}: skipped: {job.skipped}")
-    if all(job.skipped for job in jobs):
-        raise ToolcatError("there is no server that can be started")
-    return [job for job in jobs if not job.skipped]
-
-
-def _announce(jobs: list[_Job], dry_run: bool) -> None:
+def _announce(jobs: Sequence[Job], dry_run: bool) -> None:
     environment = user_environment()
     for job in jobs:
-        would, doing = ("would start", "starting") if job.endpoint.command else ("would connect to", "connecting to")
-        line = f"{_label(job)}{would if dry_run else doing} {describe(job.endpoint, environment)}"
+        target = describe(job.endpoint, environment)
         if dry_run:
-            print_text(printable(line) + "\n")
+            verb = "would start" if job.endpoint.command else "would connect to"
+            _print_lines(f"{_prefix(job)}{verb} {target}")
         else:
-            tell(line)
+            verb = "starting" if job.endpoint.command else "connecting to"
+            tell(f"{_prefix(job)}{verb} {target}")
 
 
-def _label(job: _Job) -> str:
-    return f"{job.endpoint.name}: " if job.endpoint.name else ""
-
-
-def _take(jobs: list[_Job]) -> list[dict[str, Json] | None]:
-    """Each server's snapshot, or None for one whose failure has been reported."""
-    steps = progress(jobs, "Listing tools")
+def _run(plan: Plan, *, check: bool) -> int:
+    """Take the snapshots, say what became of them, and return the exit status."""
+    steps = progress(plan.jobs, "Listing tools")
     next(steps)
-    outcomes = take_snapshots([(job.endpoint, job.allows) for job in jobs], lambda: next(steps, None))
-    for job, outcome in zip(jobs, outcomes, strict=True):
-        if isinstance(outcome, ServerError):
-            report_error(f"{_label(job)}{outcome}")
-            for line in outcome.log:
-                tell(line)
-        else:
-            for warning in outcome.warnings:
-                report_warning(_label(job) + warning)
-    return [None if isinstance(outcome, ServerError) else outcome.document for outcome in outcomes]
-
-
-def _finish(path: Path | None, document: dict[str, Json] | None, *, check: bool) -> int:
-    if document is None:
-        return _FAILED
-    if check and path:
-        return _compare(_shown(path), read_saved(path), document, exists=path.exists())
-    return _write(path, document, plural(len(document["tools"]), "tool"))
-
-
-def _finish_map(
-    jobs: list[_Job], documents: list[dict[str, Json] | None], path: Path | None, *, check: bool, keep_others: bool
-) -> int:
-    saved = read_server_map(path) if path else {}
-    names = [job.endpoint.name for job in jobs]
-    fresh = {name: document for name, document in zip(names, documents, strict=True) if document}
-    statuses = [_FAILED if None in documents else _OK]
+    outcomes = snapshots.list_tools(plan, on_done=lambda: next(steps, None))
+    statuses = [_report_outcome(job, outcome) for job, outcome in zip(plan.jobs, outcomes, strict=True)]
     if check:
-        for name, document in fresh.items():
-            statuses.append(_compare(f"`{name}` in {path}", saved.get(name), document, exists=name in saved))
-        for name in () if keep_others else saved:
-            if name not in names:
-                print_text(printable(f"{path} is stale: the server `{name}` was removed") + "\n")
-                statuses.append(_STALE)
-    elif fresh:
-        # A server that failed keeps its old entry.
-        known = saved | fresh
-        entries = known if keep_others else {name: known[name] for name in names if name in known}
-        tools = plural(sum(len(document["tools"]) for document in fresh.values()), "tool")
-        statuses.append(_write(path, server_map(entries), f"{tools} of {plural(len(fresh), 'server')}"))
+        statuses += map(_report_comparison, snapshots.compare(plan, outcomes))
+    else:
+        statuses += map(_report_saving, snapshots.save(plan, outcomes))
     return max(statuses)
 
 
-def _compare(label: str, saved: dict[str, Json] | None, fresh: dict[str, Json], *, exists: bool) -> int:
-    if saved is None:
-        lines = [f"{label} is {'not a snapshot' if exists else 'missing'}."]
-    elif changes := differences(saved, fresh):
-        lines = [f"{label} is stale:", *(f"  {change}" for change in changes)]
-    else:
-        tell(f"{label} is up to date.")
-        return _OK
-    print_text("".join(printable(line) + "\n" for line in lines))
+def _report_outcome(job: Job, outcome: Outcome) -> int:
+    if isinstance(outcome, ServerError):
+        report_error(f"{_prefix(job)}{outcome}")
+        for line in outcome.log:
+            tell(line)
+        return _FAILED
+    for warning in outcome.warnings:
+        report_warning(_prefix(job) + warning)
+    return _OK
+
+
+def _report_comparison(comparison: Comparison) -> int:
+    file = _shown(comparison.path)
+    subject = file if comparison.server is None else f"`{comparison.server}` in {file}"
+    match comparison.state:
+        case State.CURRENT:
+            tell(f"{subject} is up to date.")
+            return _OK
+        case State.MISSING:
+            _print_lines(f"{subject} is missing.")
+        case State.NOT_A_SNAPSHOT:
+            _print_lines(f"{subject} is not a snapshot.")
+        case State.SERVER_REMOVED:
+            _print_lines(f"{file} is stale: the server `{comparison.server}` was removed")
+        case State.CHANGED:
+            _print_lines(f"{subject} is stale:", *(f"  {change}" for change in comparison.changes))
     return _STALE
 
 
-def _write(path: Path | None, document: Json, contents: str) -> int:
-    if path is None:
-        print_json(document)
-    elif holds_text(path, text := json_document(document)):
-        tell(f"{_shown(path)} is up to date: {contents}.")
+def _report_saving(result: Saved | Unsaved) -> int:
+    if isinstance(result, Unsaved):
+        report_error(result.cause)
+        return _FAILED
+    contents = plural(result.tools, "tool")
+    if result.servers is not None:
+        contents += f" of {plural(result.servers, 'server')}"
+    if result.path is None:
+        print_json(result.document)
+    elif result.changed:
+        tell(f"Wrote {contents} to {_shown(result.path)}.")
     else:
-        try:
-            write_atomically(path, text)
-        except ToolcatError as error:
-            report_error(str(error))
-            return _FAILED
-        tell(f"Wrote {contents} to {_shown(path)}.")
+        tell(f"{_shown(result.path)} is up to date: {contents}.")
     return _OK
+
+
+def _print_lines(*lines: str) -> None:
+    print_text("".join(printable(line) + "\n" for line in lines))
+
+
+def _prefix(job: Job) -> str:
+    return f"{job.endpoint.name}: " if job.endpoint.name else ""
 
 
 def _shown(path: Path) -> str:

@@ -5,24 +5,31 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.snapshots import Snapshot, take_snapshot
 from toolcat.live.transport import ServerError
 
-Request = tuple[Endpoint, Callable[[str], bool] | None]
-
 _MOST_AT_ONCE = 8
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
 
+class Request(NamedTuple):
+    endpoint: Endpoint
+    allows: Callable[[str], bool] | None
+    """Whether to keep a tool of this name; None keeps all."""
+
+
 def take_snapshots(requests: Sequence[Request], on_done: Callable[[], object]) -> list[Snapshot | ServerError]:
-    """In the order asked. On a signal, raises KeyboardInterrupt once the servers have ended."""
+    """Return each snapshot or failure, in order. On a signal, raise KeyboardInterrupt once the servers have ended."""
     cancelled = threading.Event()
 
     def take(request: Request) -> Snapshot | ServerError:
+        if cancelled.is_set():
+            return ServerError("interrupted")
         try:
-            return ServerError("interrupted") if cancelled.is_set() else take_snapshot(*request, cancelled)
+            return take_snapshot(request.endpoint, request.allows, cancelled)
         except ServerError as error:
             return error
 
@@ -41,7 +48,7 @@ def take_snapshots(requests: Sequence[Request], on_done: Callable[[], object]) -
 
 @contextmanager
 def _cancelling_on_signals(cancelled: threading.Event) -> Iterator[None]:
-    """The handler raises nothing, so a second Ctrl-C cannot break into the cleaning up."""
+    """Set `cancelled` on a signal to stop. Nothing is raised, so a second Ctrl-C cannot break into the cleaning up."""
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in _STOP_SIGNALS if is_main and hasattr(signal, name)]
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]

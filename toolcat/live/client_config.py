@@ -1,8 +1,9 @@
 """The servers that an MCP client's configuration lists. Reading one starts nothing."""
 
+import io
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +17,10 @@ from toolcat.model import Json, as_object
 
 _CLIENT_FOLDERS = frozenset({".vscode", ".cursor", ".codex", ".gemini", ".claude"})
 _HTTP_TYPES = frozenset({"http", "streamablehttp"})
-_UNSPOKEN = {"sse": "SSE", "ws": "WebSocket", "websocket": "WebSocket"}
-_VARIABLE = re.compile(r"\$\{([^{}]*)\}|\$([A-Za-z_]\w*)", re.ASCII)
+_UNSUPPORTED_TRANSPORTS = {"sse": "SSE", "ws": "WebSocket", "websocket": "WebSocket"}
+_VARIABLE = re.compile(r"\$\{(?P<braced>[^{}]*)\}|\$(?P<bare>[A-Za-z_]\w*)", re.ASCII)
 _ASKS_THE_EDITOR = re.compile(r"(?:input|command|config|workspaceFolder):[\w.-]{1,80}")
-_ASSIGNMENT = re.compile(r"^[ \t]*(?:export[ \t]+)?([A-Za-z_]\w*)[ \t]*=(.*)$", re.M)
+_GEMINI_KEYS = frozenset({"httpUrl", "includeTools", "excludeTools"})
 
 
 class ClientServer(NamedTuple):
@@ -39,18 +40,20 @@ class _Scope:
     """What the servers of one table share."""
 
     workspace: Path
+    admit: Callable[[Path], Path]
     starts_in_workspace: bool
     is_gemini: bool = False
     enabled: Callable[[str], bool] = lambda _: True
 
     def rewrite(self, text: str) -> str:
+        """Fill in the editor's own variables, and spell those of the environment as `${NAME}`."""
         return _VARIABLE.sub(self._variable, text) if "$" in text else text
 
     def _variable(self, found: re.Match[str]) -> str:
-        if found[2]:
+        if found["bare"]:
             # Elsewhere a bare `$NAME` is left for the command's own shell.
-            return f"${{{found[2]}}}" if self.is_gemini else found[0]
-        if _ASKS_THE_EDITOR.fullmatch(found[1]):
+            return _reference(found["bare"]) if self.is_gemini else found[0]
+        if _ASKS_THE_EDITOR.fullmatch(found["braced"]):
             raise _SkipError(f"needs `{found[0]}`, which only the editor can fill in")
         known = {
             "workspaceFolder": str(self.workspace),
@@ -60,23 +63,38 @@ class _Scope:
             "pathSeparator": os.sep,
             "/": os.sep,
         }
-        return known.get(found[1], f"${{{found[1].removeprefix('env:')}}}")
+        return known.get(found["braced"], _reference(found["braced"].removeprefix("env:")))
 
 
-def read_client_config(path: str) -> list[ClientServer]:
-    """Every server of a Claude, Cursor, VS Code, Codex or Gemini CLI configuration, each under a name of its own."""
+def _reference(variable: str) -> str:
+    return "${" + variable + "}"
+
+
+def read_client_config(path: str, admit: Callable[[Path], Path]) -> list[ClientServer]:
+    """Return every server of a Claude, Cursor, VS Code, Codex or Gemini CLI configuration, under distinct names.
+
+    `admit` is given each file that the configuration names, and raises InputError if it may not be read.
+    """
     servers: dict[str, ClientServer] = {}
-    for table, scope in _tables(_parse(path), Path(os.path.abspath(path))):  # noqa: PTH100 - a link keeps its place
+    file = Path(os.path.abspath(path))  # noqa: PTH100 - a link keeps its place
+    for table, scope in _server_tables(_parse(path), file, admit):
         for name, entry in table.items():
-            unique, number = f"{scope.workspace.name}-{name}" if name in servers else name, 1
-            while unique in servers:
-                number += 1
-                unique = f"{name}-{number}"
+            unique = _unused_name(name, scope.workspace, servers)
             server = _server(name, entry, scope)
             servers[unique] = server._replace(endpoint=replace(server.endpoint, name=unique))
     if not servers:
         raise InputError(path, "no servers found: expected some under `mcpServers`, `servers` or `mcp_servers`")
     return list(servers.values())
+
+
+def _unused_name(name: str, workspace: Path, taken: Container[str]) -> str:
+    """Return the name itself if it is free, or else with the workspace's name, or else with a number."""
+    candidate = f"{workspace.name}-{name}" if name in taken else name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
 
 
 def _parse(path: str) -> dict[str, Json]:
@@ -87,32 +105,35 @@ def _parse(path: str) -> dict[str, Json]:
     return as_object(values[0]) if len(values) == 1 else {}
 
 
-def _tables(config: dict[str, Json], file: Path) -> Iterator[tuple[dict[str, Json], _Scope]]:
+def _server_tables(
+    config: dict[str, Json], file: Path, admit: Callable[[Path], Path]
+) -> Iterator[tuple[dict[str, Json], _Scope]]:
+    """Yield each table of servers by name, wherever a client keeps one, with what its servers share."""
     in_client_folder = file.parent.name in _CLIENT_FOLDERS
     folder = file.parent.parent if in_client_folder else file.parent
     is_personal = folder == _home()
     general, listed = as_object(config.get("mcp")), as_object(config.get("mcpServers"))
+    has_gemini_keys = any(as_object(entry).keys() & _GEMINI_KEYS for entry in listed.values())
     scope = _Scope(
         Path.cwd() if is_personal else folder,
+        admit,
         starts_in_workspace=not is_personal and (in_client_folder or file.name == ".mcp.json"),
-        is_gemini=file.parent.name == ".gemini"
-        or file.name == "settings.json"
-        or any(as_object(entry).keys() & {"httpUrl", "includeTools", "excludeTools"} for entry in listed.values()),
-        enabled=_filter(general.get("allowed"), general.get("excluded")),
+        is_gemini=file.parent.name == ".gemini" or file.name == "settings.json" or has_gemini_keys,
+        enabled=_name_filter(general.get("allowed"), general.get("excluded")),
     )
     for table in (listed, config.get("servers"), general.get("servers"), config.get("mcp_servers")):
         yield as_object(table), scope
     for place, project in as_object(config.get("projects")).items():
-        enabled = _filter(None, as_object(project).get("disabledMcpServers"))
+        enabled = _name_filter(None, as_object(project).get("disabledMcpServers"))
         yield (
             as_object(as_object(project).get("mcpServers")),
-            _Scope(Path(place), starts_in_workspace=True, enabled=enabled),
+            _Scope(Path(place), admit, starts_in_workspace=True, enabled=enabled),
         )
 
 
 def _server(name: str, entry: Json, scope: _Scope) -> ClientServer:
     fields = as_object(entry)
-    allows = _filter(
+    allows = _name_filter(
         fields.get("includeTools", fields.get("enabled_tools")),
         fields.get("excludeTools", fields.get("disabled_tools", fields.get("disabledTools"))),
     )
@@ -128,9 +149,11 @@ def _endpoint(name: str, entry: dict[str, Json], scope: _Scope) -> Endpoint:
     kind = re.sub("[-_]", "", _text(entry, "type").lower())
     command, url = _text(entry, "command"), _text(entry, "httpUrl") or _text(entry, "url")
     if not kind and not command and url and not entry.get("httpUrl"):
-        kind = "ws" if url.startswith(("ws:", "wss:")) else "sse" if scope.is_gemini else ""
-    if kind in _UNSPOKEN:
-        raise _SkipError(f"uses the {_UNSPOKEN[kind]} transport; toolcat speaks stdio and streamable HTTP")
+        kind = _kind_of_bare_url(url, scope)
+    if kind in _UNSUPPORTED_TRANSPORTS:
+        raise _SkipError(
+            f"uses the {_UNSUPPORTED_TRANSPORTS[kind]} transport; toolcat speaks stdio and streamable HTTP"
+        )
     if kind not in {"", "stdio", "local", *_HTTP_TYPES}:
         raise _SkipError("malformed entry: `type` is not `stdio` or `http`")
     if command and kind not in _HTTP_TYPES:
@@ -139,24 +162,36 @@ def _endpoint(name: str, entry: dict[str, Json], scope: _Scope) -> Endpoint:
             raise _SkipError("malformed entry: `args` is not a list")
         words = tuple(scope.rewrite(_scalar(word, "args")) for word in (command, *arguments))
         env = _env_file(entry, scope) | _strings(entry, "env", scope)
-        return Endpoint(name, words, env=env, cwd=_folder(entry, scope), timeout=_timeout(entry))
+        return Endpoint(name, words, env=env, cwd=_working_folder(entry, scope), timeout=_timeout(entry))
     if url and (not kind or kind in _HTTP_TYPES):
         return Endpoint(name, url=scope.rewrite(url), headers=_headers(entry, scope), timeout=_timeout(entry))
-    wanted = "`url`" if kind in _HTTP_TYPES else "`command`" if kind else "`command` or `url`"
-    raise _SkipError(f"malformed entry: it has no {wanted}")
+    raise _SkipError(f"malformed entry: it has no {_key_needed_by(kind)}")
+
+
+def _kind_of_bare_url(url: str, scope: _Scope) -> str:
+    """Return the transport that a `url` with no `type` implies; empty for the default."""
+    if url.startswith(("ws:", "wss:")):
+        return "ws"
+    return "sse" if scope.is_gemini else ""
+
+
+def _key_needed_by(kind: str) -> str:
+    if not kind:
+        return "`command` or `url`"
+    return "`url`" if kind in _HTTP_TYPES else "`command`"
 
 
 def _headers(entry: dict[str, Json], scope: _Scope) -> dict[str, str]:
     headers = _strings(entry, "headers", scope) | _strings(entry, "http_headers", scope)
-    headers |= {header: f"${{{name}}}" for header, name in _strings(entry, "env_http_headers", scope).items()}
+    headers |= {header: _reference(name) for header, name in _strings(entry, "env_http_headers", scope).items()}
     if name := _text(entry, "bearer_token_env_var"):
         if not name.isidentifier():
             raise _SkipError("malformed entry: `bearer_token_env_var` is not the name of a variable")
-        headers["Authorization"] = f"Bearer ${{{name}}}"
+        headers["Authorization"] = f"Bearer {_reference(name)}"
     return headers
 
 
-def _folder(entry: dict[str, Json], scope: _Scope) -> Path | None:
+def _working_folder(entry: dict[str, Json], scope: _Scope) -> Path | None:
     if folder := _text(entry, "cwd"):
         folder = scope.rewrite(folder)
         return Path(folder) if folder.startswith("${") else scope.workspace / os.path.expanduser(folder)  # noqa: PTH111
@@ -164,30 +199,30 @@ def _folder(entry: dict[str, Json], scope: _Scope) -> Path | None:
 
 
 def _env_file(entry: dict[str, Json], scope: _Scope) -> dict[str, str]:
+    """Return the variables in an entry's `envFile`. Any `${NAME}` in them is filled in on connecting."""
     if not (name := _text(entry, "envFile")):
         return {}
+    from dotenv import dotenv_values
+
     try:
-        text = read_text(str(scope.workspace / scope.rewrite(name)))
+        text = read_text(str(scope.admit(scope.workspace / scope.rewrite(name))))
     except (InputError, ValueError):
         raise _SkipError("its `envFile` cannot be read") from None
-    return {key: _unquoted(value.strip()) for key, value in _ASSIGNMENT.findall(text)}
-
-
-def _unquoted(value: str) -> str:
-    if value[:1] in ("'", '"') and value.count(value[0]) > 1:
-        return value[1 : value.rindex(value[0])]
-    return value.partition(" #")[0].rstrip()
+    variables = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    return {key: value for key, value in variables.items() if value is not None}
 
 
 def _timeout(entry: dict[str, Json]) -> float | None:
-    """Only the time to start counts. Other clients' `timeout` is for calling a tool."""
+    """Return the seconds allowed for starting. Other clients' `timeout` is for calling a tool."""
     for key, per_second in (("startup_timeout_sec", 1), ("startup_timeout_ms", 1000)):
         if type(entry.get(key)) in (int, float) and 0 < entry[key] < 1e9:
             return float(entry[key] / per_second)
     return None
 
 
-def _filter(include: Json, exclude: Json) -> Callable[[str], bool]:
+def _name_filter(include: Json, exclude: Json) -> Callable[[str], bool]:
+    """Return a test of whether a name is included and not excluded. With no list to include, every name is."""
+
     def names(listed: Json) -> set[str]:
         # Gemini CLI also takes `name(arguments)`.
         return {each.partition("(")[0] for each in listed if isinstance(each, str)}

@@ -10,14 +10,14 @@ from toolcat.display.wording import quoted
 from toolcat.errors import ToolcatError
 from toolcat.live.endpoint import Endpoint
 
-VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
+VARIABLE = re.compile(r"\$\{(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?::-(?P<default>[^}]*))?\}")
 
 # Git sets these for its hooks. They would send a launcher that clones, such as uvx, into the user's repository.
 _SET_BY_GIT = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
 
 
 def user_environment() -> dict[str, str]:
-    """This process's environment, without what pre-commit added to run the hook."""
+    """Return this process's environment, without what pre-commit added to run the hook."""
     environment = dict(os.environ)
     if environment.get("PRE_COMMIT") != "1":
         return environment
@@ -38,7 +38,7 @@ def user_environment() -> dict[str, str]:
 
 
 def _made_by_pre_commit(virtualenv: Path) -> bool:
-    """A `language: system` hook runs in the user's own virtualenv, which must stay."""
+    """Whether pre-commit made a virtualenv. A `language: system` hook runs in the user's own, which must stay."""
     return virtualenv.name.startswith("py_env-") or any(virtualenv.glob(".install_state_v*"))
 
 
@@ -48,7 +48,9 @@ def variables_in(endpoint: Endpoint) -> Iterator[re.Match[str]]:
 
 
 def require_variables(endpoint: Endpoint, environment: Mapping[str, str]) -> None:
-    unset = {use[1]: None for use in variables_in(endpoint) if use[2] is None and _value(use[1], environment) is None}
+    """Raise if the endpoint names a variable that is unset and has no default."""
+    required = dict.fromkeys(use["name"] for use in variables_in(endpoint) if use["default"] is None)
+    unset = [name for name in required if _look_up(name, environment) is None]
     if unset:
         subject = "variable {} is" if len(unset) == 1 else "variables {} are"
         raise ToolcatError(f"the environment {subject.format(quoted(unset, most=10))} not set")
@@ -68,8 +70,8 @@ def filled_in(endpoint: Endpoint, environment: Mapping[str, str]) -> Endpoint:
 
 
 def value_of(use: re.Match[str], environment: Mapping[str, str]) -> str:
-    return _value(use[1], environment) or use[2] or ""
+    return _look_up(use["name"], environment) or use["default"] or ""
 
 
-def _value(name: str, environment: Mapping[str, str]) -> str | None:
+def _look_up(name: str, environment: Mapping[str, str]) -> str | None:
     return environment.get(name.upper() if os.name == "nt" else name)

@@ -2,34 +2,29 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from toolcat.live.transport import ServerError
 
 _GRACE_SECONDS = 1.0
+_POLL_SECONDS = 0.02
 
 
 def start(command: Sequence[str], environment: Mapping[str, str], cwd: Path | None) -> "ProcessTree":
+    """Start a command in a session of its own, with pipes for its three streams."""
     if cwd and not cwd.is_dir():
         raise ServerError(f"cannot start in {cwd}: no such folder")
     program = command[0]
     try:
-        is_path = "/" in program or os.sep in program
-        wanted = str(Path(cwd or "", program).absolute()) if is_path else program
-        # `which` searches the server's PATH, not ours, and finds `npx.cmd` on Windows.
-        found = shutil.which(wanted, path=environment.get("PATH"))
-        if not found and not is_path:
-            hint = "; give the program and each argument as separate words" if " " in program else ""
-            raise ServerError(f"cannot start `{program}`: not found on PATH{hint}")
         process = subprocess.Popen(
-            [Path(found or wanted).absolute(), *command[1:]],
+            [_find_program(program, environment, cwd), *command[1:]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -43,89 +38,93 @@ def start(command: Sequence[str], environment: Mapping[str, str], cwd: Path | No
     return ProcessTree(process)
 
 
-if sys.platform == "win32":
-    import ctypes
-    from ctypes import wintypes
+def _find_program(program: str, environment: Mapping[str, str], cwd: Path | None) -> Path:
+    # `which` also finds `npx.cmd` for `npx` on Windows.
+    if "/" in program or os.sep in program:
+        path = Path(cwd or "", program).absolute()
+        return Path(shutil.which(str(path)) or path)
+    if found := shutil.which(program, path=environment.get("PATH")):
+        return Path(found).absolute()
+    hint = "; give the program and each argument as separate words" if " " in program else ""
+    raise ServerError(f"cannot start `{program}`: not found on PATH{hint}")
 
-    class ProcessTree:
-        """A job object holds the process and those that it starts."""
 
-        def __init__(self, process: subprocess.Popen[bytes]) -> None:
-            self.process = process
-            self._kernel = ctypes.WinDLL("kernel32")
-            self._kernel.CreateJobObjectW.restype = self._kernel.OpenProcess.restype = wintypes.HANDLE
-            self._job = wintypes.HANDLE(self._kernel.CreateJobObjectW(None, None))
-            set_quota_and_terminate = 0x0101
-            handle = wintypes.HANDLE(self._kernel.OpenProcess(set_quota_and_terminate, False, process.pid))
-            self._kernel.AssignProcessToJobObject(self._job, handle)
-            self._kernel.CloseHandle(handle)
+class ProcessTree:
+    """A process and those that it starts."""
 
-        def note_descendants(self) -> None:
-            """The job object already knows them."""
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.process = process
+        self._members: set[psutil.Process] = set()
+        self._sessions = {process.pid}
+        self._started = time.time()
+        with suppress(psutil.Error):
+            root = psutil.Process(process.pid)
+            self._members.add(root)
+            self._started = root.create_time()
 
-        def end(self) -> None:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(_GRACE_SECONDS)
-            self._kernel.TerminateJobObject(self._job, 1)
-            self._kernel.CloseHandle(self._job)
-            self.process.kill()
-            self.process.wait()
+    def note_descendants(self) -> None:
+        """Record the tree's processes. One that leaves the session can be traced only while its parent lives."""
+        traced: set[psutil.Process] = set()
+        for process in (*self._members, *self._strays()):
+            if process not in traced:
+                traced.add(process)
+                with suppress(psutil.Error):
+                    traced.update(process.children(recursive=True))
+        self._members = set(filter(_is_alive, traced))
+        sessions = (_session_of(member.pid) for member in self._members)
+        self._sessions |= {session for session in sessions if session is not None}
 
-else:
+    def end(self) -> None:
+        """Give the process time to exit, then ask all that are left to stop, then kill them."""
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(_GRACE_SECONDS)
+        self._stop_all(psutil.Process.terminate)
+        self._stop_all(psutil.Process.kill)
+        self.process.poll()
 
-    class ProcessTree:
-        """The process leads its own process group."""
+    def _stop_all(self, stop: Callable[[psutil.Process], None]) -> None:
+        """Stop each process once, those that start meanwhile included, and wait a while for them to go."""
+        give_up = time.monotonic() + _GRACE_SECONDS
+        stopped: set[psutil.Process] = set()
+        while True:
+            self.note_descendants()
+            for member in self._members - stopped:
+                with suppress(psutil.Error):
+                    stop(member)
+            stopped |= self._members
+            if not self._members or time.monotonic() >= give_up:
+                return
+            # psutil's own wait would reap the server, and take its exit status from `subprocess`.
+            time.sleep(_POLL_SECONDS)
 
-        def __init__(self, process: subprocess.Popen[bytes]) -> None:
-            self.process = process
-            self._groups = {process.pid}
+    def _strays(self) -> list[psutil.Process]:
+        """Return the processes that can be tied to the tree even when their parents have exited."""
+        strays = []
+        for pid in psutil.pids():
+            with suppress(psutil.Error):
+                if self._is_tied(pid):
+                    strays.append(psutil.Process(pid))
+        return strays
 
-        def note_descendants(self) -> None:
-            """Some leave the group, and can be traced only while their parents live."""
-            children = defaultdict(list)
-            for pid, parent, group, session in _running_processes():
-                children[parent].append((pid, group))
-                if session == self.process.pid:
-                    self._groups.add(group)
-            parents = [self.process.pid] if self.process.poll() is None else []
-            while parents:
-                for pid, group in children.pop(parents.pop(), ()):
-                    self._groups.add(group)
-                    parents.append(pid)
+    def _is_tied(self, pid: int) -> bool:
+        if sys.platform == "win32":
+            # Windows has no such sessions, but an orphan keeps the id of its parent.
+            process = psutil.Process(pid)
+            return process.ppid() == self.process.pid and process.create_time() >= self._started
+        return _session_of(pid) in self._sessions
 
-        def end(self) -> None:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(_GRACE_SECONDS)
-            for number in (signal.SIGTERM, signal.SIGKILL):
-                self._signal(number)
-                give_up = time.monotonic() + _GRACE_SECONDS
-                while self._is_running() and time.monotonic() < give_up:
-                    time.sleep(0.02)
 
-        def _signal(self, number: int) -> None:
-            for group in list(self._groups):
-                try:
-                    os.killpg(group, number)
-                except OSError:
-                    self._groups.remove(group)
-
-        def _is_running(self) -> bool:
-            self.process.poll()
-            self._signal(0)
-            if not self._groups:
-                return False
-            # Where nothing reaps orphans, as in many containers, the dead stay in their group.
-            running = {group for _, _, group, _ in _running_processes()}
-            return not running or bool(running & self._groups) or self.process.poll() is None
-
-    def _running_processes() -> list[tuple[int, int, int, int]]:
-        """Each one's id, parent, group and session. Empty on systems without /proc."""
-        rows = []
+def _session_of(pid: int) -> int | None:
+    # To the system, 0 means the caller, whose session must never join the tree.
+    if sys.platform != "win32" and pid != 0:
         with suppress(OSError):
-            for folder in Path("/proc").iterdir():
-                if folder.name.isdigit():
-                    with suppress(OSError, ValueError):
-                        state, parent, group, session = (folder / "stat").read_bytes().rpartition(b")")[2].split()[:4]
-                        if state != b"Z":
-                            rows.append((int(folder.name), int(parent), int(group), int(session)))
-        return rows
+            return os.getsid(pid)
+    return None
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    """Whether a process still runs. Where nothing reaps orphans, as in many containers, the dead stay listed."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

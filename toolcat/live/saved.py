@@ -1,29 +1,72 @@
-"""Snapshots on disk: their file names, reading them back, and how they differ from a fresh one."""
+"""Snapshots on disk: their file names, saving them, and how they differ from fresh ones."""
 
 import json
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from toolcat.display.escaping import json_document
 from toolcat.display.wording import quoted
+from toolcat.documents.access import is_regular_file
 from toolcat.documents.decoding import read_text
 from toolcat.documents.json_text import parse_json
-from toolcat.errors import InputError
+from toolcat.documents.writing import Output, write_output
+from toolcat.errors import InputError, ToolcatError
+from toolcat.live.sizes import require_readable
 from toolcat.live.snapshots import name_of
+from toolcat.live.transport import ServerError
 from toolcat.model import Json
 
 # At the top of a file, these keys would be read as one server's listing or as one tool.
 _MEANINGFUL_KEYS = frozenset({"tools", "result", "jsonrpc", "name", "inputSchema", "input_schema"})
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+_LONGEST_STEM = 60
+_FIELD_LABELS = {"server": "the server's name", "serverInfo": "`serverInfo`", "instructions": "the instructions"}
+
+
+class Saved(NamedTuple):
+    """A document that is now in its file or, with no path, is ready for standard output."""
+
+    path: Path | None
+    document: Json
+    changed: bool
+    tools: int
+    servers: int | None
+    """How many entries of a map are fresh; None for one server's file."""
+
+
+class Unsaved(NamedTuple):
+    cause: str
+
+
+class State(Enum):
+    CURRENT = auto()
+    CHANGED = auto()
+    MISSING = auto()
+    NOT_A_SNAPSHOT = auto()
+    SERVER_REMOVED = auto()
+
+
+class Comparison(NamedTuple):
+    """How a saved snapshot stands against its live server."""
+
+    path: Path
+    state: State
+    server: str | None = None
+    """The entry's name, if the file is a map."""
+    changes: Sequence[str] = ()
 
 
 def file_names(servers: Iterable[str]) -> list[str]:
-    """Safe on every system, and distinct even where case is ignored."""
+    """Return a file name for each server, safe on every system and distinct even where case is ignored."""
     names: dict[str, str] = {}
     for server in servers:
-        stem = re.sub(r"[^\w-]+", "-", server).strip("-")[:60] or "server"
-        if re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", stem):
+        stem = re.sub(r"[^\w-]+", "-", server).strip("-")[:_LONGEST_STEM] or "server"
+        if _WINDOWS_DEVICE.fullmatch(stem):
             stem += "-server"
         name, number = stem, 1
         while name.casefold() in names:
@@ -33,40 +76,99 @@ def file_names(servers: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def read_saved(path: Path) -> dict[str, Json] | None:
+def save_snapshot(output: Output | None, document: dict[str, Json]) -> Saved | Unsaved:
+    return _save(output, document, tools=len(document["tools"]), servers=None)
+
+
+def save_map(output: Output | None, fresh: dict[str, Json], servers: Sequence[str] | None) -> Saved | Unsaved:
+    """Merge fresh snapshots into a map, in which a server that failed keeps its old entry.
+
+    Where `servers` is given, the map holds those and no others.
+    """
+    entries = (_read_map(output.path) if output else {}) | fresh
+    if servers is not None:
+        entries = {name: entries[name] for name in servers if name in entries}
+    document = {_key_in_map(name): snapshot for name, snapshot in entries.items()}
     try:
-        values = parse_json(read_text(str(path)), str(path))[0] if path.is_file() else []
-    except (InputError, OSError):
+        require_readable(document, "the map of servers")
+    except ServerError as error:
+        return Unsaved(f"{error}; give -o a folder, for a file for each server")
+    return _save(output, document, tools=sum(len(each["tools"]) for each in fresh.values()), servers=len(fresh))
+
+
+def _key_in_map(server: str) -> str:
+    return f"{server} (server)" if server in _MEANINGFUL_KEYS else server
+
+
+def _save(output: Output | None, document: Json, *, tools: int, servers: int | None) -> Saved | Unsaved:
+    if output is None:
+        return Saved(None, document, changed=True, tools=tools, servers=servers)
+    try:
+        changed = write_output(output, json_document(document))
+    except ToolcatError as error:
+        return Unsaved(str(error))
+    return Saved(output.path, document, changed, tools, servers)
+
+
+def check_snapshot(path: Path, fresh: dict[str, Json]) -> Comparison:
+    saved = _read_object(path)
+    if saved is not None:
+        return _compare(path, saved, fresh)
+    exists = os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long
+    return Comparison(path, State.NOT_A_SNAPSHOT if exists else State.MISSING)
+
+
+def check_map(path: Path, fresh: dict[str, Json], servers: Sequence[str] | None) -> Iterator[Comparison]:
+    """Compare each fresh snapshot with its entry. Where `servers` is given, an entry for any other is stale."""
+    saved = _read_map(path)
+    for name, snapshot in fresh.items():
+        if name in saved:
+            yield _compare(path, saved[name], snapshot, name)
+        else:
+            yield Comparison(path, State.MISSING, name)
+    if servers is not None:
+        yield from (Comparison(path, State.SERVER_REMOVED, name) for name in saved if name not in servers)
+
+
+def _read_object(path: Path) -> dict[str, Json] | None:
+    """Return the JSON object in a file, or None if it holds anything else."""
+    if not is_regular_file(path):
+        return None
+    try:
+        values, _ = parse_json(read_text(str(path)), str(path))
+    except InputError:
         return None
     return values[0] if len(values) == 1 and isinstance(values[0], dict) else None
 
 
-def server_map(snapshots: dict[str, Json]) -> dict[str, Json]:
-    return {f"{name} (server)" if name in _MEANINGFUL_KEYS else name: each for name, each in snapshots.items()}
+def _read_map(path: Path) -> dict[str, Json]:
+    """Return the snapshots in a map, by server."""
+    entries = (_read_object(path) or {}).items()
+    return {str(each.get("server", key)): each for key, each in entries if isinstance(each, dict) and "tools" in each}
 
 
-def read_server_map(path: Path) -> dict[str, Json]:
-    saved = (read_saved(path) or {}).items()
-    return {str(each.get("server", key)): each for key, each in saved if isinstance(each, dict) and "tools" in each}
+def _compare(path: Path, saved: dict[str, Json], fresh: dict[str, Json], server: str | None = None) -> Comparison:
+    changes = _differences(saved, fresh)
+    return Comparison(path, State.CHANGED if changes else State.CURRENT, server, changes)
 
 
-def differences(saved: dict[str, Json], fresh: dict[str, Json]) -> list[str]:
-    """Layout and the order of keys and tools do not count: formatters and some servers shuffle them."""
-    fresh = parse_json(json_document(fresh), "")[0][0]
-    old, new = _by_name(saved.get("tools")), _by_name(fresh["tools"])
-    tools = {
+def _differences(saved: dict[str, Json], fresh: dict[str, Json]) -> list[str]:
+    """Describe what changed, apart from layout and order, which formatters and some servers shuffle."""
+    # Writing changes a few values, such as lone surrogates, so the fresh one goes through the same steps.
+    [fresh], _ = parse_json(json_document(fresh), "")
+    old, new = _definitions_by_name(saved.get("tools")), _definitions_by_name(fresh["tools"])
+    names_by_change = {
         "added": [name for name in new if name not in old],
         "removed": [name for name in old if name not in new],
         "changed": [name for name in new if name in old and sorted(old[name]) != sorted(new[name])],
     }
-    fields = {"server": "the server's name", "serverInfo": "`serverInfo`", "instructions": "the instructions"}
-    return [f"{change} {quoted(names, most=20)}" for change, names in tools.items() if names] + [
-        f"{label} changed" for key, label in fields.items() if saved.get(key) != fresh.get(key)
-    ]
+    of_tools = [f"{change} {quoted(names, most=20)}" for change, names in names_by_change.items() if names]
+    of_fields = [f"{label} changed" for key, label in _FIELD_LABELS.items() if saved.get(key) != fresh.get(key)]
+    return of_tools + of_fields
 
 
-def _by_name(tools: Json) -> dict[str, list[str]]:
-    named = defaultdict(list)
+def _definitions_by_name(tools: Json) -> dict[str, list[str]]:
+    definitions = defaultdict(list)
     for tool in tools if isinstance(tools, list) else ():
-        named[name_of(tool) or "(unnamed)"].append(json.dumps(tool, sort_keys=True))
-    return named
+        definitions[name_of(tool) or "(unnamed)"].append(json.dumps(tool, sort_keys=True))
+    return definitions

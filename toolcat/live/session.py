@@ -2,9 +2,11 @@
 
 import time
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from toolcat import __version__
 from toolcat.documents.limits import MAX_TOOLS
+from toolcat.live.sizes import ListingSize
 from toolcat.live.transport import Message, ServerError, Transport
 from toolcat.model import Json, as_object, compact_json
 
@@ -40,7 +42,8 @@ class Session:
         self.greeted = False
 
     def list_tools(self, *, discover: bool = True) -> Listing:
-        greeting = self._greet() if discover else self._initialized(self._reply("initialize", self._initialize()))
+        """Greet the server and read every page. Without `discover`, the first message is `initialize`."""
+        greeting = self._greet() if discover else self._shake_hands()
         self.greeted = True
         info = greeting.get("serverInfo") or as_object(greeting.get("_meta")).get(f"{_PREFIX}serverInfo")
         listing = Listing(as_object(info), greeting.get("instructions"))
@@ -48,30 +51,34 @@ class Session:
         return listing
 
     def _greet(self) -> Message:
+        """Return the server's greeting, from `server/discover` if it knows that, or else from `initialize`."""
         self._version = MODERN_VERSION
         probe = self._request("server/discover", {})
         reply = self._await("server/discover", {probe}, time.monotonic() + _SILENCE_SECONDS)
         if reply is None:
             # Silence is an old server or a slow one: ask the old way too, and take the first good answer.
-            handshake = self._initialize()
+            handshake = self._send_initialize()
             reply = self._reply("initialize", probe, handshake)
             if reply["id"] == handshake:
                 if as_object(reply.get("error")).get("code") != _UNSUPPORTED_VERSION:
-                    return self._initialized(reply)
+                    return self._finish_handshake(reply)
                 reply = self._reply("server/discover", probe)
             elif not _is_modern(reply):
-                return self._initialized(self._reply("initialize", handshake))
+                return self._finish_handshake(self._reply("initialize", handshake))
         if not _is_modern(reply):
-            return self._initialized(self._reply("initialize", self._initialize()))
+            return self._shake_hands()
         self._version = MODERN_VERSION
         return _result(reply, "server/discover")
 
-    def _initialize(self) -> int:
+    def _shake_hands(self) -> Message:
+        return self._finish_handshake(self._reply("initialize", self._send_initialize()))
+
+    def _send_initialize(self) -> int:
         self._version = None
         parameters = {"protocolVersion": HANDSHAKE_VERSION, "capabilities": {}, "clientInfo": _CLIENT}
         return self._request("initialize", parameters)
 
-    def _initialized(self, reply: Message) -> Message:
+    def _finish_handshake(self, reply: Message) -> Message:
         result = _result(reply, "initialize")
         version = result.get("protocolVersion")
         usable = isinstance(version, str) and version.isascii() and version.isprintable()
@@ -81,30 +88,33 @@ class Session:
 
     def _read_pages(self, listing: Listing) -> None:
         parameters: Message = {}
-        cursors: set[str] = set()
-        pages: set[str] = set()
+        seen_cursors: set[bytes] = set()
+        seen_pages: set[bytes] = set()
+        size = ListingSize()
         while True:
             result = _result(self._reply("tools/list", self._request("tools/list", parameters)), "tools/list")
             tools, cursor = result.get("tools"), result.get("nextCursor")
             if not isinstance(tools, list):
                 raise ServerError("the reply to `tools/list` has no list of `tools`")
-            page = compact_json(tools)
-            if compact_json(cursor) in cursors or (tools and page in pages):
-                known = set(map(compact_json, listing.tools))
-                listing.tools += [tool for tool in tools if compact_json(tool) not in known]
+            page = _digest(tools)
+            if _digest(cursor) in seen_cursors or (tools and page in seen_pages):
+                known = set(map(_digest, listing.tools))
+                listing.tools += [tool for tool in tools if _digest(tool) not in known]
                 listing.repeated = True
                 return
+            size.add_page(tools)
             listing.tools += tools
             if len(listing.tools) > MAX_TOOLS:
                 raise ServerError(f"the server lists more than {MAX_TOOLS:,} tools, which is toolcat's limit")
             # An empty cursor also means that there is more.
             if cursor is None:
                 return
-            cursors.add(compact_json(cursor))
-            pages.add(page)
+            seen_cursors.add(_digest(cursor))
+            seen_pages.add(page)
             parameters = {"cursor": cursor}
 
     def _request(self, method: str, parameters: Message) -> int:
+        """Send a request, and return its id."""
         self._last_id += 1
         if self._version == MODERN_VERSION:
             parameters = {**parameters, "_meta": _META}
@@ -116,6 +126,7 @@ class Session:
         return self._await(method, set(ids), None) or {}
 
     def _await(self, method: str, ids: set[int], until: float | None) -> Message | None:
+        """Return the first reply to any of these requests, or None once the clock passes `until`."""
         while (message := self._transport.receive(method, until)) is not None:
             if "method" in message:
                 self._answer(message)
@@ -127,10 +138,15 @@ class Session:
         return None
 
     def _answer(self, request: Message) -> None:
-        """A server may wait for this before it replies."""
+        """Answer a request from the server, which may wait for that before it replies."""
         refusal = {"error": {"code": _METHOD_NOT_FOUND, "message": "Method not found"}}
         answer = {"result": {}} if request["method"] == "ping" else refusal
         self._transport.send({"jsonrpc": "2.0", "id": request["id"], **answer}, self._version)
+
+
+def _digest(value: Json) -> bytes:
+    """Return a short stand-in for a value, so that remembering pages and cursors takes little memory."""
+    return sha256(compact_json(value).encode(errors="surrogatepass")).digest()
 
 
 def _is_modern(reply: Message) -> bool:
@@ -139,6 +155,7 @@ def _is_modern(reply: Message) -> bool:
 
 
 def _result(reply: Message, method: str) -> Message:
+    """Return a reply's result, or raise its error in words that say what to do."""
     if (error := reply.get("error")) is not None:
         details = as_object(error)
         if details.get("code") == _UNSUPPORTED_VERSION:

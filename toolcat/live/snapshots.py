@@ -6,22 +6,22 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from toolcat.display.escaping import json_document
 from toolcat.display.wording import shorten
-from toolcat.documents.json_text import parse_json
 from toolcat.documents.limits import TOO_DEEP
-from toolcat.errors import InputError, ToolcatError
+from toolcat.errors import ToolcatError
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import filled_in, require_variables, user_environment
 from toolcat.live.secrets import MASK, Secrets
 from toolcat.live.session import Listing, Session
-from toolcat.live.stdio import StdioTransport
+from toolcat.live.sizes import require_readable
 from toolcat.live.transport import Deadline, ServerError, ServerExitedError, Transport
 from toolcat.model import Json, compact_json
 from toolcat.readers.recognition import LISTING_VERSION
 
 DEFAULT_TIMEOUT = 60.0
 
+_MESSAGE_CHARACTERS = 600
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _LOG_LINES = 15
 _LOG_CHARACTERS = 2000
 # Not the version or icons, which change while the tools stay the same.
@@ -36,7 +36,7 @@ class Snapshot(NamedTuple):
 def take_snapshot(
     endpoint: Endpoint, allows: Callable[[str], bool] | None = None, cancelled: threading.Event | None = None
 ) -> Snapshot:
-    """Raises ServerError. Neither the snapshot nor the error holds a secret."""
+    """Return a server's snapshot, or raise ServerError. Neither holds a secret."""
     environment = user_environment()
     secrets = Secrets(endpoint, environment)
     seconds = min(endpoint.timeout or DEFAULT_TIMEOUT, threading.TIMEOUT_MAX / 2)
@@ -51,12 +51,13 @@ def take_snapshot(
     except ToolcatError as error:
         # Mask before cutting: half a secret would not be recognised.
         log = [line for stream, text in logs.items() for line in _tail(stream, text, secrets)]
-        raise ServerError(shorten(secrets.mask_message(str(error)), 600), log) from None
+        raise ServerError(shorten(secrets.mask_message(str(error)), _MESSAGE_CHARACTERS), log) from None
 
 
 def _list_tools(
     endpoint: Endpoint, environment: Mapping[str, str], deadline: Deadline, logs: dict[str, str]
 ) -> Listing:
+    """Connect and list the tools. What the server printed is left in `logs`, on failure too."""
     discover = True
     while True:
         transport = _connect(endpoint, environment, deadline)
@@ -75,6 +76,8 @@ def _list_tools(
 
 def _connect(endpoint: Endpoint, environment: Mapping[str, str], deadline: Deadline) -> Transport:
     if endpoint.command:
+        from toolcat.live.stdio import StdioTransport
+
         return StdioTransport(endpoint, environment, deadline)
     from toolcat.live.streamable_http import HttpTransport
 
@@ -84,7 +87,7 @@ def _connect(endpoint: Endpoint, environment: Mapping[str, str], deadline: Deadl
 def _snapshot_of(listing: Listing, name: str, allows: Callable[[str], bool] | None, secrets: Secrets) -> Snapshot:
     if not listing.tools:
         raise ServerError("the server lists no tools")
-    tools = [tool for tool in listing.tools if not allows or (own := name_of(tool)) is None or allows(own)]
+    tools = [tool for tool in listing.tools if _is_kept(tool, allows)]
     if not tools:
         raise ServerError("the client's configuration excludes every tool that the server lists")
     info = {key: value for key, value in listing.server_info.items() if key in _STABLE_INFO}
@@ -100,15 +103,14 @@ def _snapshot_of(listing: Listing, name: str, allows: Callable[[str], bool] | No
     fields = dict(zip(fields, masked, strict=True))
     fields["server"] = name or fields["server"]
     document = {"format_version": LISTING_VERSION, **{key: value for key, value in fields.items() if value}}
-    _require_readable(document)
+    require_readable(document, "the snapshot")
     return Snapshot(document, warnings)
 
 
-def _require_readable(document: Json) -> None:
-    try:
-        parse_json(json_document(document), "")
-    except InputError as error:
-        raise ServerError(f"the reply could not be read back: {error.cause}") from None
+def _is_kept(tool: Json, allows: Callable[[str], bool] | None) -> bool:
+    """Whether a tool passes the client's filter. One with no name is kept, for `check` to report."""
+    name = name_of(tool)
+    return allows is None or name is None or allows(name)
 
 
 def name_of(value: Json) -> str | None:
@@ -117,6 +119,9 @@ def name_of(value: Json) -> str | None:
 
 
 def _tail(stream: str, text: str, secrets: Secrets) -> list[str]:
-    masked = secrets.mask_message(re.sub(r"\x1b\[[0-9;]*m", "", text))
-    lines = [line.expandtabs(4) for line in masked[-_LOG_CHARACTERS:].splitlines() if line.strip()][-_LOG_LINES:]
-    return [f"The end of its {stream}:", *(f"  | {line}" for line in lines)] if lines else []
+    """Return the last lines of a stream under a heading, or nothing if it is blank."""
+    masked = secrets.mask_message(_COLOUR_CODE.sub("", text))
+    lines = [line.expandtabs(4) for line in masked[-_LOG_CHARACTERS:].splitlines() if line.strip()]
+    if not lines:
+        return []
+    return [f"The end of its {stream}:", *(f"  | {line}" for line in lines[-_LOG_LINES:])]

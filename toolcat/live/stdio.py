@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import cast
 
-from toolcat.documents.limits import MAX_FILE_BYTES
+from toolcat.documents import limits
 from toolcat.live import processes
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.transport import (
@@ -16,6 +16,7 @@ from toolcat.live.transport import (
     Message,
     ServerError,
     ServerExitedError,
+    TooLargeError,
     Transport,
     in_background,
     messages_in,
@@ -23,6 +24,7 @@ from toolcat.live.transport import (
 
 _KEPT_LOG_BYTES = 65_536
 _DRAIN_SECONDS = 1.0
+_END_OF_INPUT = b""
 
 
 class StdioTransport(Transport):
@@ -42,7 +44,7 @@ class StdioTransport(Transport):
 
     def close(self) -> None:
         self._tree.note_descendants()
-        self._outbox.put(b"")
+        self._outbox.put(_END_OF_INPUT)
         self._tree.end()
         self._error_reader.join(_DRAIN_SECONDS)
 
@@ -53,28 +55,34 @@ class StdioTransport(Transport):
     def _write(self) -> None:
         # A broken pipe means that the server has gone, which `_await_exit` reports.
         with suppress(OSError), io.BufferedWriter(cast(io.RawIOBase, self._process.stdin)) as stream:
-            while line := self._outbox.get():
+            while (line := self._outbox.get()) != _END_OF_INPUT:
                 stream.write(line)
                 stream.flush()
 
     def _read_output(self) -> None:
-        with io.BufferedReader(cast(io.RawIOBase, self._process.stdout)) as stream:
-            while line := stream.readline(MAX_FILE_BYTES):
-                if len(line) == MAX_FILE_BYTES:
-                    self._inbox.put(ServerError(f"the server sent a line of over {MAX_FILE_BYTES >> 20} MB"))
-                    return
-                messages = messages_in(line)
-                if messages is None and (start := line.find(b'{"')) > 0:
-                    # A banner with no newline runs into the first reply.
-                    messages = messages_in(line[start:])
-                if messages is None:
-                    self._banners = (self._banners + line)[-_KEPT_LOG_BYTES:]
-                for message in messages or ():
-                    self._inbox.put(message)
         try:
+            with io.BufferedReader(cast(io.RawIOBase, self._process.stdout)) as stream:
+                while line := stream.readline(limits.MAX_FILE_BYTES + 1):
+                    self._take_line(line)
             self._process.wait(2 * _DRAIN_SECONDS)
+        except ServerError as error:
+            self._inbox.put(error)
         except subprocess.TimeoutExpired:
             self._inbox.put(ServerError("the server closed its standard output before listing its tools"))
+
+    def _take_line(self, line: bytes) -> None:
+        """Put a line's messages in the inbox, or else keep the line for the log."""
+        if len(line) > limits.MAX_FILE_BYTES:
+            raise TooLargeError("a message from the server")
+        messages = messages_in(line)
+        if messages is None and (start := line.find(b'{"')) > 0:
+            # A banner with no newline runs into the first reply.
+            messages = messages_in(line[start:])
+        if messages is None:
+            self._banners = (self._banners + line)[-_KEPT_LOG_BYTES:]
+            return
+        for message in messages:
+            self._inbox.put(message)
 
     def _read_errors(self) -> None:
         with cast(io.RawIOBase, self._process.stderr) as stream:

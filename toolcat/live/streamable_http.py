@@ -1,150 +1,143 @@
 """The streamable HTTP transport: each message is a POST, answered with JSON or with an event stream."""
 
-import base64
 import json
-import re
 import threading
-import urllib.request
 from collections.abc import Iterator
-from contextlib import suppress
-from http.client import HTTPException, HTTPResponse
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from contextlib import closing, suppress
+from itertools import chain
 
-from toolcat import __version__
-from toolcat.documents.limits import MAX_FILE_BYTES
+import httpx
+from httpx_sse import EventSource
+
+from toolcat.documents import limits
 from toolcat.live.endpoint import Endpoint
-from toolcat.live.transport import Deadline, Message, ServerError, Transport, in_background, messages_in
+from toolcat.live.http_connection import Connection
+from toolcat.live.transport import (
+    Deadline,
+    Message,
+    ServerError,
+    TooLargeError,
+    Transport,
+    in_background,
+    messages_in,
+)
 
-_MOST_REDIRECTS = 5
 _GOODBYE_SECONDS = 2.0
-_PORTS = {"http": 80, "https": 443}
-_URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;="
+_EVENT_STREAM = "text/event-stream"
+_SESSION_HEADER = "mcp-session-id"
+_VERSION_HEADER = "mcp-protocol-version"
 _WRONG_URL = "check the URL, which often ends in /mcp; the older HTTP+SSE transport is not supported"
-_HINTS = {404: _WRONG_URL, 405: _WRONG_URL}
+_CONNECTION_ERRORS = (httpx.HTTPError, OSError, ValueError)
 
 
 class HttpTransport(Transport):
     def __init__(self, endpoint: Endpoint, deadline: Deadline) -> None:
         super().__init__(deadline)
-        self._origin = _origin(endpoint.url)
-        if not self._origin:
-            raise ServerError("the URL must be of the form https://HOST/PATH or http://HOST:PORT/PATH")
-        parts = urlsplit(endpoint.url)
-        login, _, host = parts.netloc.rpartition("@")
-        path, query = (quote(part, _URL_PUNCTUATION, errors="replace") for part in (parts.path, parts.query))
-        self._url = parts._replace(netloc=host, path=path, query=query, fragment="").geturl()
-        self._headers = {"user-agent": f"toolcat/{__version__}"}
-        if login:
-            pair = unquote(login if ":" in login else f"{login}:").encode(errors="replace")
-            self._headers["authorization"] = f"Basic {base64.b64encode(pair).decode()}"
-        for name, value in endpoint.headers.items():
-            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
-                raise ServerError("a header's name holds a character that HTTP does not allow")
-            if not re.fullmatch(r"[\t\x20-\x7e\xa0-\xff]*", value):
-                raise ServerError(f"the header `{name}` holds a character that HTTP does not allow")
-            self._headers[name.lower()] = value
-        self._headers |= {"accept": "application/json, text/event-stream", "content-type": "application/json"}
-        self._notifying: threading.Thread | None = None
-        # With no handler for redirects or errors, every response comes back as it is.
-        self._opener = urllib.request.OpenerDirector()
-        self._opener.add_handler(urllib.request.HTTPHandler())
-        self._opener.add_handler(urllib.request.HTTPSHandler())
-        if parts.hostname not in ("localhost", "127.0.0.1", "::1"):
-            self._opener.add_handler(urllib.request.ProxyHandler())
+        self._connection = Connection(endpoint, deadline)
+        self._session_headers: dict[str, str] = {}
+        self._last_notification: threading.Thread | None = None
+        self._closed = threading.Event()
 
     def send(self, message: Message, version: str | None) -> None:
-        self._headers.pop("mcp-protocol-version", None)
+        self._session_headers.pop(_VERSION_HEADER, None)
         if version:
-            self._headers["mcp-protocol-version"] = version
-        headers, earlier = dict(self._headers), self._notifying
+            self._session_headers[_VERSION_HEADER] = version
+        headers = dict(self._session_headers)
         if "method" in message:
             headers["mcp-method"] = message["method"]
-        thread = in_background(lambda: self._post(message, headers, earlier))
+        notification = self._last_notification
+        thread = in_background(lambda: self._post(message, headers, after=notification))
         if "id" not in message:
-            self._notifying = thread
+            self._last_notification = thread
 
     def close(self) -> None:
-        if "mcp-session-id" in self._headers:
+        self._closed.set()
+        if _SESSION_HEADER in self._session_headers:
             in_background(self._end_session).join(_GOODBYE_SECONDS)
 
     def _end_session(self) -> None:
-        with suppress(OSError, HTTPException, ValueError, ServerError):
-            self._open("DELETE", None, self._headers).close()
+        with suppress(ServerError, *_CONNECTION_ERRORS):
+            self._connection.open("DELETE", self._session_headers).close()
 
-    def _post(self, message: Message, headers: dict[str, str], earlier: threading.Thread | None) -> None:
-        if earlier:
+    def _post(self, message: Message, headers: dict[str, str], after: threading.Thread | None) -> None:
+        if after:
             # A server refuses requests that overtake `notifications/initialized`.
-            earlier.join()
+            after.join()
         try:
-            with self._open("POST", json.dumps(message).encode(), headers) as response:
-                if message.get("method") == "initialize" and (session := response.headers.get("mcp-session-id")):
-                    self._headers["mcp-session-id"] = session
+            with closing(self._connection.open("POST", headers, json.dumps(message).encode())) as response:
+                response.headers.encoding = "latin-1"
+                if message.get("method") == "initialize" and (session := response.headers.get(_SESSION_HEADER)):
+                    self._session_headers[_SESSION_HEADER] = session
                 if "id" in message and "method" in message:
                     self._read_reply(response, message["id"])
         except ServerError as error:
             self._inbox.put(error)
-        except (OSError, HTTPException, ValueError) as error:
-            reason = getattr(error, "reason", error)
+        except _CONNECTION_ERRORS as error:
             # A socket times out only after the deadline, which `receive` reports.
             if self._deadline.remaining > 0:
-                cause = getattr(reason, "strerror", None) or reason
-                self._inbox.put(ServerError(f"the connection to {self._origin} failed: {cause}"))
+                self._inbox.put(ServerError(f"the connection to {self._connection.origin} failed: {error}"))
 
-    def _open(self, method: str, body: bytes | None, headers: dict[str, str]) -> HTTPResponse:
-        for _ in range(_MOST_REDIRECTS):
-            request = urllib.request.Request(self._url, body, headers, method=method)
-            response: HTTPResponse = self._opener.open(request, timeout=max(self._deadline.remaining, 0) + 1)
-            if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
-                return response
-            response.close()
-            target = urljoin(self._url, response.headers["location"])
-            if _origin(target) != self._origin:
-                elsewhere = _origin(target) or "an invalid URL"
-                raise ServerError(f"the server redirects to another origin, {elsewhere}; if you trust it, use that URL")
-            self._url = target
-        raise ServerError("the server redirects in a loop")
-
-    def _read_reply(self, response: HTTPResponse, request_id: int) -> None:
-        status = f"HTTP {response.status} {response.reason}".strip()
-        if response.status in (401, 403):
-            raise ServerError(f'{status}; check the credentials, as in --header "Authorization: Bearer ${{TOKEN}}"')
-        kind = response.headers.get_content_type()
-        bodies = _events(response) if kind == "text/event-stream" else [response.read(MAX_FILE_BYTES)]
-        for body in bodies:
+    def _read_reply(self, response: httpx.Response, request_id: int) -> None:
+        """Put a response's messages in the inbox, up to the reply to the request."""
+        if response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            example = '--header "Authorization: Bearer ${TOKEN}"'
+            raise ServerError(f"{_status(response)}; check the credentials, as in {example}")
+        for body in _Body(response, self._closed).parts():
             for message in messages_in(body) or ():
-                if "error" in message and (response.status >= 400 or message.get("id") is None):
+                if "error" in message and (response.is_error or message.get("id") is None):
                     message["id"] = request_id
                 self._inbox.put(message)
                 if message.get("id") == request_id and "method" not in message:
                     return
-        if response.status >= 300:
-            cause = status + (f"; {_HINTS[response.status]}" if response.status in _HINTS else "")
-        elif kind == "text/event-stream":
-            cause = "the event stream ended with no reply"
-        else:
-            cause = f"the reply is {kind}, not JSON-RPC; {_WRONG_URL}"
         # As a reply, it lets a failed `server/discover` fall back to `initialize`.
-        self._inbox.put({"id": request_id, "error": {"message": cause}})
+        self._inbox.put({"id": request_id, "error": {"message": _why_no_reply(response)}})
 
 
-def _origin(url: str) -> str | None:
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if parts.scheme in _PORTS and parts.hostname:
-            return f"{parts.scheme}://{parts.hostname}:{parts.port or _PORTS[parts.scheme]}"
-    return None
+class _Body:
+    """Reads a response, and refuses a body or a single event that is larger than a file may be."""
+
+    def __init__(self, response: httpx.Response, abandoned: threading.Event) -> None:
+        self._response = response
+        self._abandoned = abandoned
+        self._bytes_held = 0
+
+    def parts(self) -> Iterator[bytes]:
+        """Yield the data of each server-sent event, or else the whole body."""
+        if _media_type(self._response) != _EVENT_STREAM:
+            yield b"".join(self._chunks())
+            return
+        # httpx-sse has no limit of its own, so it reads a copy of the response that is fed measured chunks.
+        # The charset drops a byte-order mark, and the blank line ends an event that the server left unfinished.
+        headers = {"content-type": f"{_EVENT_STREAM}; charset=utf-8-sig"}
+        measured = httpx.Response(httpx.codes.OK, headers=headers, content=chain(self._chunks(), [b"\n\n"]))
+        for event in EventSource(measured).iter_sse():
+            self._bytes_held = 0
+            yield event.data.encode()
+
+    def _chunks(self) -> Iterator[bytes]:
+        for chunk in self._response.iter_raw():
+            if self._abandoned.is_set():
+                raise ServerError("interrupted")
+            self._bytes_held += len(chunk)
+            if self._bytes_held > limits.MAX_FILE_BYTES:
+                raise TooLargeError("a message from the server")
+            yield chunk
 
 
-def _events(response: HTTPResponse) -> Iterator[bytes]:
-    """The data of each server-sent event."""
-    data = bytearray()
-    while line := response.readline(MAX_FILE_BYTES):
-        line = line.removeprefix(b"\xef\xbb\xbf")
-        if line.startswith(b"data:"):
-            data += line[5:]
-            if len(data) >= MAX_FILE_BYTES:
-                raise ServerError(f"the server sent an event of over {MAX_FILE_BYTES >> 20} MB")
-        elif not line.strip():
-            yield bytes(data)
-            data.clear()
-    yield bytes(data)
+def _why_no_reply(response: httpx.Response) -> str:
+    if response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED):
+        return f"{_status(response)}; {_WRONG_URL}"
+    if not response.is_success:
+        return _status(response)
+    if _media_type(response) == _EVENT_STREAM:
+        return "the event stream ended with no reply"
+    return f"the reply is {_media_type(response)}, not JSON-RPC; {_WRONG_URL}"
+
+
+def _status(response: httpx.Response) -> str:
+    return f"HTTP {response.status_code} {response.reason_phrase}".strip()
+
+
+def _media_type(response: httpx.Response) -> str:
+    content_type: str = response.headers.get("content-type", "text/plain")
+    return content_type.partition(";")[0].strip().lower()

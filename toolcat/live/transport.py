@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from toolcat.documents import limits
 from toolcat.errors import ToolcatError
 from toolcat.model import Json
 
@@ -26,11 +27,20 @@ class ServerError(ToolcatError):
 
 
 class ServerExitedError(ServerError):
-    pass
+    """The server's process ended before it listed its tools."""
+
+
+class TooLargeError(ServerError):
+    """Something that the server sent would not fit in a file that toolcat reads."""
+
+    def __init__(self, subject: str) -> None:
+        super().__init__(f"{subject} is larger than {limits.MAX_FILE_BYTES >> 20} MB, which is toolcat's limit")
 
 
 @dataclass(frozen=True)
 class Deadline:
+    """The time allowed for one server. `ends` is on the monotonic clock."""
+
     seconds: float
     ends: float
     cancelled: threading.Event
@@ -47,17 +57,17 @@ class Transport(ABC):
 
     @abstractmethod
     def send(self, message: Message, version: str | None) -> None:
-        """Never blocks. A failure to send comes back from `receive`."""
+        """Send a message without blocking. A failure to send comes back from `receive`."""
 
     @abstractmethod
     def close(self) -> None: ...
 
     def logs(self) -> dict[str, str]:
-        """What the server printed besides messages, by stream."""
+        """Return what the server printed besides messages, by stream."""
         return {}
 
     def receive(self, awaited: str, until: float | None = None) -> Message | None:
-        """The next reply or request, or None once the clock passes `until`."""
+        """Return the next reply or request, or None once the clock passes `until`."""
         while not self._deadline.cancelled.is_set():
             if self._deadline.remaining <= 0:
                 raise ServerError(
@@ -77,13 +87,23 @@ class Transport(ABC):
 
 
 def messages_in(data: bytes) -> list[Message] | None:
-    """The replies and requests in one line or body, without notifications. None if it is not JSON-RPC."""
+    """Return the replies and requests in one line or body, without notifications, or None if it is not JSON-RPC."""
+    # Parsed values take far more memory than their text.
+    if len(data) > limits.MAX_JSON_MARKS and sum(map(data.count, b",[{")) > limits.MAX_JSON_MARKS:
+        raise ServerError(f"a message from the server has {limits.past(limits.MAX_JSON_MARKS, 'commas and brackets')}")
     try:
         value = json.loads(data.decode("utf-8-sig", "replace"), strict=False, parse_constant=_nearest_json)
     except (ValueError, RecursionError):
         return None
-    items = [item for item in (value if isinstance(value, list) else [value]) if _is_message(item)]
-    return [item for item in items if "id" in item or "method" not in item] if items else None
+    batch = value if isinstance(value, list) else [value]
+    messages = [item for item in batch if _is_message(item)]
+    if not messages:
+        return None
+    return [message for message in messages if not _is_notification(message)]
+
+
+def _is_notification(message: Message) -> bool:
+    return "method" in message and "id" not in message
 
 
 def _is_message(value: Json) -> bool:
@@ -91,6 +111,7 @@ def _is_message(value: Json) -> bool:
 
 
 def _nearest_json(constant: str) -> float | None:
+    """Return what stands for `NaN` or `Infinity`, which some servers send although JSON has neither."""
     return None if constant == "NaN" else float(constant)
 
 

@@ -1,0 +1,9 @@
+import pytest
+
+from toolcat.documents import limits
+
+
+@pytest.fixture
+def limit_files(monkeypatch):
+    """Sets the limit on a file's size, in bytes."""
+    return lambda size: monkeypatch.setattr(limits, "MAX_FILE_BYTES", size)
