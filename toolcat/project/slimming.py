@@ -1,0 +1,84 @@
+"""Slims a workspace's catalog, and keeps the result from replacing what was read."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from toolcat.curate.slimming.catalog import Slimmed, slim_tools
+from toolcat.curate.slimming.document import listing_of
+from toolcat.display.escaping import json_document
+from toolcat.display.wording import quoted
+from toolcat.documents.writing import Output, require_writable, write_output
+from toolcat.errors import ToolcatError
+from toolcat.model import Catalog
+from toolcat.project.workspace import Workspace
+from toolcat.targets.limits import known_targets, labels, refusing_references
+
+
+class SlimResult(NamedTuple):
+    text: str
+    """The slimmed tools, as an MCP listing in JSON."""
+    slimmed: Slimmed
+    losses: list[str]
+    """A sentence for each kind of thing that the input has and the listing lacks."""
+
+
+def slim_catalog(
+    workspace: Workspace,
+    destination: Path | None,
+    *,
+    hoist: bool = False,
+    targets: Iterable[str] = (),
+    encoding: str | None = None,
+) -> SlimResult:
+    """Slim the workspace's one catalog and write it to `destination`. Without one, the caller prints the text."""
+    chosen_targets = known_targets(targets)
+    catalog = workspace.load_one()
+    if skills := [tool.id for tool in catalog.tools if tool.is_skill]:
+        raise ToolcatError(f"skills have no definition to slim ({quoted(skills)}); name only the files of tools")
+    if hoist and (refusing := refusing_references(chosen_targets or workspace.settings(catalog).targets)):
+        raise ToolcatError(f"--hoist writes `$ref`, which {labels(refusing)} does not accept; leave out --hoist")
+    _refuse_input_file(destination, workspace, catalog)
+    if destination:
+        require_writable(Output(destination), catalog.sources)
+        _protect_input_folders(destination, workspace)
+
+    slimmed = slim_tools(catalog.tools, workspace.tokenizer(encoding), hoist=hoist)
+    document, losses = listing_of(catalog, slimmed.definitions)
+    text = json_document(document)
+    if destination:
+        write_output(Output(destination), text, catalog.sources)
+    return SlimResult(text, slimmed, losses)
+
+
+def _refuse_input_file(destination: Path | None, workspace: Workspace, catalog: Catalog) -> None:
+    """Raise if the destination, or else standard output, is a file that was read under any of its names."""
+    inputs = {_file_identity(Path(path)) for path in catalog.sources}
+    if "-" in workspace.paths:
+        inputs.add(_file_identity(sys.stdin))
+    written = _file_identity(destination or sys.stdout)
+    if written is not None and written in inputs:
+        raise ToolcatError(f"{destination or 'standard output'} is one of the inputs; choose another file to write")
+
+
+def _protect_input_folders(destination: Path, workspace: Workspace) -> None:
+    """Raise if the destination is an existing file in an input folder, and warn if it would be a new one."""
+    real = Path(os.path.realpath(destination))
+    for folder in workspace.paths:
+        if folder != "-" and real.is_relative_to(os.path.realpath(folder)):
+            if os.path.lexists(real):
+                raise ToolcatError(f"{destination} is part of the input {folder}; choose a file outside it")
+            workspace.warn(f"{destination} is inside {folder}, so reading that folder again finds each tool twice")
+
+
+def _file_identity(file: Path | TextIO) -> tuple[int, int] | None:
+    """Return a regular file's device and inode, which its hard links and redirections share. Otherwise return None."""
+    with suppress(OSError, ValueError):
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None
