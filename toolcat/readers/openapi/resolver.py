@@ -1,6 +1,7 @@
 """Looks through an OpenAPI document's references, and records those that cannot be followed."""
 
-from toolcat.documents.limits import MAX_EXPANDED_CHARACTERS, past
+from toolcat.documents.expansion import allowed_expansion
+from toolcat.documents.limits import MAX_EXPANDED_CHARACTERS, MAX_SCHEMA_CHARACTERS, past
 from toolcat.documents.parsing import Node
 from toolcat.documents.positions import find_positions
 from toolcat.documents.references import References, UnresolvedReferenceError
@@ -20,6 +21,7 @@ class Resolver:
         self._references = References(reading.file, document, reading.boundary)
         self._references.sources = reading.referenced
         self._reported: set[Location] = set()
+        self._allowed_expansion = allowed_expansion(len(reading.file.source.text))
 
     def fields(self, node: Node, what: str, *, keep_self: bool = False) -> dict[str, Node]:
         """An object's members through any `$ref`. Those written beside a reference win."""
@@ -52,10 +54,27 @@ class Resolver:
             return None
 
     def count_expansion(self, characters: int, location: Location) -> None:
+        """Add part of an operation to the document's expanded size, and raise if that passes its limit."""
         self._reading.expanded += characters
-        if self._reading.expanded > MAX_EXPANDED_CHARACTERS:
-            limit = past(MAX_EXPANDED_CHARACTERS, "characters")
+        if limit := self._limit_passed(self._reading.expanded, MAX_EXPANDED_CHARACTERS):
             raise self.error(location, f"by this operation, references have expanded the document to {limit}")
+
+    def refuse_large_schema(self, characters: int, location: Location) -> None:
+        """Raise if one schema, with its references expanded, passes its limit."""
+        if limit := self._limit_passed(characters, MAX_SCHEMA_CHARACTERS):
+            raise self.error(location, f"its references expand this schema to {limit}")
+
+    def _limit_passed(self, characters: int, fixed_limit: int) -> str:
+        """Return in words the limit that an expanded size passes; empty if it passes none."""
+        if characters > self._allowed_expansion:
+            # The files that references have led to since the last look count as part of the document.
+            sources = [self._reading.file.source, *self._reading.referenced.values()]
+            self._allowed_expansion = allowed_expansion(sum(len(source.text) for source in sources))
+        if characters > fixed_limit:
+            return past(fixed_limit, "characters")
+        if characters > self._allowed_expansion:
+            return f"{past(self._allowed_expansion, 'characters')} for a document of this size"
+        return ""
 
     def malformed(self, location: Location, cause: str) -> None:
         self._report(Defect(DefectKind.MALFORMED, cause, location, self.tool_name))

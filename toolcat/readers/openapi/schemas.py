@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from toolcat.documents.limits import MAX_DEPTH, MAX_SCHEMA_CHARACTERS, TOO_DEEP, past
+from toolcat.documents.limits import MAX_DEPTH, TOO_DEEP
 from toolcat.documents.parsing import Node
 from toolcat.model import Json, Key, Location, Origin
 from toolcat.readers.openapi.composition import ANNOTATIONS, not_requiring, or_null, without_null
@@ -55,9 +55,7 @@ class SchemaConverter:
                 converted = converted._replace(schema=schema, origin=origin, height=converted.height + added)
         if converted.height > MAX_DEPTH:
             raise self._resolver.error(node.location, f"with its references expanded, this schema is {TOO_DEEP}")
-        if converted.size > MAX_SCHEMA_CHARACTERS:
-            limit = past(MAX_SCHEMA_CHARACTERS, "characters")
-            raise self._resolver.error(node.location, f"its references expand this schema to {limit}")
+        self._resolver.refuse_large_schema(converted.size, node.location)
         if converted.read_only and (target is None or own.schema):
             converted = converted._replace(schema=not_requiring(converted.schema, converted.read_only))
         return converted
