@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -65,9 +66,25 @@ def verdicts(definition):
     return list(map(validator_for(schema, default=Draft202012Validator)(schema).is_valid, INSTANCES))
 
 
-@PROFILE
-@given(definitions(), st.booleans())
-def test_slimming_accepts_the_same_instances_and_settles(definition, hoist):
+def test_slimming_accepts_the_same_instances_and_settles():
+    seen = Counter()
+
+    @PROFILE
+    @given(definitions(), st.booleans())
+    def check(definition, hoist):
+        slimmed = slim_and_compare(definition, hoist)
+        seen.update(["examples", *(step.id for step in slimmed.steps if step.saved)])
+        if len(set(verdicts(definition))) == 2:
+            seen["schemas that accept some instances and refuse others"] += 1
+
+    check()
+    assert seen["schemas that accept some instances and refuse others"] > seen["examples"] / 4
+    for step in ("unused-defs", "dialect", "titles", "indentation", "args"):
+        assert seen[step] > seen["examples"] / 10, step
+    assert seen["hoist"] > 0
+
+
+def slim_and_compare(definition, hoist):
     tools = catalog_of([definition]).tools
     once = slim_tools(tools, TOKENIZER, hoist=hoist)
     assert json.dumps(tools[0].definition) == json.dumps(definition)
@@ -77,6 +94,7 @@ def test_slimming_accepts_the_same_instances_and_settles(definition, hoist):
     reread = catalog_of(once.definitions).tools
     assert sum(full_tokens(reread, TOKENIZER)) == once.after == once.before - sum(step.saved for step in once.steps)
     assert slim_tools(reread, TOKENIZER, hoist=hoist).definitions == once.definitions
+    return once
 
 
 @PROFILE

@@ -35,14 +35,22 @@ def test_summary(description, summary):
     assert summarize(description) == summary
 
 
-@settings(derandomize=True, max_examples=500)
-@given(
-    st.lists(st.sampled_from([*"#-.:()`\n ", "Args:", "<p>", "1. ", "Word", "word", "===", "。", "\x1c"])).map("".join)
-)
-def test_summary_is_a_passage_of_the_description(description):
-    summary = summarize(description)
-    assert summary in collapse(description)
-    assert bool(summary) == bool(description.strip())
+FRAGMENTS = [*"#-.:()`\n ", "Args:", "<p>", "1. ", "Word", "word", "===", "。", "\x1c"]
+
+
+def test_summary_is_a_passage_of_the_description():
+    was_shortened = []
+
+    @settings(derandomize=True, max_examples=500)
+    @given(st.lists(st.sampled_from(FRAGMENTS)).map("".join))
+    def check(description):
+        summary = summarize(description)
+        assert summary in collapse(description)
+        assert bool(summary) == bool(description.strip())
+        was_shortened.append(summary != collapse(description))
+
+    check()
+    assert sum(was_shortened) > len(was_shortened) / 10
 
 
 def test_identifiers_split_into_words():
