@@ -226,7 +226,7 @@ def test_malformed_parts_leave_the_rest():
     ]
 
 
-@pytest.mark.parametrize(("copies", "length", "cause"), [(2, 40, "20,000,000 characters"), (0, 2000, "200 levels")])
+@pytest.mark.parametrize(("copies", "length", "cause"), [(2, 40, "1,000,000 characters"), (0, 2000, "200 levels")])
 def test_runaway_references_are_refused(copies, length, cause):
     links = [ref(f"#/s/{number + 1}") for number in range(length)]
     schemas = [{"allOf": [link] * copies} if copies else link for link in links]

@@ -5,7 +5,16 @@ import pytest
 from support import write
 
 REFUSAL = "to more than 1,000,000 characters, which is toolcat's limit"
-COMMANDS = [["check"], ["slim"], ["slim", "--hoist"], ["tokens"], ["index"], ["groups"], ["audit"], ["search", "-q", "a"]]
+COMMANDS = [
+    ["check"],
+    ["slim"],
+    ["slim", "--hoist"],
+    ["tokens"],
+    ["index"],
+    ["groups"],
+    ["audit"],
+    ["search", "-q", "a"],
+]
 
 
 def api(schema, operations, **rest):
@@ -16,7 +25,7 @@ def api(schema, operations, **rest):
 
 def doubling(times):
     """Schemas that each refer twice to the next."""
-    levels = [{"properties": dict.fromkeys("ab", {"$ref": f"#/s/{number + 1}"})} for number in range(times)]
+    levels = [{"properties": {name: {"$ref": f"#/s/{number + 1}"} for name in "ab"}} for number in range(times)]
     return [*levels, {"type": "string"}]
 
 
