@@ -50,24 +50,28 @@ SHAPES = {
 def write(tools: Iterator[dict], path: Path) -> Path:
     with path.open("w", encoding="utf-8") as file:
         file.write('{"tools": [')
-        file.writelines(f"{',' * bool(number)}{json.dumps(tool)}\n" for number, tool in enumerate(tools))
+        separator = ""
+        for tool in tools:
+            file.write(f"{separator}{json.dumps(tool)}\n")
+            separator = ","
         file.write("]}")
     return path
 
 
 def measure(path: Path) -> tuple[float, int]:
-    """Seconds and megabytes."""
+    """Run `toolcat check` once, and return its seconds and peak megabytes."""
     start = time.perf_counter()
     process = subprocess.Popen(["toolcat", "check", "--isolated", "--format", "json", path], stdout=subprocess.DEVNULL)
     _, status, resources = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         sys.exit(f"toolcat exited {process.returncode}")
-    return time.perf_counter() - start, resources.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    kilobytes = resources.ru_maxrss // 1024 if sys.platform == "darwin" else resources.ru_maxrss
+    return time.perf_counter() - start, kilobytes // 1024
 
 
 def medians(paths: list[Path], runs: int) -> Iterator[tuple[float, float]]:
-    """The sizes take turns, so that a busy spell of the machine slows them alike."""
+    """Yield each file's median seconds and megabytes. The files take turns, so that a busy spell slows them alike."""
     for measured in zip(*([measure(path) for path in paths] for _ in range(runs)), strict=True):
         seconds, megabytes = zip(*measured, strict=True)
         yield statistics.median(seconds), statistics.median(megabytes)

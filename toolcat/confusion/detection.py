@@ -48,7 +48,7 @@ def confusable_pairs(names: Mapping[Tool, ParsedName], lexicon: Lexicon, model: 
     doubtful = [pair for pair in candidates if pair.kind in WEIGHED_KINDS]
     accepts = (model or shipped_model()).accepts
     likely = [pair for pair, features in zip(doubtful, features_of(doubtful), strict=True) if accepts(features)]
-    # A profile and its peers refer to each other, which would keep every profile alive.
-    for peers in {profile.peers for profile in profiles}:
-        peers.profiles.clear()
+    # A profile and its server's words refer to each other, which would keep every profile alive.
+    for server_words in {profile.server_words for profile in profiles}:
+        server_words.profiles.clear()
     return [pair for pair in candidates if pair.kind not in WEIGHED_KINDS] + likely

@@ -32,17 +32,17 @@ def shipped_model() -> Model:
 
 
 def features_of(pairs: Iterable[Pair]) -> Iterator[dict[str, float]]:
-    """Structural evidence only: no feature depends on which words a server uses."""
+    """Return each pair's features. They are structural: none depends on which words a server uses."""
     pairs = list(pairs)
-    families = Counter((pair.first.home, pair.difference) for pair in pairs)
+    families = Counter((pair.first.namespace, pair.difference) for pair in pairs)
     fans = Counter(pair.first for pair in pairs)
-    return (_features(pair, families[pair.first.home, pair.difference], fans[pair.first]) for pair in pairs)
+    return (_features(pair, families[pair.first.namespace, pair.difference], fans[pair.first]) for pair in pairs)
 
 
 def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
     general, specific = pair.first, pair.second
-    terms, common = general.peers.terms, general.peers.common_terms
-    lexicon = general.peers.lexicon
+    terms, common = general.server_words.terms, general.server_words.common_terms
+    lexicon = general.server_words.lexicon
     extra = {terms[noun] for noun in specific.nouns - general.nouns} - {""}
     return {
         "covered": pair.kind == "covered",
@@ -68,7 +68,7 @@ def _features(pair: Pair, family: int, fan: int) -> dict[str, float]:
         "specific_own_words": min(count_own_words(specific, general), 4) / 4,
         "cross_reference": refer_to_each_other(general, specific),
         "specific_is_a_resource": general.nouns != specific.nouns
-        and math.log(specific.peers.tools_by_nouns[specific.nouns]),
+        and math.log(specific.server_words.tools_by_nouns[specific.nouns]),
         "family_size": math.log(family),
         "fan_out": math.log(fan),
     }

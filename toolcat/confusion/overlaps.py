@@ -15,7 +15,7 @@ _NOT_CHANGES = ("read", "create", "delete")
 
 def list_and_search_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     finders = (profile for profile in profiles if profile.action in ("list", "search") and profile.nouns)
-    for one, other in sharing(finders, lambda profile: (profile.home, profile.nouns, profile.head)):
+    for one, other in sharing(finders, lambda profile: (profile.namespace, profile.nouns, profile.head)):
         if one.action != other.action:
             lister, searcher = (one, other) if one.action == "list" else (other, one)
             yield Pair(lister, searcher, "list-search", False)
@@ -23,7 +23,7 @@ def list_and_search_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
 
 def batch_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     def key(profile: Profile) -> Hashable:
-        return profile.home, profile.name.action, profile.nouns, profile.name.manner
+        return profile.namespace, profile.name.action, profile.nouns, profile.name.manner
 
     for one, other in sharing(profiles, key):
         single, batch = sorted((one, other), key=lambda profile: (profile.name.batch, profile.name.plural))
@@ -54,23 +54,23 @@ def same_summary_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
             continue
         identical = one.summary.lower().rstrip(".") == other.summary.lower().rstrip(".")
         if identical or (
-            one.action == other.action and one.home == other.home and one.lead_objects == other.lead_objects
+            one.action == other.action and one.namespace == other.namespace and one.lead_objects == other.lead_objects
         ):
-            sure = identical and one.home == other.home and not refer_to_each_other(one, other)
+            sure = identical and one.namespace == other.namespace and not refer_to_each_other(one, other)
             yield Pair(one, other, "same-summary", sure)
 
 
 def _said(profile: Profile) -> frozenset[str]:
-    return profile.lead_terms - profile.peers.terms.plain_verbs
+    return profile.lead_terms - profile.server_words.terms.plain_verbs
 
 
 def variant_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """A name that is another with one or two more nouns, or with a manner."""
     by_nouns: dict[Hashable, dict[frozenset[str], list[Profile]]] = defaultdict(dict)
     for profile in profiles:
-        by_nouns[profile.home, profile.family].setdefault(profile.nouns, []).append(profile)
+        by_nouns[profile.namespace, profile.family].setdefault(profile.nouns, []).append(profile)
     for specific in profiles:
-        nouns, alike = specific.nouns, by_nouns[specific.home, specific.family]
+        nouns, alike = specific.nouns, by_nouns[specific.namespace, specific.family]
         if len(nouns) > _MOST_NOUNS or (len(alike) == 1 and not specific.name.manner):
             continue
         ordered = sorted(nouns)
@@ -91,7 +91,7 @@ def _is_variant(general: Profile, specific: Profile, extra: tuple[str, ...]) -> 
 
 def covered_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """One tool's summary speaks of everything that another is named for."""
-    for neighbours in bucketed(profiles, attrgetter("home")).values():
+    for neighbours in bucketed(profiles, attrgetter("namespace")).values():
         saying: dict[str, list[Profile]] = defaultdict(list)
         for profile in neighbours:
             for term in profile.lead_terms | profile.name_terms:
@@ -114,13 +114,13 @@ def _claims(general: Profile, specific: Profile) -> bool:
 
 def neighbouring_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """Names that differ in one part, where one side of the difference can stand for the other."""
-    for one, other in sharing(profiles, lambda profile: (profile.home, profile.head) if profile.head else None):
+    for one, other in sharing(profiles, lambda profile: (profile.namespace, profile.head) if profile.head else None):
         if one.action == other.action:
             if one.action and not (one.nouns <= other.nouns or other.nouns <= one.nouns or are_opposed(one, other)):
                 yield _similar(one, other)
             continue
         for general, specific in ((one, other), (other, one)):
-            narrower = general.peers.lexicon.narrower_actions.get(general.action, ())
+            narrower = general.server_words.lexicon.narrower_actions.get(general.action, ())
             if specific.action in narrower and general.nouns <= specific.nouns and not are_opposed(one, other):
                 yield Pair(general, specific, "similar", False)
     yield from _broad_object_pairs(profiles)
@@ -132,11 +132,11 @@ def _similar(one: Profile, other: Profile) -> Pair:
 
 
 def _broad_object_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
-    """`attach_file_to_card` beside `attach_image_to_card`."""
-    by_action = bucketed(profiles, lambda profile: (profile.home, profile.action, len(profile.nouns)))
+    """Yield names where one has a broad noun for the other's narrow one, as `attach_file` has for `attach_image`."""
+    by_action = bucketed(profiles, lambda profile: (profile.namespace, profile.action, len(profile.nouns)))
     for general in profiles:
-        if len(general.nouns) > 1 and len(broad := general.nouns & general.peers.lexicon.broad_objects) == 1:
-            alike = by_action[general.home, general.action, len(general.nouns)]
+        if len(general.nouns) > 1 and len(broad := general.nouns & general.server_words.lexicon.broad_objects) == 1:
+            alike = by_action[general.namespace, general.action, len(general.nouns)]
             for specific in alike if len(alike) <= CROWD * 4 else ():
                 if general.nouns - specific.nouns == broad:
                     yield Pair(general, specific, "similar", False)

@@ -17,7 +17,7 @@ _CONTRAST = re.compile(
 
 
 class Pair(NamedTuple):
-    """Where one tool is the more general, it is `first`."""
+    """Two tools that may be confused. Where one is the more general, it is `first`."""
 
     first: Profile
     second: Profile
@@ -62,7 +62,7 @@ def own_words(one: Profile, other: Profile) -> tuple[int, int]:
 
 def count_own_words(profile: Profile, other: Profile) -> int:
     # A word that a server always uses, such as its product's name, does set it apart from another server.
-    stock = profile.peers.common_terms if profile.peers is other.peers else frozenset()
+    stock = profile.server_words.common_terms if profile.server_words is other.server_words else frozenset()
     return len(profile.own_terms - stock - other.terms - other.name_terms)
 
 
@@ -71,15 +71,15 @@ def states_difference(one: Profile, other: Profile, words_each: int) -> bool:
     if one.lead_action and other.lead_action and one.lead_family != other.lead_family:
         return True
     fewest, most = sorted(own_words(one, other))
-    enough = fewest >= 1 and (one.peers is not other.peers or fewest + most >= 2 * words_each - 1)
+    enough = fewest >= 1 and (one.server_words is not other.server_words or fewest + most >= 2 * words_each - 1)
     return enough or (fewest >= 1 and _qualify_one_thing(one, other)) or gives_guidance(one, other)
 
 
 def _qualify_one_thing(one: Profile, other: Profile) -> bool:
-    """`the staging database` against `the production database`: one word each, and it is the whole difference."""
+    """Whether each summary puts a word of its own before the same noun: `staging database`, `production database`."""
 
     def qualified(profile: Profile, rival: Profile) -> set[str]:
-        own, said = profile.own_terms - rival.terms, [profile.peers.terms[word] for word in profile.lead]
+        own, said = profile.own_terms - rival.terms, [profile.server_words.terms[word] for word in profile.lead]
         return {noun for modifier, noun in pairwise(said) if modifier in own and noun}
 
     return bool(qualified(one, other) & qualified(other, one))
@@ -97,7 +97,7 @@ def gives_guidance(one: Profile, other: Profile) -> bool:
 
 
 def _draws_a_contrast(profile: Profile) -> bool:
-    return any(_CONTRAST.search(each) for each in profile.sentences if each not in profile.peers.boilerplate)
+    return any(_CONTRAST.search(each) for each in profile.sentences if each not in profile.server_words.boilerplate)
 
 
 def are_opposed(one: Profile, other: Profile) -> bool:
@@ -108,7 +108,7 @@ def are_opposed(one: Profile, other: Profile) -> bool:
         return True
     if not one.is_polar and not other.is_polar:
         return False
-    contrasts = one.peers.lexicon.contrasts
+    contrasts = one.server_words.lexicon.contrasts
     mine, theirs = one.name_words - other.name_words, other.name_words - one.name_words
     if not {contrasts[word] for word in mine if word in contrasts}.isdisjoint(map(contrasts.get, theirs)):
         return True
@@ -120,13 +120,15 @@ def _negates(plain: frozenset[str], others: frozenset[str]) -> bool:
 
 
 def _is_reversed(one: Profile, other: Profile) -> bool:
-    """`Convert a PDF to Word` and `Convert Word to a PDF`."""
+    """Whether the summaries go opposite ways, as `Convert a PDF to Word` and `Convert Word to a PDF` do."""
     if one.lead_terms != other.lead_terms or "to" not in one.lead or "to" not in other.lead:
         return False
-    sources = [{each.peers.terms[word] for word in each.lead[: each.lead.index("to")]} - {""} for each in (one, other)]
+    sources = [
+        {each.server_words.terms[word] for word in each.lead[: each.lead.index("to")]} - {""} for each in (one, other)
+    ]
     return not (sources[0] <= sources[1] or sources[1] <= sources[0])
 
 
 def _is_numbered(profile: Profile) -> bool:
-    """A number that the summary repeats, as in `Read channel 2`, is part of the thing and no edition."""
+    """Whether the summary repeats the name's number, as in `Read channel 2`, which makes it no edition."""
     return any(word.isdigit() and word in profile.lead for word in profile.name.editions)

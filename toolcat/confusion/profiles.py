@@ -60,8 +60,8 @@ class Terms(dict[str, str]):
         return term
 
 
-class Peers:
-    """The tools of one server. What most of them say separates none of them."""
+class ServerWords:
+    """The words that the tools of one server use. What most of them say separates none of them."""
 
     def __init__(self, lexicon: Lexicon, terms: Terms) -> None:
         self.lexicon = lexicon
@@ -89,19 +89,21 @@ class Peers:
 
 
 class Profile:
-    def __init__(self, number: int, tool: Tool, name: ParsedName, peers: Peers) -> None:
-        lexicon, term = peers.lexicon, peers.terms.__getitem__
+    """One tool's name and summary as comparable terms. `lead` is the words of the summary's first sentence."""
+
+    def __init__(self, number: int, tool: Tool, name: ParsedName, server_words: ServerWords) -> None:
+        lexicon, term = server_words.lexicon, server_words.terms.__getitem__
         self.number = number
         self.tool = tool
         self.name = name
-        self.peers = peers
+        self.server_words = server_words
         self.summary = summary_of(tool)
         self.sentences = sentences(self.summary)
         self.claim = _NEGATION.split(self.sentences[0][:400], maxsplit=1)[0] if self.sentences else ""
         """The first sentence, up to where it says what the tool does not do."""
         self.lead = tuple(map(sys.intern, join_compounds(words(self.claim), lexicon)))
         self.lead_terms = frozenset(filter(None, map(term, self.lead)))
-        self.lead_verb_at = _opening_verb(self.lead, peers)
+        self.lead_verb_at = _opening_verb(self.lead, server_words)
         self.lead_action = "" if self.lead_verb_at is None else lexicon.verb(self.lead[self.lead_verb_at])
         self.lead_family = "read" if self.lead_action in READING else self.lead_action
         self.action = self._action()
@@ -114,10 +116,10 @@ class Profile:
         self.family = "read" if self.action in READING else self.action
         self.name_terms = frozenset(filter(None, map(term, name.words)))
         self.subject_terms = frozenset(filter(None, map(term, name.objects + name.scope)))
-        """Of the name's nouns."""
-        self.is_polar = any(map(peers.terms.is_polar, name.words))
+        """The terms of the name's nouns."""
+        self.is_polar = any(map(server_words.terms.is_polar, name.words))
         """Whether the name has a word that another could be the opposite of."""
-        self.home = sys.intern(f"{tool.server.name}\0{name.service}")
+        self.namespace = sys.intern(f"{tool.server.name}\0{name.service}")
         """The server and the service, as one string that is quick to hash."""
 
     def _action(self) -> str:
@@ -128,7 +130,7 @@ class Profile:
             return action
         # In `users_get` the plural names the resource, and says nothing of how many are got.
         verb_is_last = name.words[-1 - len(name.editions) :][:1] == (name.verb,)
-        many = name.plural and name.head not in self.peers.lexicon.vague and not verb_is_last
+        many = name.plural and name.head not in self.server_words.lexicon.vague and not verb_is_last
         return "list" if many or "all" in name.words or self.lead_action == "list" else action
 
     @lazy
@@ -137,31 +139,31 @@ class Profile:
 
     @lazy
     def terms(self) -> frozenset[str]:
-        """Of the whole summary, less the sentences that the server repeats."""
+        """The terms of the whole summary, without the sentences that the server repeats."""
         rest = self.summary[len(self.claim) :]
-        for sentence in self.peers.boilerplate.intersection(self.sentences[1:]):
+        for sentence in self.server_words.boilerplate.intersection(self.sentences[1:]):
             rest = rest.replace(sentence, "")
-        later = join_compounds(words(rest[:600]), self.peers.lexicon)
+        later = join_compounds(words(rest[:600]), self.server_words.lexicon)
         if not later:
             return self.lead_terms
-        return self.lead_terms | frozenset(filter(None, map(self.peers.terms.__getitem__, later)))
+        return self.lead_terms | frozenset(filter(None, map(self.server_words.terms.__getitem__, later)))
 
     @lazy
     def own_terms(self) -> frozenset[str]:
         """What the summary adds to the name, plain verbs aside."""
-        return self.terms - self.name_terms - self.peers.terms.plain_verbs
+        return self.terms - self.name_terms - self.server_words.terms.plain_verbs
 
     @lazy
     def lead_actions(self) -> frozenset[str]:
         """Every action that the first sentence mentions."""
-        return frozenset(filter(None, map(self.peers.lexicon.verb, self.lead)))
+        return frozenset(filter(None, map(self.server_words.lexicon.verb, self.lead)))
 
     @lazy
     def lead_objects(self) -> frozenset[str]:
         """The things that the first sentence acts on: the last noun of each part of its direct object."""
         if self.lead_verb_at is None:
             return frozenset()
-        lexicon, heads, last = self.peers.lexicon, set(), ""
+        lexicon, heads, last = self.server_words.lexicon, set(), ""
         phrase = self.claim.replace(",", " and ").replace("/", " and ").replace("(", " and ")
         said = self.lead if phrase == self.claim else join_compounds(words(phrase), lexicon)
         for word in said[self.lead_verb_at + 1 :]:
@@ -170,7 +172,7 @@ class Profile:
             if word in ("and", "or", "including", "such"):
                 heads.add(last)
                 last = ""
-            elif self.peers.terms[word]:
+            elif self.server_words.terms[word]:
                 last = lexicon.meaning(lexicon.noun(word))
         return frozenset((heads | {last}) - {""})
 
@@ -192,12 +194,12 @@ class Profile:
         return bool(re.search(pattern or rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
 
 
-def _opening_verb(lead: tuple[str, ...], peers: Peers) -> int | None:
+def _opening_verb(lead: tuple[str, ...], server_words: ServerWords) -> int | None:
     """Where the verb is, past an opening such as `This tool` or a product's name."""
     for at, word in enumerate(lead[:4]):
         if word in ("when", "if", "a", "an"):
             break
-        if peers.lexicon.verb(word) and word != "use":
+        if server_words.lexicon.verb(word) and word != "use":
             return at
     return None
 
@@ -210,11 +212,11 @@ def parameter_key(name: str) -> str:
 def profile_tools(names: Mapping[Tool, ParsedName], lexicon: Lexicon) -> list[Profile]:
     """One profile for each tool id; `duplicate-name` reports the rest."""
     terms = Terms(lexicon)
-    peers: dict[str, Peers] = defaultdict(lambda: Peers(lexicon, terms))
+    server_words: dict[str, ServerWords] = defaultdict(lambda: ServerWords(lexicon, terms))
     profiles: dict[str, Profile] = {}
     for tool, name in names.items():
         if tool.id not in profiles:
-            server = peers[tool.server.name]
+            server = server_words[tool.server.name]
             profiles[tool.id] = Profile(len(profiles), tool, name, server)
             server.profiles.append(profiles[tool.id])
     return list(profiles.values())

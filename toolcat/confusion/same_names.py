@@ -21,12 +21,12 @@ def same_name_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
 
 
 def edition_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
-    """`add_note_robust` beside `add_note_to_page`, where every tool works on a page."""
+    """Yield names that differ by an edition and a needless scope, as `add_note_robust` and `add_note_to_page` do."""
 
     def key(profile: Profile) -> Hashable:
-        scope = {profile.peers.terms[noun] for noun in profile.name.scope}
-        is_plain = not profile.name.manner and (not scope or scope <= profile.peers.common_terms)
-        return (profile.home, profile.action, profile.objects) if is_plain and profile.objects else None
+        scope = {profile.server_words.terms[noun] for noun in profile.name.scope}
+        is_plain = not profile.name.manner and (not scope or scope <= profile.server_words.common_terms)
+        return (profile.namespace, profile.action, profile.objects) if is_plain and profile.objects else None
 
     for one, other in sharing(profiles, key):
         if one.name.editions != other.name.editions and (pair := _editions(one, other)):
@@ -82,37 +82,36 @@ def _judge(one: Profile, other: Profile) -> Pair | None:
         [noun for noun in (*a.objects, *a.scope) if noun not in (*b.objects, *b.scope)]
         for a, b in ((mine, theirs), (theirs, mine))
     ]
-    if all(nouns) and not {*nouns[0], *nouns[1]} <= one.peers.lexicon.vague:
+    if all(nouns) and not {*nouns[0], *nouns[1]} <= one.server_words.lexicon.vague:
         return _synonyms(one, other, "synonymous-objects", (nouns[0][0], nouns[1][0]), 2)
     if mine.verb != theirs.verb and mine.verb and theirs.verb:
         return _synonyms(one, other, "synonymous-actions", (mine.verb, theirs.verb), 2)
     short, long = ([word for word in a.words if word not in b.words] for a, b in ((mine, theirs), (theirs, mine)))
     if short and long and singular(short[0]) != singular(long[0]) and not any(nouns) and mine.verb == theirs.verb:
-        abbreviations = one.peers.lexicon.abbreviations
+        abbreviations = one.server_words.lexicon.abbreviations
         if singular(short[0]) in abbreviations or singular(long[0]) in abbreviations:
             return Pair(one, other, "abbreviation", not states_difference(one, other, 3), (short[0], long[0]))
     return Pair(one, other, "same-meaning", not states_difference(one, other, 1), (*short, *long))
 
 
 def _synonyms(one: Profile, other: Profile, kind: str, difference: tuple[str, str], words_each: int) -> Pair:
-    loose = not one.peers.lexicon.loose.isdisjoint(difference)
-    apart = states_difference(one, other, 1 if loose else words_each) or _changes_membership(
-        one
-    ) != _changes_membership(other)
+    loose = not one.server_words.lexicon.loose.isdisjoint(difference)
+    one_changes_membership = _changes_membership(one) != _changes_membership(other)
+    apart = one_changes_membership or states_difference(one, other, 1 if loose else words_each)
     return Pair(one, other, kind, not apart, difference)
 
 
 def _changes_membership(profile: Profile) -> bool:
-    """`Remove a label from an issue` deletes no label."""
+    """Whether a tool adds to or removes from another thing: `Remove a label from an issue` deletes no label."""
     preposition = {"add": "to", "remove": "from"}.get(profile.name.verb, "")
     if preposition not in profile.lead:
         return False
     holder = profile.lead[profile.lead.index(preposition) + 1 :]
-    return any(profile.peers.terms[word] in profile.peers.named_terms for word in holder)
+    return any(profile.server_words.terms[word] in profile.server_words.named_terms for word in holder)
 
 
 def _judge_number(one: Profile, other: Profile) -> Pair | None:
-    """A final s is confusable only where the summaries do not say that one tool is for one and the other for many."""
+    """Pair names that differ by a final s, unless the summaries say that one is for one and the other for many."""
     single, many = sorted((one, other), key=lambda profile: sum(map(len, profile.name.words)))
     if (many.speaks_of_many and not single.speaks_of_many) or _ONE.search(single.claim):
         return None

@@ -19,7 +19,7 @@ _MOST_WORDS = 12
 
 def misspelt_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     prose = {singular(word) for word in {word for profile in profiles for word in profile.lead}}
-    lexicon = profiles[0].peers.lexicon
+    lexicon = profiles[0].server_words.lexicon
 
     named = {word for profile in profiles for word in profile.name.words}
     odd = {word for word in named if word.isalpha() and singular(word) not in prose and word not in lexicon.actions}
@@ -63,7 +63,7 @@ def _slip(odd: str, word: str, misnamed: Profile, both_odd: bool) -> str:
 
 @lru_cache(maxsize=4096)
 def _likeness(odd: str, word: str) -> Literal["", "shortened", "mechanical", "one-edit"]:
-    """Cached, because a family of names sets the same few words against each other again and again."""
+    """Return how `odd` could come from `word`. It is cached, since a family of names repeats the same few words."""
     if stem(odd) == stem(word) or not word.isalpha():
         return ""
     if 2 <= len(odd) <= len(word) - 2 and _keeps_order(singular(odd), word):

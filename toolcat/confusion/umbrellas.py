@@ -16,12 +16,12 @@ _IDENTIFIERS = frozenset({"id", "key", "number", "iid", "slug", "uuid"})
 
 
 def umbrella_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
-    by_head = bucketed(profiles, lambda profile: (profile.home, profile.family, profile.head))
+    by_head = bucketed(profiles, lambda profile: (profile.namespace, profile.family, profile.head))
     by_noun: dict[tuple[object, str], list[Profile]] = defaultdict(list)
     for profile in profiles:
         if profile.action == "update":
             for noun in profile.nouns:
-                by_noun[profile.home, noun].append(profile)
+                by_noun[profile.namespace, noun].append(profile)
     for umbrella in profiles:
         actions = set(umbrella.name.actions) | {umbrella.action}
         for parameter, value in _selector_values(umbrella):
@@ -29,18 +29,18 @@ def umbrella_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
             actions.add(action)
             # The value's last word may instead describe the umbrella's own object, as in `submit_pending`.
             for head in dict.fromkeys((*nouns[-1:], umbrella.head)):
-                covered = by_head.get((umbrella.home, "read" if action in READING else action, head), [])
+                covered = by_head.get((umbrella.namespace, "read" if action in READING else action, head), [])
                 for specific in covered[: CROWD * 4]:
                     if specific is not umbrella and _is_covered(specific, umbrella, action, nouns):
                         yield Pair(
                             umbrella, specific, "umbrella-action", not gives_guidance(umbrella, specific), (parameter,)
                         )
         if "update" in actions and umbrella.head and not umbrella.name.manner:
-            yield from _field_setters(umbrella, by_noun[umbrella.home, umbrella.head][: CROWD * 4])
+            yield from _field_setters(umbrella, by_noun[umbrella.namespace, umbrella.head][: CROWD * 4])
 
 
 def _selector_values(profile: Profile) -> Iterator[tuple[str, str]]:
-    parameters, selectors = profile.tool.parameters, profile.peers.lexicon.selectors
+    parameters, selectors = profile.tool.parameters, profile.server_words.lexicon.selectors
     for parameter, schema in parameters.items() if not selectors.isdisjoint(map(str.lower, parameters)) else ():
         if parameter.lower() in selectors and isinstance(schema, dict):
             for value in _enumerated(schema, profile.tool.input_schema)[:100]:
@@ -61,7 +61,7 @@ def _enumerated(schema: dict[str, Json], root: Json) -> list[str]:
 
 
 def _meaning_of(value: str, umbrella: Profile) -> tuple[str, tuple[str, ...]]:
-    lexicon = umbrella.peers.lexicon
+    lexicon = umbrella.server_words.lexicon
     parsed = parse_words(name_words(value, lexicon), lexicon)
     action = parsed.action or umbrella.action
     return "list" if action == "get" and parsed.plural else action, _meanings((*parsed.scope, *parsed.objects), lexicon)
@@ -77,11 +77,11 @@ def _is_covered(specific: Profile, umbrella: Profile, action: str, nouns: tuple[
     if specific.nouns == umbrella.nouns.union(nouns):
         return True
     # `get_commits` as an action of `pull_request_read` is about that pull request's commits, not all commits.
-    return specific.nouns == set(nouns) and {umbrella.peers.terms[noun] for noun in nouns} <= umbrella.terms
+    return specific.nouns == set(nouns) and {umbrella.server_words.terms[noun] for noun in nouns} <= umbrella.terms
 
 
 def _field_setters(umbrella: Profile, updaters: list[Profile]) -> Iterator[Pair]:
-    """`update_issue_title` beside an `update_issue` that takes `title`."""
+    """Yield the tools that set one of an umbrella's fields, as `update_issue_title` does beside `update_issue`."""
     fields: dict[frozenset[str], str] | None = None
     for specific in updaters:
         extra = specific.nouns - umbrella.nouns
@@ -100,7 +100,7 @@ def _field_setters(umbrella: Profile, updaters: list[Profile]) -> Iterator[Pair]
 
 def _fields(umbrella: Profile) -> dict[frozenset[str], str]:
     """The optional parameters, by the nouns of their names."""
-    lexicon, fields = umbrella.peers.lexicon, {}
+    lexicon, fields = umbrella.server_words.lexicon, {}
     for parameter in optional_names(umbrella.tool.input_schema):
         nouns = frozenset(lexicon.meaning(lexicon.noun(word)) for word in name_words(parameter, lexicon))
         if nouns := nouns - umbrella.nouns - _IDENTIFIERS:

@@ -27,6 +27,7 @@ def without_log_commands(text: str) -> str:
 
 
 def json_document(value: Json) -> str:
+    """Return indented JSON that is safe to print in a terminal or a CI log."""
     text = json.dumps(value, indent=2, ensure_ascii=False)
     # A legal number such as 1e999 is read as infinity, which JSON cannot spell.
     return _inert_json(re.sub(r"(?m)Infinity(?=,?$)", "1e999", text) if "Infinity" in text else text)
@@ -47,11 +48,13 @@ def json_rows(document: dict[str, Json]) -> str:
 
 
 def _inert_json(text: str) -> str:
+    """Write unprintable characters and CI commands as JSON escapes, which leaves the value as it is."""
     if not text.isascii() or "\x7f" in text:
         text = re.sub(f"[{_UNPRINTABLE}]", lambda match: json.dumps(match[0])[1:-1].replace("\x7f", r"\u007f"), text)
     return (re.sub(r"#(#(?:vso)?\[)", r"\\u0023\1", text) if "##" in text else text) + "\n"
 
 
 def spreadsheet_cell(text: str) -> str:
+    """Return a cell's text, quoted if a spreadsheet would take it for a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -30,14 +30,15 @@ def prose(text: str) -> str:
     """As `escape`, but what stands between a pair of backticks stays code, as in a finding's message."""
     rendered = ""
     for number, part in enumerate(re.split("`([^`]+)`", printable(collapse(text)))):
-        piece = code(part) if number % 2 else _inline(part)
+        is_code = number % 2 == 1
+        piece = code(part) if is_code else _inline(part)
         # Two spans that touched would read as one longer fence.
         rendered += f" {piece}" if rendered.endswith("`") and piece.startswith("`") else piece
     return _not_a_block(rendered)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:
-    """Cells are whole numbers, or Markdown made by this module. `align` has an `l` or an `r` for each column."""
+    """Return a table. Cells are whole numbers or Markdown from this module; `align` has `l` or `r` for each column."""
     rule = "|" + "".join({"l": "---|", "r": "--:|"}[side] for side in align)
     return "\n".join([_row(headers), rule, *map(_row, rows)])
 
@@ -47,9 +48,13 @@ def _row(cells: Sequence[object]) -> str:
 
 
 def _cell(markdown: str) -> str:
-    """A pipe ends a cell even within a code span, unless an odd number of backslashes precedes it."""
+    """Escape a cell's pipes. One ends a cell even in a code span, unless an odd number of backslashes precedes it."""
     *before_pipes, last = markdown.split("|")
-    return "".join(part + part[len(part.rstrip("\\")) :] + "\\|" for part in before_pipes) + last
+    escaped = ""
+    for part in before_pipes:
+        trailing_backslashes = part[len(part.rstrip("\\")) :]
+        escaped += part + trailing_backslashes + "\\|"
+    return escaped + last
 
 
 def _inline(text: str) -> str:
@@ -61,5 +66,5 @@ def _word(word: str) -> str:
 
 
 def _not_a_block(markdown: str) -> str:
-    """At the start of a line, these would open a list or underline a heading."""
+    """Escape a first character that would open a list or underline a heading."""
     return re.sub(r"^(?:(\d+)(?=[.)](?: |$))|(?=[-+=]))", r"\1\\", markdown)

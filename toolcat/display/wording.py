@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 
 def collapse(text: str) -> str:
+    """Return a text on one line, with single spaces."""
     return " ".join(text.split())
 
 
@@ -12,7 +13,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def listing(items: Iterable[str], most: int = 4, last: str = "and") -> str:
-    """`a, b and c`, or `a, b, c and 5 more`."""
+    """Join items as in a sentence: `a, b and c`, or `a, b, c and 5 more` if there are more than `most`."""
     shown = list(items)
     if len(shown) > most:
         shown = [*shown[: most - 1], f"{len(shown) - most + 1:,} more"]
@@ -20,10 +21,12 @@ def listing(items: Iterable[str], most: int = 4, last: str = "and") -> str:
 
 
 def quoted(items: Iterable[str], most: int = 4, last: str = "and") -> str:
+    """Join names as `listing` does, each in backticks."""
     return listing((f"`{shorten(item, 140)}`" for item in items), most, last)
 
 
 def shorten(text: str, width: int) -> str:
+    """Cut a text to a width, between words if possible, and mark the cut with an ellipsis."""
     if len(text) <= width:
         return text
     head = text[: width - 1]

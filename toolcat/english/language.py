@@ -21,6 +21,8 @@ _CODE = re.compile(r"`[^`]{1,200}`|https?://\S+|\"[^\"]{1,40}\"")
 _WORD = re.compile(r"[^\W\d]\w*")
 _LAST_LATIN = "\u024f"
 _SAMPLE = 400
+_MOST_OTHER_SCRIPT_SHARE = 0.15
+_MOST_FOREIGN_WORD_SHARE = 0.15
 
 
 @lru_cache(maxsize=300_000)
@@ -32,10 +34,10 @@ def is_english(text: str) -> bool:
     found = [word for word in _WORD.findall(_CODE.sub(" ", sample)) if "_" not in word]
     other_script = sum(letter > _LAST_LATIN for word in found if not word.isascii() for letter in word)
     # Text in other scripts keeps its product names in Latin letters, and needs fewer letters for a word.
-    if other_script > 0.15 * sum(map(len, found)):
+    if other_script > _MOST_OTHER_SCRIPT_SHARE * sum(map(len, found)):
         return False
     # Capitals within a sentence mark names, which keep their own language.
     lowered = [word.lower() for word in found[:1] + [word for word in found[1:] if word[0].islower()]]
     foreign = sum(word in _FOREIGN_WORDS or not word.isascii() for word in lowered)
     english = sum(word in STOP_WORDS and word not in _ALSO_FOREIGN for word in lowered)
-    return foreign <= english or foreign < 0.15 * len(lowered)
+    return foreign <= english or foreign < _MOST_FOREIGN_WORD_SHARE * len(lowered)

@@ -51,20 +51,28 @@ class Lexicon:
         return cache(lambda word: self.abbreviations.get(singular(word), singular(word)))
 
     def meaning(self, noun: str) -> str:
+        """Return the noun that stands for this one and all its synonyms."""
         return self.objects.get(noun, noun)
 
     def spelled_out(self, word: str) -> str:
-        """`workitem` as `work item`."""
-        return next((" ".join(parts) for parts in self.compounds if "".join(parts) == word and len(parts[0]) > 3), word)
+        """Return a compound as separate words, such as `work item` for `workitem`. Any other word is unchanged."""
+        for parts in self.compounds:
+            if "".join(parts) == word and len(parts[0]) > 3:
+                return " ".join(parts)
+        return word
 
     def _verb(self, word: str) -> str:
         if word in self.actions:
             return self.actions[word]
-        forms = (word[:-3], word[:-3] + "e", word[:-4]) if word.endswith("ing") else (singular(word),)
+        if word.endswith("ing"):
+            root = word.removesuffix("ing")
+            forms = [root, root + "e", root[:-1]]  # As in `listing`, `creating` and `getting`.
+        else:
+            forms = [singular(word)]
         return next((self.actions[form] for form in forms if form in self.actions), "")
 
     def with_synonyms(self, groups: Iterable[Iterable[str]]) -> "Lexicon":
-        """With a team's own synonyms. A group that holds a plain verb is a group of actions."""
+        """Return a lexicon that also has a team's synonyms. A group that holds a plain verb is a group of actions."""
         actions, objects, compounds = dict(self.actions), dict(self.objects), set(self.compounds)
         for group in groups:
             phrases = [[*parts[:-1], singular(parts[-1])] for term in group if (parts := words(term))]
@@ -78,6 +86,7 @@ class Lexicon:
 
 
 def _unite(meanings: dict[str, str], terms: list[str]) -> None:
+    """Give the terms, and every synonym that they already have, the meaning of the first."""
     joined = {meanings.get(term, term) for term in terms}
     for word in [*(word for word, meaning in meanings.items() if meaning in joined), *terms]:
         meanings[word] = meanings.get(terms[0], terms[0])

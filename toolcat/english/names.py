@@ -17,10 +17,15 @@ MANNER_WORDS = frozenset({"by", "with", "without", "using", "via", "as", "near",
 _GRAMMAR = _CONJUNCTIONS | SCOPE_WORDS | MANNER_WORDS
 _VERSION = re.compile(r"v\d{1,2}|\d")
 _FEWEST_OF_A_SERVICE = 3
+_NEARLY_ALL = 0.9
 
 
 class ParsedName(NamedTuple):
-    """`jira_get_issue_comments_by_author_v2`: jira, get, (issue, comment), by (author), edition v2."""
+    """The parts of a tool's name.
+
+    `jira_get_issue_comments_by_author_v2` has the service `jira`, the verb `get`, the objects `issue` and `comment`,
+    the manner `by author` and the edition `v2`.
+    """
 
     words: tuple[str, ...]
     service: str
@@ -52,6 +57,7 @@ def name_words(name: str, lexicon: Lexicon) -> tuple[str, ...]:
 
 
 def join_compounds(split: list[str], lexicon: Lexicon) -> list[str]:
+    """Join each pair of words that the lexicon knows as one, such as `pull request`."""
     if lexicon.compound_openings.isdisjoint(split):
         return split
     joined: list[str] = []
@@ -74,14 +80,16 @@ def parse_names(tools: Iterable[Tool], lexicon: Lexicon | None = None) -> dict[T
         for tool, parts in split.items():
             length = _service_length(parts, services)
             own_verb = (
-                len(parts) > length + 1 and parts[length] not in lexicon.actions and _opens_with(tool, parts[length])
+                len(parts) > length + 1
+                and parts[length] not in lexicon.actions
+                and _summary_uses_as_verb(tool, parts[length])
             )
             parsed[tool] = parse_words(parts, lexicon, length, opens_with_verb=own_verb)
     return {tool: parsed[tool] for tool in order}
 
 
-def _opens_with(tool: Tool, word: str) -> bool:
-    """No lexicon has every verb, but `Withdraw a book` shows that `withdraw` is one."""
+def _summary_uses_as_verb(tool: Tool, word: str) -> bool:
+    """Whether a tool's text opens with this word as a verb, as in `Withdraw a book`. No lexicon has every verb."""
     opening = (tool.stated_summary or tool.description)[:40].lower().split()
     return len(opening) > 1 and singular(opening[0]) == word and opening[1] in ("a", "an", "the")
 
@@ -89,17 +97,11 @@ def _opens_with(tool: Tool, word: str) -> bool:
 def parse_words(
     parts: tuple[str, ...], lexicon: Lexicon, service_length: int = 0, *, opens_with_verb: bool = False
 ) -> ParsedName:
+    """Sort a name's words into its parts. The first `service_length` of them name the service."""
     rest = [word for word in parts[service_length:] if word not in _ARTICLES]
-    editions: list[str] = []
-    if len(rest) > 1 and rest[-1][-1].isdigit() and (numbered := re.fullmatch(r"([a-z]{4,})([2-9])", rest[-1])):
-        rest[-1:] = numbered.groups()
-    while len(rest) > 1 and (rest[-1] in lexicon.editions or (rest[-1][-1].isdigit() and _VERSION.fullmatch(rest[-1]))):
-        editions.append(rest.pop())
-    at = 0 if opens_with_verb and rest else _verb_position(rest, lexicon)
-    verbs = [] if at is None else [rest.pop(at)]
-    while at is not None and at + 1 < len(rest) and rest[at] in _CONJUNCTIONS and rest[at + 1] in lexicon.actions:
-        verbs.append(rest[at + 1])
-        del rest[at : at + 2]
+    editions = _take_trailing_editions(rest, lexicon)
+    verb_at = 0 if opens_with_verb and rest else _verb_position(rest, lexicon)
+    verbs = [] if verb_at is None else _take_verbs(rest, verb_at, lexicon)
     objects: list[str] = []
     scope: list[str] = []
     manner: list[str] = []
@@ -109,7 +111,7 @@ def parse_words(
             part.append(lexicon.noun(word))
             last_object = word if part is objects else last_object
         # `new_issue` as an object is a kind of issue, but `advanced_search` is an edition of `search`.
-        elif (at is not None and position < at and word in lexicon.editions) or (word[0] == "v" and word[1:].isdigit()):
+        elif (word in lexicon.editions and verb_at is not None and position < verb_at) or _is_version(word):
             editions.append(word)
         elif word in lexicon.batch and part is objects:
             batch = True
@@ -123,13 +125,45 @@ def parse_words(
             last_object = word if part is objects else last_object
     plural = singular(last_object) != last_object or last_object.endswith("ics")
     actions = tuple(lexicon.actions.get(verb, verb) for verb in verbs)
-    service = " ".join(parts[:service_length])
-    phrases = (tuple(objects), tuple(scope), tuple(manner), tuple(editions))
-    return ParsedName(parts, service, "".join(verbs[:1]), actions, *phrases, batch, plural)
+    return ParsedName(
+        words=parts,
+        service=" ".join(parts[:service_length]),
+        verb=verbs[0] if verbs else "",
+        actions=actions,
+        objects=tuple(objects),
+        scope=tuple(scope),
+        manner=tuple(manner),
+        editions=tuple(editions),
+        batch=batch,
+        plural=plural,
+    )
+
+
+def _is_version(word: str) -> bool:
+    return word[0] == "v" and word[1:].isdigit()
+
+
+def _take_trailing_editions(rest: list[str], lexicon: Lexicon) -> list[str]:
+    """Remove and return the last words of a name that mark an edition, such as `v2`, or the 2 of `search2`."""
+    if len(rest) > 1 and rest[-1][-1].isdigit() and (numbered := re.fullmatch(r"([a-z]{4,})([2-9])", rest[-1])):
+        rest[-1:] = numbered.groups()
+    editions = []
+    while len(rest) > 1 and (rest[-1] in lexicon.editions or _VERSION.fullmatch(rest[-1])):
+        editions.append(rest.pop())
+    return editions
+
+
+def _take_verbs(rest: list[str], at: int, lexicon: Lexicon) -> list[str]:
+    """Remove and return the verb at a position, and those joined to it as in `create_or_update`."""
+    verbs = [rest.pop(at)]
+    while at + 1 < len(rest) and rest[at] in _CONJUNCTIONS and rest[at + 1] in lexicon.actions:
+        verbs.append(rest[at + 1])
+        del rest[at : at + 2]
+    return verbs
 
 
 def _verb_position(parts: list[str] | tuple[str, ...], lexicon: Lexicon) -> int | None:
-    """The first sure verb. Failing that, a doubtful one at the start, at the end, or anywhere."""
+    """Return where a name's verb is, or None. A word that is only a verb wins over one that is also a noun."""
     found = [position for position, word in enumerate(parts) if word in lexicon.actions]
     if len(found) < 2:
         return found[0] if found else None
@@ -153,13 +187,14 @@ def _services(names: list[tuple[str, ...]], lexicon: Lexicon) -> set[tuple[str, 
     for length in (1, 2, 3):
         prefixes = Counter(parts[:length] for parts in names if len(parts) > length)
         prefix = max(prefixes, key=prefixes.__getitem__, default=())
-        if prefixes[prefix] < max(_FEWEST_OF_A_SERVICE, 0.9 * len(names)) or prefix[-1] in lexicon.actions:
+        if prefixes[prefix] < max(_FEWEST_OF_A_SERVICE, _NEARLY_ALL * len(names)) or prefix[-1] in lexicon.actions:
             break
         services.add(prefix)
     return services
 
 
 def _service_length(parts: tuple[str, ...], services: set[tuple[str, ...]]) -> int:
+    """Return how many of a name's first words are its service."""
     for length in (3, 2, 1) if services else ():
         if len(parts) > length and parts[:length] in services:
             return length

@@ -50,14 +50,14 @@ _INPUT = (
     r"urls?|uris?|quer(?:y|ies)|filters?|patterns?|strings?|arrays?|values?|numbers?|dates?|timestamps?|clause|limit|slug)"
 )
 _NAMES_INPUT = re.compile(rf"\b{_INPUT}\b")
-_ORDER = re.compile(
+_INSTRUCTION = re.compile(
     r"(?:optionally,? )?(?:pass|specify|supply|omit|accepts?|expects|takes (?:an? |the |one |two |optional )"
     r"(?!screenshot|snapshot|few|while|moment|long|minute|effect))\b"
     r"|(?:required|optional)(?: \w+){0,2}:|(?:\w+ )?(?:format|syntax|defaults?|params|parameters|arguments|inputs?):"
     r"|(?:available|valid|allowed|supported|possible|accepted) (?:values|options|types|actions|modes|categories)\b"
     r"|defaults? (?:to|is)\b|leave \S+(?: \S+)? (?:empty|blank|unset|out)|which (?:can be obtained|you can get)"
 )
-_WEAK_ORDER = re.compile(r"(?:optionally,? )?(?:provide|include|give|enter|send|identify|either|takes)\b")
+_WEAK_INSTRUCTION = re.compile(r"(?:optionally,? )?(?:provide|include|give|enter|send|identify|either|takes)\b")
 _CHOICE = re.compile(r"(?:optionally,? )?(?:use|set|filter|scope|choose|select|call|narrow|sort)\b")
 _FILTERING = re.compile(r"(?:optionally,? )?(?:filter|scope|narrow|sort)\b")
 _GOES_ON = re.compile(r"^otherwise\b|\b(?:parameters?|arguments?|null|omit\w*)\b")
@@ -117,10 +117,11 @@ def without_spans(text: str, spans: list[Span]) -> str:
 
 
 def _sentence_spans(tool: Tool, sentence: str, opening: bool) -> list[Span]:
+    """Return the parameter text of one sentence. Neighbouring clauses join into one span."""
     asides = [aside.span() for aside in _ASIDE.finditer(sentence)] if "(" in sentence else []
     clauses = list(_clauses(sentence, asides))
     spans: list[Span] = []
-    follows_one = False
+    follows_parameter_text = False
     for number, (start, end) in enumerate(clauses):
         clause = sentence[start:end]
         inner = [(first, last) for first, last in asides if start <= first < end]
@@ -128,20 +129,33 @@ def _sentence_spans(tool: Tool, sentence: str, opening: bool) -> list[Span]:
         if opening and number == 0:
             found = _opens_with_parameters(tool, clause)
         else:
-            found = len(_TYPED.findall(clause.lower())) > 1 or _explains_call(tool, bare)
-            found = found or (follows_one and bool(_GOES_ON.search(bare.lower())))
-            found = found or ("(e.g" in clause and bool(_FILTERING.match(_after_lead_in(bare.lower()))))
-        if found:
-            spans.append(Span(spans.pop().start if follows_one else start, end, False))
+            found = _is_later_parameter_clause(tool, clause, bare, follows_parameter_text)
+        if found and follows_parameter_text:
+            spans[-1] = spans[-1]._replace(end=end)
+        elif found:
+            spans.append(Span(start, end, whole_sentence=False))
         else:
-            spans += [Span(a, b, False) for a, b in inner if _aside_explains_call(tool, sentence[a + 1 : b - 1], bare)]
-        follows_one = found
-    if spans and spans[0][:2] == (0, clauses[-1][1]):
-        return [Span(0, len(sentence), True)]
+            for first, last in inner:
+                if _aside_explains_call(tool, sentence[first + 1 : last - 1], bare):
+                    spans.append(Span(first, last, whole_sentence=False))
+        follows_parameter_text = found
+    _, last_clause_end = clauses[-1]
+    if spans and spans[0].start == 0 and spans[0].end == last_clause_end:
+        return [Span(0, len(sentence), whole_sentence=True)]
     return spans
 
 
+def _is_later_parameter_clause(tool: Tool, clause: str, bare: str, follows_parameter_text: bool) -> bool:
+    """Whether a clause after the opening one is parameter text. `bare` is the clause without its asides."""
+    if len(_TYPED.findall(clause.lower())) > 1 or _explains_call(tool, bare):
+        return True
+    if follows_parameter_text and _GOES_ON.search(bare.lower()):
+        return True
+    return "(e.g" in clause and bool(_FILTERING.match(_after_lead_in(bare.lower())))
+
+
 def _clauses(sentence: str, asides: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each clause of a sentence. No clause ends inside an aside."""
     start = 0
     for joint in _BREAK.finditer(sentence):
         if not any(first < joint.start() < last for first, last in asides):
@@ -151,11 +165,13 @@ def _clauses(sentence: str, asides: list[tuple[int, int]]) -> Iterator[tuple[int
 
 
 def _after_lead_in(lowered: str) -> str:
+    """Return a clause without opening words such as `note:`, `please` or `you must`."""
     lead_in = _LEAD_IN.match(lowered)
     return lowered[lead_in.end() :] if lead_in else lowered
 
 
 def _opens_with_parameters(tool: Tool, clause: str) -> bool:
+    """Whether a summary's first clause is parameter text, where it should state the purpose."""
     lowered = clause.lower()
     typed = _TYPED.search(lowered) if "(" in clause or ":" in clause else None
     # `Rename a file given path (string)` still holds the purpose; `path (string)` does not.
@@ -166,25 +182,26 @@ def _opens_with_parameters(tool: Tool, clause: str) -> bool:
         ("args:", "input:", "inputs:", "arguments:", "parameters:", "params:", "required:", ":param", "param ")
     ):
         return True
-    # `Pass the turn` and `Takes a photo` are purposes, so an order alone is not enough.
+    # `Pass the turn` and `Takes a photo` are purposes, so an imperative alone is not enough.
     if rest.startswith(("pass ", "specify ", "supply ", "expects ")) and _names_input(tool, rest):
         return True
     demands = rest.startswith(("takes ", "accepts ", "requires ", "expects ", "pass ", "specify "))
-    return (demands or " REQUIRED" in clause or "MANDATORY" in clause) and _mentions(tool, clause) > 0
+    return (demands or " REQUIRED" in clause or "MANDATORY" in clause) and _count_mentions(tool, clause) > 0
 
 
 def _explains_call(tool: Tool, clause: str) -> bool:
+    """Whether a clause says how to fill in the call. The first test that applies decides."""
     clause = _LINK_TARGET.sub("", clause)
     lowered = clause.lower()
     rest = _after_lead_in(lowered)
     if _OCCASION.match(rest) or _ABOUT_ELSEWHERE.search(rest):
         return False
-    mentions = _mentions(tool, clause)
-    if _ORDER.match(rest):
+    mentions = _count_mentions(tool, clause)
+    if _INSTRUCTION.match(rest):
         return mentions > 0 or not _PREREQUISITE.search(rest)
     if _points_to_tool(tool, clause) and not (mentions and "parameter" in rest):
         return False
-    if (fronted := _FRONTED.match(rest)) and _gives_order(tool, _after_lead_in(rest[fronted.end() :]), mentions):
+    if (fronted := _FRONTED.match(rest)) and _gives_instruction(tool, _after_lead_in(rest[fronted.end() :]), mentions):
         return True
     if _STATEMENT.search(lowered) or _CONSTRAINT.search(lowered):
         return mentions > 0 or not _PREREQUISITE.search(lowered)
@@ -198,14 +215,14 @@ def _explains_call(tool: Tool, clause: str) -> bool:
         return True
     if rest.startswith(("require", "needs ")) or _IS_NEEDED.search(rest):
         return bool(_CAPITALISED_INPUT.search(clause)) or _names_input(tool, rest)
-    return _gives_order(tool, rest, mentions) or _quotes_values(tool, clause, 1 if _CHOICE.match(rest) else 2)
+    return _gives_instruction(tool, rest, mentions) or _quotes_values(tool, clause, 1 if _CHOICE.match(rest) else 2)
 
 
-def _gives_order(tool: Tool, rest: str, mentions: int) -> bool:
+def _gives_instruction(tool: Tool, rest: str, mentions: int) -> bool:
     """Whether a lower-cased clause tells the caller what to put in."""
-    if _ORDER.match(rest) or (mentions and (_WEAK_ORDER.match(rest) or _CHOICE.match(rest))):
+    if _INSTRUCTION.match(rest) or (mentions and (_WEAK_INSTRUCTION.match(rest) or _CHOICE.match(rest))):
         return True
-    if _WEAK_ORDER.match(rest):
+    if _WEAK_INSTRUCTION.match(rest):
         return _names_input(tool, rest)
     return bool(_FILTERING.match(rest) and "e.g" in rest) or bool(_CHOICE.match(rest) and " specify " in rest)
 
@@ -218,11 +235,12 @@ def _speaks_of_mention(tool: Tool, clause: str, mentions: int) -> bool:
 
 
 def _names_input(tool: Tool, rest: str) -> bool:
+    """Whether a clause speaks of an input, and not of a prerequisite such as a permission."""
     return not _PREREQUISITE.search(rest) and bool(_NAMES_INPUT.search(rest) or spoken_of(tool.parameters, rest))
 
 
 def _points_to_tool(tool: Tool, clause: str) -> bool:
-    """`use list_orders instead`: the first thing to use is an identifier, and no parameter."""
+    """Whether a clause sends the reader to another tool, as in `use list_orders instead`."""
     for target in _POINTER.findall(clause):
         if "_" in target or target.count("-") > 1 or _IDENTIFIER.fullmatch(target):
             return target not in field_names(tool) and not _could_be_parameter(tool, target)
@@ -230,6 +248,7 @@ def _points_to_tool(tool: Tool, clause: str) -> bool:
 
 
 def _aside_explains_call(tool: Tool, aside: str, clause: str) -> bool:
+    """Whether the text in a pair of brackets gives a default, a type, an instruction or a list of values."""
     lowered = aside.lower()
     if (
         lowered.startswith(("default", "must ", "format:"))
@@ -245,7 +264,7 @@ def _aside_explains_call(tool: Tool, aside: str, clause: str) -> bool:
     return listed or bool(re.search(r"\boptional \w+ *$", clause))
 
 
-def _mentions(tool: Tool, clause: str) -> int:
+def _count_mentions(tool: Tool, clause: str) -> int:
     """How many parameters the clause names in a way that prose would not: `as_code`, asCode or in quotes."""
     found = {*_IDENTIFIER.findall(clause), *_QUOTED.findall(clause), *re.findall(r"\b(\w++)=", clause)}
     if tool.parameters:
@@ -254,7 +273,10 @@ def _mentions(tool: Tool, clause: str) -> int:
 
 
 def _could_be_parameter(tool: Tool, name: str) -> bool:
-    """Without a schema, an identifier that holds a verb is taken for another tool, and `iPhone` for a brand."""
+    """Whether an identifier looks like a parameter's name, for a tool that has no schema to ask.
+
+    One that holds a verb is taken for another tool, and one like `iPhone` for a brand.
+    """
     parts = words(name)
     if name == tool.name or not parts or len(parts[0]) < 2 or name.endswith("OS") or not name[0].islower():
         return False
@@ -267,5 +289,6 @@ def _could_be_parameter(tool: Tool, name: str) -> bool:
 
 
 def _quotes_values(tool: Tool, clause: str, fewest: int) -> bool:
+    """Whether a clause quotes at least `fewest` of the tool's enum values."""
     quoted = {value.lower() for value in _QUOTED.findall(clause)}
     return len(quoted) >= fewest and len(quoted & enum_values(tool)) >= fewest

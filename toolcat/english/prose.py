@@ -60,11 +60,12 @@ def _without_markup(text: str, whole: str) -> str:
 
 
 def _is_markup(tag: str, whole: str) -> bool:
-    """A tag that is never closed is being talked about, as in `every <form> element`."""
+    """Whether a tag is markup. One that is never closed is being talked about, as in `every <form> element`."""
     return tag.lower() in ("br", "p", "li") or f"</{tag}>" in whole
 
 
 def prose_sentences(description: str) -> Iterator[Sentence]:
+    """Yield a description's sentences, except those under a heading or label such as `Returns` or `Example`."""
     heading = ""
     for block, is_item in _blocks(_without_reference_text(description[:_LONGEST_READ])):
         if not is_item and _is_title(block) and not _opens_a_list(block):
@@ -95,21 +96,23 @@ def _without_reference_text(description: str) -> str:
 
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:
-    """Paragraphs, headings and list items, each on one line."""
-    held: list[str] = []
+    """Yield each paragraph, heading and list item on one line, with whether it is a list item."""
+    block_lines: list[str] = []
     is_item = False
     for line in [*map(str.strip, text.splitlines()), ""]:
         line = line.lstrip("> ")
         marker = LIST_MARKER.match(line)
-        wrapped = bool(held) and line[:1].islower() and not held[-1].endswith((".", ":"))
-        alone = not wrapped and not marker and _is_title(line)
+        wrapped = bool(block_lines) and line[:1].islower() and not block_lines[-1].endswith((".", ":"))
+        is_title = not wrapped and not marker and _is_title(line)
         # A short line without a full stop, then a capital, is two statements.
-        restarts = bool(held) and line[:1].isupper() and len(held[-1]) < 60 and held[-1][-1].isalnum()
-        if held and (not line or marker or alone or restarts or _LABEL.match(line)):
-            yield " ".join(held), is_item
-            held = []
-        if alone:
+        restarts = (
+            bool(block_lines) and line[:1].isupper() and len(block_lines[-1]) < 60 and block_lines[-1][-1].isalnum()
+        )
+        if block_lines and (not line or marker or is_title or restarts or _LABEL.match(line)):
+            yield " ".join(block_lines), is_item
+            block_lines = []
+        if is_title:
             yield line, False
         elif line:
-            is_item = bool(marker) or (is_item and bool(held))
-            held.append(line[marker.end() :] if marker else line)
+            is_item = bool(marker) or (is_item and bool(block_lines))
+            block_lines.append(line[marker.end() :] if marker else line)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from toolcat.english.words import words
 from toolcat.model import Json, Tool
 from toolcat.schema.definitions import resolve_reference
+from toolcat.schema.parts import listed
 
 
 def _fields(tool: Tool) -> Iterator[tuple[str, Json]]:
@@ -17,12 +18,13 @@ def _fields(tool: Tool) -> Iterator[tuple[str, Json]]:
 
 
 def _with_variants(tool: Tool, schema: Json) -> list[dict[str, Json]]:
+    """Return a schema, its `items`, the branches of both, and what any of these refers to."""
     if not isinstance(schema, dict):
         return []
     found = [schema, schema.get("items")]
     for holder in [holder for holder in found if isinstance(holder, dict)]:
         for keyword in ("anyOf", "oneOf"):
-            found += variants if isinstance(variants := holder.get(keyword), list) else []
+            found += listed(holder, keyword)
     holders = [holder for holder in found if isinstance(holder, dict)]
     references = (holder["$ref"] for holder in holders if isinstance(holder.get("$ref"), str))
     targets = filter(None, (resolve_reference(tool.input_schema, reference) for reference in references))

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from toolcat.display.wording import collapse
 
 
-class Entry(NamedTuple):
+class ParameterEntry(NamedTuple):
+    """One parameter's entry in a section, with its span in the description."""
+
     name: str
     text: str
     """What it says of the parameter, without name and type, on one line. It may be empty."""
@@ -20,7 +22,7 @@ class Entry(NamedTuple):
 class Section(NamedTuple):
     start: int
     end: int
-    entries: tuple[Entry, ...]
+    entries: tuple[ParameterEntry, ...]
 
 
 class _Line(NamedTuple):
@@ -64,7 +66,7 @@ def parameter_sections(description: str) -> list[Section]:
     sections = []
     number = 0
     while number < len(lines):
-        section = _tagged(lines, number) or _headed(lines, number) or _inline(lines[number])
+        section = _tagged_section(lines, number) or _headed_section(lines, number) or _inline_section(lines[number])
         number += 1
         if section:
             sections.append(section)
@@ -84,12 +86,13 @@ def _lines(description: str) -> list[_Line]:
 
 
 def _next_text(lines: list[_Line], number: int) -> int:
+    """Return the number of the first line from this one on that is not blank."""
     while number < len(lines) and not lines[number].text:
         number += 1
     return number
 
 
-def _entry(lines: list[_Line], number: int, name: str, text: str) -> tuple[Entry, int]:
+def _entry(lines: list[_Line], number: int, name: str, text: str) -> tuple[ParameterEntry, int]:
     """An entry with the lines that continue it, and the number of the line after them."""
     first, parts, after = lines[number], [text], number + 1
     while after < len(lines) and (line := lines[after]).text:
@@ -98,16 +101,17 @@ def _entry(lines: list[_Line], number: int, name: str, text: str) -> tuple[Entry
             break
         parts.append(line.text)
         after += 1
-    return Entry(name, collapse(" ".join(parts)), first.start, lines[after - 1].end), after
+    return ParameterEntry(name, collapse(" ".join(parts)), first.start, lines[after - 1].end), after
 
 
-def _section(start: int, entries: list[Entry]) -> Section | None:
+def _section(start: int, entries: list[ParameterEntry]) -> Section | None:
     return Section(start, entries[-1].end, tuple(entries)) if entries else None
 
 
-def _tagged(lines: list[_Line], number: int) -> Section | None:
+def _tagged_section(lines: list[_Line], number: int) -> Section | None:
+    """Read a run of `:param x:` or `@param x` lines, if one starts at this line."""
     start = lines[number].start
-    entries: list[Entry] = []
+    entries: list[ParameterEntry] = []
     while number < len(lines):
         line = lines[number]
         if tag := _TAG.match(line.text):
@@ -121,16 +125,18 @@ def _tagged(lines: list[_Line], number: int) -> Section | None:
     return _section(start, entries)
 
 
-def _headed(lines: list[_Line], number: int) -> Section | None:
+def _headed_section(lines: list[_Line], number: int) -> Section | None:
+    """Read a heading such as `Args:` and the entries or table under it, if one starts at this line."""
     heading = lines[number]
     if not _HEADING.fullmatch(heading.text):
         return None
     number = _next_text(lines, number + 1)
     underlined = number < len(lines) and not lines[number].text.strip("-=")
-    number = _next_text(lines, number + underlined)
+    if underlined:
+        number = _next_text(lines, number + 1)
     if number < len(lines) and lines[number].text.startswith("|"):
-        return _section(heading.start, _rows(lines, number + 2))
-    entries: list[Entry] = []
+        return _section(heading.start, _table_entries(lines, number + 2))
+    entries: list[ParameterEntry] = []
     style = None
     while number < len(lines) and (found := _ENTRY.match(lines[number].text)):
         line, bulleted = lines[number], bool(found["bullet"])
@@ -156,24 +162,26 @@ def _is_title(found: re.Match[str], text: str) -> bool:
     return not found["bullet"] and name[0].isupper() and (not text or bool(_OTHER_TITLE.fullmatch(name)))
 
 
-def _rows(lines: list[_Line], number: int) -> list[Entry]:
+def _table_entries(lines: list[_Line], number: int) -> list[ParameterEntry]:
     entries = []
     while number < len(lines) and (row := _ROW.match(lines[number].text)):
         line = lines[number]
-        entries.append(Entry(row["name"], line.text.strip("| ").rpartition("|")[2].strip(), line.start, line.end))
+        entries.append(
+            ParameterEntry(row["name"], line.text.strip("| ").rpartition("|")[2].strip(), line.start, line.end)
+        )
         number += 1
     return entries
 
 
-def _inline(line: _Line) -> Section | None:
-    """`Args: path (str), depth (int, optional)`, within one line."""
+def _inline_section(line: _Line) -> Section | None:
+    """Read a section that lies within one line, such as `Args: path (str), depth (int, optional)`."""
     heading = _INLINE_HEADING.search(line.text) if ":" in line.text else None
     if not heading:
         return None
     entries, position = [], heading.end()
     while found := _INLINE_ENTRY.match(line.text, position):
         text = found["text"] or found["aside"][1:-1]
-        entries.append(Entry(found["name"], text, line.start + found.start(), line.start + found.end()))
+        entries.append(ParameterEntry(found["name"], text, line.start + found.start(), line.start + found.end()))
         if not line.text.startswith((", ", "; "), found.end()):
             break
         position = found.end() + 2

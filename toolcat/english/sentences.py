@@ -7,6 +7,7 @@ _OTHER_ENDINGS = re.compile(r"""[!?]|\.["'*_)\]\s]""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|resp|a\.k\.a|u\.s|mr|mrs|dr))$", re.I)
 _WEAK_ABBREVIATION = re.compile(r"(?:\b(?:etc|max|min|no|inc|ltd|ex)|\.\.)$", re.I)
 _LONGEST_ASIDE = 400
+_LOOK_BEHIND = 8
 
 
 def sentence_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
@@ -26,7 +27,7 @@ def sentence_spans(text: str, most: int | None = None) -> list[tuple[int, int]]:
             aside_end = text.find(")" if found == "(" else "]", end, end + _LONGEST_ASIDE)
         elif _ends_sentence(text, start, mark):
             spans.append((start, end))
-            start = end + text.startswith(" ", end)
+            start = end + 1 if text.startswith(" ", end) else end
     if start < len(text) and len(spans) != most:
         spans.append((start, len(text)))
     return spans
@@ -37,14 +38,18 @@ def sentences(text: str, most: int | None = None) -> list[str]:
 
 
 def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
+    """Whether a punctuation mark or closing bracket ends the sentence that began at `start`."""
     found, following = mark[0], text[mark.end() : mark.end() + 2]
-    before = text[max(start, mark.start() - 8) : mark.start()]
+    before = text[max(start, mark.start() - _LOOK_BEHIND) : mark.start()]
     if found in ")]":
         return before.endswith((".", "!", "?")) and following[:1] == " " and following[1:].isupper()
     if found[0] != ".":
         return not before.endswith(" ")
-    if before[-5:].isalpha() and len(before) == 8 and before[-6:].lower() != "approx" and found == ".":
+    # A shortcut for the usual case: no abbreviation but `approx` has five letters in a row.
+    after_long_word = len(before) == _LOOK_BEHIND and before[-5:].isalpha() and before[-6:].lower() != "approx"
+    if found == "." and after_long_word:
         return True
-    if _ABBREVIATION.search(before) or (mark.start() - start <= 2 and before.isdigit()):
+    after_list_number = mark.start() - start <= 2 and before.isdigit()
+    if after_list_number or _ABBREVIATION.search(before):
         return False
     return following[1:].isupper() or not (found.startswith("..") or _WEAK_ABBREVIATION.search(before))

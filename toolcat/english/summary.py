@@ -26,9 +26,10 @@ _BLOCK_TAG = re.compile(
 
 
 def summary_of(tool: Tool) -> str:
+    """Return a skill's whole description, a tool's stated summary, or else the opening of its description."""
     if tool.is_skill:
         return collapse(tool.description)
-    return (tool.stated_summary and collapse(tool.stated_summary)) or summarize(tool.description)
+    return collapse(tool.stated_summary) or summarize(tool.description)
 
 
 def summary_line(tool: Tool) -> str:
@@ -49,6 +50,7 @@ def summarize(description: str) -> str:
 
 
 def opening_paragraph(description: str) -> str:
+    """Return the first paragraph after any headings, on one line."""
     if description.isprintable() and description[:1].isalpha() and ":" not in description and "<" not in description:
         # One line with no room for a heading or a section, as most are.
         return collapse(description)
@@ -79,6 +81,7 @@ def _is_underlined(lines: list[str], number: int) -> bool:
 
 
 def _skip_headings(lines: list[str]) -> int:
+    """Return the number of the first line that is neither blank nor a heading."""
     for number, line in enumerate(lines):
         # `Args:` introduces no summary, and `Lists these things:` is one.
         opens_prose = _SECTION.match(line) or (line.endswith(":") and len(line.split()) > 2 and line[-2:].islower())

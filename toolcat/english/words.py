@@ -37,12 +37,13 @@ def stem(word: str) -> str:
 
 
 def content_stems(text: str) -> list[str]:
+    """Return the stems of a text's words, without stop words."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
 @lru_cache(maxsize=200_000)
 def singular(word: str) -> str:
-    """Gentler than a stem: `tracing` and `trace`, or `user` and `use`, stay apart."""
+    """Return a word's singular. Unlike a stem, it keeps `tracing` and `trace`, or `user` and `use`, apart."""
     if irregular := _IRREGULAR.get(word):
         return irregular
     if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "us", "sis")) or word in _NOT_PLURAL:

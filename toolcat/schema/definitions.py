@@ -54,7 +54,11 @@ def reachable_definitions(schema: Mapping[str, Json]) -> set[Keys]:
         for reference in set(references_within(pending.pop())) - followed:
             followed.add(reference)
             found = resolve_reference(schema, reference)
-            if found and (keys := found[0][:2]) in defined and keys not in reached:
+            if not found:
+                continue
+            target_keys, _ = found
+            keys = target_keys[:2]  # A reference into part of a definition uses that definition.
+            if keys in defined and keys not in reached:
                 reached.add(keys)
                 pending.append(defined[keys])
     return reached

@@ -9,6 +9,7 @@ def types_of(schema: Schema) -> list[Json]:
 
 
 def listed(schema: Schema, keyword: str) -> list[Json]:
+    """Return a keyword's list; empty if it is absent or no list."""
     value = schema.get(keyword)
     return value if isinstance(value, list) else []
 

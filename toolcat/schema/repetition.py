@@ -16,6 +16,8 @@ _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,23}")
 
 
 class _Shape(NamedTuple):
+    """A distinct subschema. Its children are the keys and shape numbers of the subschemas directly inside it."""
+
     schema: Schema
     children: list[tuple[Keys, int]]
     size: int
@@ -41,18 +43,18 @@ class Hoister:
 
         It is returned itself where nothing is worth moving, or where moving could change what a `$ref` means.
         """
-        root = self._number(schema)
-        reached = self._reached(root)
-        home = "definitions" if "definitions" in schema and "$defs" not in schema else "$defs"
-        defined = schema.get(home, {})
-        if not isinstance(defined, dict) or not all(_movable(self._shapes[n].schema, schema) for n in reached):
+        root = self._shape_number(schema)
+        reached = self._shapes_within(root)
+        defs_keyword = "definitions" if "definitions" in schema and "$defs" not in schema else "$defs"
+        defined = schema.get(defs_keyword, {})
+        if not isinstance(defined, dict) or not all(_is_movable(self._shapes[n].schema, schema) for n in reached):
             return schema
-        names = self._names(root, reached, home)
+        names = self._names_to_hoist(root, reached, defs_keyword)
         if not names:
             return schema
 
         written: dict[int, Schema] = {}
-        uses: dict[int, Schema] = {number: {"$ref": f"#/{home}/{name}"} for number, name in names.items()}
+        uses: dict[int, Schema] = {number: {"$ref": f"#/{defs_keyword}/{name}"} for number, name in names.items()}
         for number in reversed(reached):
             shape = self._shapes[number]
             changes = [(keys, uses[child]) for keys, child in shape.children if child in uses]
@@ -60,13 +62,14 @@ class Hoister:
             if changes:
                 uses.setdefault(number, written[number])
         definitions = {name: written[number] for number, name in names.items()}
-        return {**written[root], home: {**written[root].get(home, {}), **definitions}}
+        return {**written[root], defs_keyword: {**written[root].get(defs_keyword, {}), **definitions}}
 
-    def _number(self, schema: Schema) -> int:
-        """Equal schemas get the same number, and a parent's is higher than its children's."""
+    def _shape_number(self, schema: Schema) -> int:
+        """Return a schema's number. Equal schemas share one, and a parent's is higher than its children's."""
         if known := self._by_identity.get(id(schema)):
-            return known[0]
-        children = [(keys, self._number(child)) for keys, child in subschemas(schema)]
+            number, _ = known
+            return number
+        children = [(keys, self._shape_number(child)) for keys, child in subschemas(schema)]
         shell = compact_json(replaced(schema, [(keys, 0) for keys, _ in children]) if children else schema)
         number = self._by_content.setdefault((shell, *children), len(self._shapes))
         if number == len(self._shapes):
@@ -75,8 +78,8 @@ class Hoister:
         self._by_identity[id(schema)] = number, schema
         return number
 
-    def _reached(self, root: int) -> list[int]:
-        """Parents first, in an order that depends on this schema alone."""
+    def _shapes_within(self, root: int) -> list[int]:
+        """Return the numbers of a shape and all inside it, parents first, in an order that no other schema affects."""
         finished: dict[int, None] = {}
 
         def visit(number: int) -> None:
@@ -88,18 +91,18 @@ class Hoister:
         visit(root)
         return list(reversed(finished))
 
-    def _names(self, root: int, reached: list[int], home: str) -> dict[int, str]:
+    def _names_to_hoist(self, root: int, reached: list[int], defs_keyword: str) -> dict[int, str]:
         """The shapes worth hoisting, outermost first, each with its name."""
         top = self._shapes[root]
-        existing = {child: str(keys[1]) for keys, child in top.children if keys[0] == home}
-        taken = set(top.schema.get(home, ()))
+        existing = {child: str(keys[1]) for keys, child in top.children if keys[0] == defs_keyword}
+        taken = set(top.schema.get(defs_keyword, ()))
         suffixes: Counter[str] = Counter()
         copies = {root: 1}
         steps: dict[int, list[Keys]] = defaultdict(list)
         names = {}
         for number in reached:
             shape, count = self._shapes[number], copies[number]
-            if (count - 1) * shape.size > count * _REFERENCE_SIZE + _DEFINITION_SIZE:
+            if _is_worth_hoisting(shape, count):
                 name = existing.get(number, "")
                 if not _PLAIN_NAME.fullmatch(name):
                     name = stem = _name_for(shape.schema, steps[number])
@@ -114,7 +117,14 @@ class Hoister:
         return names
 
 
-def _movable(part: Schema, root: Schema) -> bool:
+def _is_worth_hoisting(shape: _Shape, copies: int) -> bool:
+    saved = (copies - 1) * shape.size
+    added = copies * _REFERENCE_SIZE + _DEFINITION_SIZE
+    return saved > added
+
+
+def _is_movable(part: Schema, root: Schema) -> bool:
+    """Whether a subschema would mean the same after parts of the root have moved."""
     if not _SCOPING.isdisjoint(part) or isinstance(part.get("id"), str):
         return False
     if "$schema" in part and part != root:
@@ -129,13 +139,17 @@ def _movable(part: Schema, root: Schema) -> bool:
 
 
 def _name_for(schema: Schema, steps: list[Keys]) -> str:
-    """The model reads the name, so `recipient` must not point at something called `sender`."""
+    """Return a definition's name: its title, or the one property that uses it, or else `Shared`.
+
+    The model reads the name, so `recipient` must not point at something called `sender`.
+    """
     properties = {keys[1] if keys[0] == "properties" else None for keys in steps}
     candidates = (schema.get("title"), properties.pop() if len(properties) == 1 else None)
     return next((name for name in candidates if isinstance(name, str) and _PLAIN_NAME.fullmatch(name)), "Shared")
 
 
 def replaced(schema: Schema, changes: list[tuple[Keys, Json]]) -> Schema:
+    """Return a copy of a schema with some of its direct subschemas replaced."""
     copy: dict[Json, Json] = dict(schema)
     for keys, value in changes:
         if len(keys) == 1:

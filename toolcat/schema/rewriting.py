@@ -16,11 +16,12 @@ class Rewriter:
         self._done: dict[int, tuple[Schema, Schema]] = {}
 
     def rewrite(self, schema: Schema) -> Schema:
-        """The schema itself where nothing changes."""
+        """Return the edited schema, which is the same object if nothing changes."""
         if APPLICATORS.isdisjoint(schema):
             return self._edit(schema)
         if known := self._done.get(id(schema)):
-            return known[0]
+            rewritten, _ = known
+            return rewritten
         changes = [(keys, new) for keys, child in subschemas(schema) if (new := self.rewrite(child)) is not child]
         result = self._edit(replaced(schema, changes) if changes else schema)
         self._done[id(schema)] = result, schema

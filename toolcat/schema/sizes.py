@@ -21,24 +21,31 @@ class Size(NamedTuple):
 
 
 def size_of(schema: Schema, known: dict[int, Size]) -> Size:
-    """`known` holds earlier results by identity, for schemas that share subschemas."""
+    """Measure a schema and all inside it. `known` holds earlier results by identity, since schemas share parts."""
     if id(schema) in known:
         return known[id(schema)]
-    inner = [(keys[0] in DEFINITIONS, size_of(child, known)) for keys, child in subschemas(schema)]
-    sizes = [size for _, size in inner]
+    own_level = 1 if is_object(schema) else 0
+    levels = own_level
+    inner = []
+    for keys, child in subschemas(schema):
+        child_size = size_of(child, known)
+        inner.append(child_size)
+        # A definition is not nested in the object that holds it.
+        levels = max(levels, child_size.levels if keys[0] in DEFINITIONS else child_size.levels + own_level)
     properties, enum = properties_of(schema), listed(schema, "enum")
     enum_characters = sum(map(_length, enum))
-    named = [*properties, *(keys[1] for keys in definitions_of(schema))]
-    named += [schema["const"]] if "const" in schema else []
-    own_level = int(is_object(schema))
+    named = [*properties, *(name for _, name in definitions_of(schema))]
+    if "const" in schema:
+        named.append(schema["const"])
+    own_enums = frozenset([(len(enum), enum_characters)] if enum else [])
     size = Size(
-        len(properties) + sum(size.properties for size in sizes),
-        max([own_level, *(size.levels + (0 if is_definition else own_level) for is_definition, size in inner)]),
-        len(enum) + sum(size.enum_values for size in sizes),
-        enum_characters + sum(map(_length, named)) + sum(size.characters for size in sizes),
-        len(optional_names(schema)) + sum(size.optional_parameters for size in sizes),
-        sum(map(_is_union, properties.values())) + sum(size.union_parameters for size in sizes),
-        frozenset([(len(enum), enum_characters)] if enum else []).union(*(size.enums for size in sizes)),
+        properties=len(properties) + sum(each.properties for each in inner),
+        levels=levels,
+        enum_values=len(enum) + sum(each.enum_values for each in inner),
+        characters=enum_characters + sum(map(_length, named)) + sum(each.characters for each in inner),
+        optional_parameters=len(optional_names(schema)) + sum(each.optional_parameters for each in inner),
+        union_parameters=sum(map(_is_union, properties.values())) + sum(each.union_parameters for each in inner),
+        enums=own_enums.union(*(each.enums for each in inner)),
     )
     if schema:
         known[id(schema)] = size

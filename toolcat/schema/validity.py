@@ -16,7 +16,7 @@ _DIALECTS = {
 }
 DEFAULT_DIALECT = "2020-12"
 _TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
-_TYPE_SLIPS = {
+_INTENDED_TYPES = {
     "str": "string",
     "text": "string",
     "int": "integer",
@@ -39,7 +39,7 @@ class SchemaFault(NamedTuple):
     kind: str
     values: dict[str, object]
     holder: Keys
-    """Of the subschema that holds the keyword."""
+    """The keys of the subschema that holds the keyword."""
 
 
 def dialect_of(schema: Mapping[str, Json]) -> str:
@@ -72,14 +72,14 @@ def _explain(schema: Mapping[str, Json], dialect: str) -> Iterator[SchemaFault]:
     validator = validator_class(validator_class.META_SCHEMA)
     # One subschema at a time: the cause is then never buried in an `anyOf`, and depth costs no stack.
     for keys, subschema in walk_schema(schema):
-        shallow = _hollow(subschema)
+        shallow = _with_empty_subschemas(subschema)
         if _plainly_valid(shallow, dialect):
             continue
         for error in validator.iter_errors(shallow):
             yield _describe(keys, subschema, error)
 
 
-def _hollow(schema: Mapping[str, Json]) -> dict[str, Json]:
+def _with_empty_subschemas(schema: Mapping[str, Json]) -> dict[str, Json]:
     """A schema with its subschemas emptied."""
     hollow = {key: value.copy() if isinstance(value, dict | list) else value for key, value in schema.items()}
     for keys, _ in subschemas(schema):
@@ -89,6 +89,7 @@ def _hollow(schema: Mapping[str, Json]) -> dict[str, Json]:
 
 
 def _plainly_valid(schema: dict[str, Json], dialect: str) -> bool:
+    """Whether the quick validator accepts a schema, so that the slow one need not look at it."""
     import jsonschema_rs
 
     try:
@@ -98,6 +99,7 @@ def _plainly_valid(schema: dict[str, Json], dialect: str) -> bool:
 
 
 def _describe(keys: Keys, schema: Mapping[str, Json], error: Any) -> SchemaFault:
+    """Turn a validator's error into a fault, naming the common mistakes that have advice of their own."""
     path = tuple(error.absolute_path)
     keyword = path[0] if path else ""
     value = schema.get(keyword) if len(path) == 1 else error.instance
@@ -116,7 +118,7 @@ def _describe(keys: Keys, schema: Mapping[str, Json], error: Any) -> SchemaFault
     elif path == ("required",) and isinstance(value, bool):
         kind = "boolean-required"
     elif path == ("type",):
-        meant = _TYPE_SLIPS.get(value.lower()) if isinstance(value, str) else None
+        meant = _INTENDED_TYPES.get(value.lower()) if isinstance(value, str) else None
         kind = "type"
         values["advice"] = f'`"{meant}"`' if meant else "one of " + ", ".join(_TYPES)
     else:
@@ -129,7 +131,7 @@ def place_in_words(keys: Keys) -> str:
 
 
 def parameter_path(keys: Keys) -> str:
-    """`properties/notes/anyOf/0` as people say it: `notes/anyOf/0`."""
+    """Return a path without its `properties` keywords: `properties/notes/anyOf/0` becomes `notes/anyOf/0`."""
     said, is_name = [], False
     for key in keys:
         if is_name or key != "properties":

@@ -35,6 +35,7 @@ def line_document(tool: Tool, line: str) -> Document:
 
 
 def _schemas(name: str, schema: Json, depth: int) -> Iterator[tuple[str, dict[str, Json]]]:
+    """Yield a schema and those inside it down to a fixed depth, each with its property's name if it has one."""
     schema = schema if isinstance(schema, dict) else {}
     yield name, schema
     if depth == _DEEPEST_SCHEMA:

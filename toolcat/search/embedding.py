@@ -27,7 +27,10 @@ _FOLDER_HELP = f"a folder that holds {_TOKENIZER} and model.onnx"
 
 
 class OnnxEmbedder:
-    """`model` is a folder or a Hugging Face id. `track` wraps the texts still to embed, to show progress."""
+    """Turns texts into vectors, and caches them.
+
+    `model` is a folder or a Hugging Face id. `track` wraps the texts still to embed, to show progress.
+    """
 
     def __init__(self, model: str, track: Tracker = iter) -> None:
         if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):

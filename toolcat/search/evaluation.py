@@ -27,6 +27,7 @@ class Outcome(NamedTuple):
 
     @property
     def missed(self) -> bool:
+        """Whether a tool was expected and none of the expected ones came first."""
         return bool(self.query.expected) and self.rank != 1
 
     @property
@@ -50,7 +51,7 @@ def run_queries(searcher: Searcher, queries: Iterable[Query]) -> list[Outcome]:
 
 
 def measure(outcomes: Iterable[Outcome]) -> Metrics | None:
-    """None where no query expects a tool."""
+    """Return the metrics of the queries that expect a tool, or None if there are none."""
     judged = [outcome for outcome in outcomes if outcome.query.expected]
     if not judged:
         return None
@@ -79,6 +80,7 @@ def unknown_tools(tools: Iterable[Tool], queries: Iterable[Query]) -> dict[str, 
 
 
 def _ranks(found: Sequence[Tool], expected: Sequence[str]) -> list[int]:
+    """Return the ranks, from 1, at which the expected tools were found."""
     # A bare name may fit the tools of several servers, and is found only once.
     waiting, ranks = set(expected), []
     for rank, tool in enumerate(found, 1):

@@ -11,32 +11,39 @@ _SYNONYM_CREDIT = 0.5
 _SPELLING_CREDIT = 0.5
 _LEAST_OVERLAP = 0.5
 _MOST_SPELLINGS = 8
-_GRAM = 3
+_FEWEST_SHARED_TRIGRAMS = 3
 
 
 class RelatedTerms:
     def __init__(self, vocabulary: Iterable[str]) -> None:
-        self._holders: defaultdict[str, list[str]] = defaultdict(list)
+        self._terms_by_trigram: defaultdict[str, list[str]] = defaultdict(list)
         for term in vocabulary:
-            for gram in _grams(term):
-                self._holders[gram].append(term)
+            for trigram in _trigrams(term):
+                self._terms_by_trigram[trigram].append(term)
 
     def credits(self, term: str) -> dict[str, float]:
         """How much of a match each stem is for this one, from 0 to 1."""
         return self._spelled_alike(term) | dict.fromkeys(_synonyms().get(term, ()), _SYNONYM_CREDIT) | {term: 1.0}
 
     def _spelled_alike(self, term: str) -> dict[str, float]:
-        """Typing slips, forms that the stemmer keeps apart, and words run together."""
-        grams = _grams(term)
-        shared = Counter(other for gram in grams for other in self._holders.get(gram, ()))
-        overlaps = ((2 * count / (len(term) + len(other)), other) for other, count in shared.items() if count > 2)
+        """Return the credit of each term that is spelled like this one.
+
+        These are typing slips, forms that the stemmer keeps apart, and words run together.
+        """
+        trigrams = _trigrams(term)
+        shared = Counter(other for trigram in trigrams for other in self._terms_by_trigram.get(trigram, ()))
+        overlaps = (
+            (2 * count / (len(term) + len(other)), other)
+            for other, count in shared.items()
+            if count >= _FEWEST_SHARED_TRIGRAMS
+        )
         closest = sorted((pair for pair in overlaps if pair[0] >= _LEAST_OVERLAP), reverse=True)[:_MOST_SPELLINGS]
         return {other: _SPELLING_CREDIT * overlap for overlap, other in closest}
 
 
-def _grams(term: str) -> set[str]:
+def _trigrams(term: str) -> set[str]:
     padded = f" {term} "
-    return {padded[start : start + _GRAM] for start in range(len(term))} if term.isalpha() else set()
+    return {padded[start : start + 3] for start in range(len(term))} if term.isalpha() else set()
 
 
 @cache

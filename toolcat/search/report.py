@@ -87,8 +87,9 @@ def _results(report: SearchReport, number: int) -> str:
         text = printable(shorten(text, max(WIDTH - width - 7, 30)))
         rows.append(f"  {rank}. {name:{width}}  {dim(text)}" if text else f"  {rank}. {name}")
     rows = rows or ["  No tool matches."]
-    if report.full_text and (first := _ids(report.full_text[number])[:1]) and first != _ids(outcome)[:1]:
-        rows.append(wrap(f"The full text puts {first[0]} first.", "  "))
+    by_full_text = report.full_text[number].found if report.full_text else []
+    if by_full_text and _ids(outcome)[:1] != [by_full_text[0].id]:
+        rows.append(wrap(f"The full text puts {by_full_text[0].id} first.", "  "))
     return "\n".join([_heading(outcome), *rows])
 
 

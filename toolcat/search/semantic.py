@@ -31,13 +31,14 @@ class SemanticIndex:
         self._lexical_weight = _LEXICAL_WEIGHT / math.log(1 + len(documents))
 
     def blend(self, query: str, lexical: Mapping[int, float]) -> dict[int, float]:
+        """Return each matching document's likeness to the query, plus a share of its lexical score."""
         likeness = self._vectors @ self._embedder.embed([query])[0]
         matches = {*np.flatnonzero(likeness >= _LEAST_LIKENESS).tolist(), *lexical}
         return {number: float(likeness[number]) + self._lexical_weight * lexical.get(number, 0) for number in matches}
 
 
 def _passage(document: Document) -> str:
-    """Parameters are left to the lexical scores: they blur an embedding."""
+    """Return the text to embed for a tool. Parameters would blur it, and are left to the lexical scores."""
     description = collapse(document.description)
     text = description if document.summary in description else f"{document.summary} {description}"
     return f"{' '.join(words(document.name))}: {text}"

@@ -18,15 +18,18 @@ _SCALARS = ("string", "integer", "boolean", "number", "null", None)
 class Construct(NamedTuple):
     kind: str
     keys: Keys
-    """Of the subschema that holds it."""
+    """The keys of the subschema that holds it."""
     schema: Schema
     keyword: str
 
 
 def pattern_features(pattern: Json) -> set[str]:
-    features = set()
+    """Return the features of a regular expression that some clients refuse."""
+    features: set[str] = set()
+    if not isinstance(pattern, str):
+        return features
     # Escapes and classes are consumed whole, so that `\\b` and `[(?=]` are not mistaken.
-    for token in re.findall(r"\\.|\[(?:\\.|[^\]\\])*+\]?|\(\?<?[=!]", pattern) if isinstance(pattern, str) else ():
+    for token in re.findall(r"\\.|\[(?:\\.|[^\]\\])*+\]?|\(\?<?[=!]", pattern):
         if token[0] == "(":
             features.add("lookaround")
         elif token[0] == "\\" and token[1] in "123456789kbB":
@@ -39,26 +42,64 @@ def _all_of_has_reference(schema: Schema) -> bool:
     return len(branches) > 1 and any(isinstance(branch, dict) and "$ref" in branch for branch in branches)
 
 
-# By the name of the limit: the keyword to point at, and a test of a schema against the limit's value.
-_TESTS: dict[str, tuple[str, Callable[[Schema, Json], object]]] = {
-    "open-object": ("additionalProperties", lambda s, _: is_object(s) and s.get("additionalProperties") is not False),
-    "optional-property": ("required", lambda s, _: "properties" in s and optional_names(s)),
-    "union-beside-type": ("anyOf", lambda s, _: "anyOf" in s and ("type" in s or "properties" in s)),
-    "all-of-ref": ("allOf", lambda s, _: _all_of_has_reference(s)),
-    "complex-enum": ("enum", lambda s, _: any(isinstance(value, dict | list) for value in listed(s, "enum"))),
-    "non-string-enum": ("enum", lambda s, _: any(not isinstance(value, str) for value in listed(s, "enum"))),
-    "type-list": ("type", lambda s, _: isinstance(s.get("type"), list)),
-    "min-items": ("minItems", lambda s, most: isinstance(s.get("minItems"), int) and s["minItems"] > most),
-    "pattern-features": ("pattern", lambda s, refused: "pattern" in s and pattern_features(s["pattern"]) & {*refused}),
+def _is_open_object(schema: Schema) -> bool:
+    return is_object(schema) and schema.get("additionalProperties") is not False
+
+
+def _has_optional_property(schema: Schema) -> bool:
+    return "properties" in schema and bool(optional_names(schema))
+
+
+def _has_union_beside_type(schema: Schema) -> bool:
+    return "anyOf" in schema and ("type" in schema or "properties" in schema)
+
+
+def _has_complex_enum(schema: Schema) -> bool:
+    return any(isinstance(value, dict | list) for value in listed(schema, "enum"))
+
+
+def _has_non_string_enum(schema: Schema) -> bool:
+    return any(not isinstance(value, str) for value in listed(schema, "enum"))
+
+
+def _needs_more_items(schema: Schema, most: int) -> bool:
+    return isinstance(schema.get("minItems"), int) and schema["minItems"] > most
+
+
+def _has_refused_pattern(schema: Schema, refused_features: list[str]) -> bool:
+    return "pattern" in schema and not pattern_features(schema["pattern"]).isdisjoint(refused_features)
+
+
+class _Test(NamedTuple):
+    keyword: str
+    """The keyword that a finding points at."""
+    is_broken_by: Callable[[Schema, Json], bool]
+    """Takes a schema and the limit's value."""
+
+
+_TESTS = {
+    "open-object": _Test("additionalProperties", lambda schema, _: _is_open_object(schema)),
+    "optional-property": _Test("required", lambda schema, _: _has_optional_property(schema)),
+    "union-beside-type": _Test("anyOf", lambda schema, _: _has_union_beside_type(schema)),
+    "all-of-ref": _Test("allOf", lambda schema, _: _all_of_has_reference(schema)),
+    "complex-enum": _Test("enum", lambda schema, _: _has_complex_enum(schema)),
+    "non-string-enum": _Test("enum", lambda schema, _: _has_non_string_enum(schema)),
+    "type-list": _Test("type", lambda schema, _: isinstance(schema.get("type"), list)),
+    "min-items": _Test("minItems", _needs_more_items),
+    "pattern-features": _Test("pattern", _has_refused_pattern),
 }
+"""By the name of the limit."""
 TESTED_KINDS = frozenset(_TESTS)
 
 
 class ConstructFinder:
-    """Remembers subschemas by identity, since tools converted from OpenAPI share them. Keep the schemas alive."""
+    """Finds the constructs that the limits in force care about.
+
+    It remembers subschemas by identity, since tools from OpenAPI share them, so the caller must keep the schemas alive.
+    """
 
     def __init__(self, limits: Limits) -> None:
-        self._tests = [(kind, *test, limits[kind][0].value) for kind, test in _TESTS.items() if limits[kind]]
+        self._tests = [(kind, test, limits[kind][0].value) for kind, test in _TESTS.items() if limits[kind]]
         self._refused = frozenset(keyword for limit in limits["keywords"] for keyword in limit.value)
         self._visits_all = bool(self._tests or self._refused)
         self._found: dict[int, list[Construct]] = {}
@@ -86,6 +127,7 @@ class ConstructFinder:
         return found
 
     def _own(self, schema: Schema) -> list[Construct]:
+        """Return the constructs of one schema object, without those of its subschemas."""
         found = []
         if "items" not in schema:
             if "array" in types_of(schema):
@@ -104,6 +146,6 @@ class ConstructFinder:
             if type(schema.get(bound)) is bool:
                 found.append(("old-dialect", bound))
         if self._visits_all:
-            found += [(kind, keyword) for kind, keyword, test, value in self._tests if test(schema, value)]
+            found += [(kind, test.keyword) for kind, test, value in self._tests if test.is_broken_by(schema, value)]
             found += [("keywords", keyword) for keyword in schema if keyword in self._refused]
         return [Construct(kind, (), schema, keyword) for kind, keyword in found] if found else []

@@ -28,6 +28,7 @@ class Limit:
     superseded: bool = False
     """Only older versions have it."""
     chosen: bool = False
+    """Whether the user named its target."""
     form: str = ""
     """The one field that it holds for, where an API takes schemas in several."""
 
@@ -87,6 +88,7 @@ def current_value(target: str, name: str) -> Json:
 
 
 def usual_renaming() -> Limit:
+    """Return how the most common client renames tools."""
     return next(limit for limit in limits_of(_data()["usual_client"]) if limit.name == "renaming")
 
 
@@ -98,9 +100,13 @@ class Limits:
         names = {name for each in known_targets(chosen) for name in (each, targets[each].get("includes", each))}
         self._by_name: dict[str, list[Limit]] = defaultdict(list)
         for target, entry in targets.items():
-            wanted = target in names if names else target == PROTOCOL or entry.get("default", False)
-            for limit in limits_of(target) if wanted or target == PROTOCOL else ():
-                if wanted or limit.severity is Severity.ERROR:
+            is_default = target == PROTOCOL or entry.get("default", False)
+            is_wanted = target in names if names else is_default
+            if not is_wanted and target != PROTOCOL:
+                continue
+            for limit in limits_of(target):
+                # What the protocol forbids holds whichever targets were chosen.
+                if is_wanted or limit.severity is Severity.ERROR:
                     self._by_name[limit.name].append(replace(limit, chosen=target in names))
 
     def __getitem__(self, name: str) -> list[Limit]:
@@ -116,11 +122,15 @@ def limits_for(chosen: tuple[str, ...]) -> Limits:
 
 
 def refusing_references(chosen: tuple[str, ...]) -> list[Limit]:
+    """Return the limits of the chosen targets that forbid `$ref`."""
     return [limit for limit in limits_for(chosen)["keywords"] if limit.chosen and "$ref" in limit.value]
 
 
 def binding(limits: list[Limit], tool: Tool) -> list[Limit]:
-    """Those that hold for a tool's input schema. Only a tool in the target's own format says which field it uses."""
+    """Return the limits that hold for a tool's input schema.
+
+    A limit on one field of an API is lifted only for a tool in that API's format that uses another field.
+    """
     return [
         limit
         for limit in limits

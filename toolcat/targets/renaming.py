@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Renaming(NamedTuple):
+    """How one client turns a server's and a tool's name into the name that the model sees."""
+
     form: str
     longest: int
     characters: str = ""
@@ -15,6 +17,7 @@ class Renaming(NamedTuple):
     ellipsis: str = ""
 
     def prefixed(self, server: str, tool: str) -> str:
+        """Return the name before any shortening."""
         name = self.form.format(server=server, tool=tool)
         return sanitized(name, self.characters) if self.characters else name
 

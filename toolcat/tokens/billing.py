@@ -14,11 +14,11 @@ from toolcat.model import Json, Tool, compact_json
 from toolcat.tokens.counting import full_tokens
 from toolcat.tokens.tokenizer import Tokenizer
 
-_HOLD_SCHEMAS: Final = (
+_SCHEMA_KEYWORDS: Final = (
     *("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"),
     *("not", "if", "then", "else", "contains", "propertyNames"),
 )
-_NAME_SCHEMAS: Final = ("$defs", "definitions", "patternProperties", "dependentSchemas")
+_SCHEMA_MAP_KEYWORDS: Final = ("$defs", "definitions", "patternProperties", "dependentSchemas")
 
 
 class Model(NamedTuple):
@@ -56,7 +56,7 @@ def _data() -> Json:
 
 
 def model_of(choice: str) -> Model:
-    """From `PROVIDER` or `PROVIDER:MODEL`. The model may be an API's id, such as `claude-haiku-4-5-20251001`."""
+    """Return the model that `PROVIDER` or `PROVIDER:MODEL` names. An API's id, such as `claude-haiku-4-5`, will do."""
     provider, _, name = choice.lower().partition(":")
     if provider not in _data():
         raise ToolcatError(unknown("provider", provider, _data()))
@@ -69,7 +69,7 @@ def model_of(choice: str) -> Model:
 
 
 def estimate(tools: Sequence[Tool], model: Model, tokenizer: Tokenizer) -> Estimate:
-    """The tokenizer is used only if it has the encoding that the provider's figures assume."""
+    """Estimate what a model bills for the tools. `tokenizer` is used only if it has the provider's encoding."""
     functions = [tool for tool in tools if not tool.is_skill]
     if not functions:
         raise ToolcatError("skills are not sent as tools, so --provider has nothing to estimate")
@@ -77,7 +77,8 @@ def estimate(tools: Sequence[Tool], model: Model, tokenizer: Tokenizer) -> Estim
     figures = provider | provider["models"][model.name]
     if tokenizer.encoding != figures["encoding"]:
         tokenizer = Tokenizer(figures["encoding"])
-    costs, basis = (_by_formula if "formula" in figures else _by_ratio)(functions, figures, tokenizer)
+    method = _by_formula if "formula" in figures else _by_ratio
+    costs, basis = method(functions, figures, tokenizer)
     if skills := len(tools) - len(functions):
         basis += f" It leaves out {plural(skills, 'skill')}."
     by_tool = dict(zip(functions, costs, strict=True))
@@ -85,6 +86,7 @@ def estimate(tools: Sequence[Tool], model: Model, tokenizer: Tokenizer) -> Estim
 
 
 def _by_ratio(tools: Sequence[Tool], figures: Json, tokenizer: Tokenizer) -> tuple[list[Range], str]:
+    """Return each tool's cost as a multiple of its local count, and the basis in words."""
     low, high = figures["ratios"][figures["tokenizer"]]
     basis = (
         f"{low:.2f} to {high:.2f} times the {tokenizer.encoding} count, as reported for prose and for code. "
@@ -101,18 +103,25 @@ class _Term(NamedTuple):
 
 
 def _by_formula(tools: Sequence[Tool], figures: Json, tokenizer: Tokenizer) -> tuple[list[Range], str]:
+    """Return each tool's cost by the formula of OpenAI's cookbook, and the basis in words."""
     formula = figures["formula"]
-    sums = []
+    top_level_terms, nested_terms = [], []
     for tool in tools:
         heading = _Term(figures["function"], f"{tool.name}:{tool.description.removesuffix('.')}")
-        sums += [[heading, *_property_terms(tool.parameters, formula)], list(_nested_terms(tool.input_schema, formula))]
-    counts = iter(tokenizer.count_each(term.text for terms in sums for term in terms))
-    totals = [sum(term.constant + next(counts) for term in terms) for terms in sums]
-    costs = [Range(flat, flat + nested) for flat, nested in zip(totals[::2], totals[1::2], strict=True)]
+        top_level_terms.append([heading, *_property_terms(tool.parameters, formula)])
+        nested_terms.append(list(_nested_terms(tool.input_schema, formula)))
+    totals = zip(_add_up(top_level_terms, tokenizer), _add_up(nested_terms, tokenizer), strict=True)
+    costs = [Range(top_level, top_level + nested) for top_level, nested in totals]
     basis = "The cookbook's formula, which covers no newer model and ignores defaults, bounds, patterns and examples."
     if nested := sum(cost.high > cost.low for cost in costs):
         basis += f" It also ignores the nested schemas of {plural(nested, 'tool')}; the high figure adds them."
     return costs, basis
+
+
+def _add_up(sums: list[list[_Term]], tokenizer: Tokenizer) -> list[int]:
+    """Return the tokens of each list of terms."""
+    counts = iter(tokenizer.count_each(term.text for terms in sums for term in terms))
+    return [sum(term.constant + next(counts) for term in terms) for terms in sums]
 
 
 def _property_terms(properties: Json, formula: Json) -> Iterator[_Term]:
@@ -140,10 +149,10 @@ def _nested_terms(root: Json, formula: Json) -> Iterator[_Term]:
             if schema is not root:
                 yield from _property_terms(properties, formula)
         for keyword, value in schema.items():
-            if keyword in _NAME_SCHEMAS and isinstance(value, dict):
+            if keyword in _SCHEMA_MAP_KEYWORDS and isinstance(value, dict):
                 yield from _property_terms(value, formula)
                 pending += (child for child in value.values() if isinstance(child, dict))
-            elif keyword in _HOLD_SCHEMAS:
+            elif keyword in _SCHEMA_KEYWORDS:
                 for child in value if isinstance(value, list) else [value]:
                     if isinstance(child, dict) and child:
                         yield _Term(0, _type_and_description(child))

@@ -23,6 +23,7 @@ class BulkCounter:
         )
 
     def start(self, texts: list[str]) -> Callable[[], list[int]]:
+        """Start counting, on a thread if there are many texts, and return a function that waits for the counts."""
         if len(texts) < _FEWEST_FOR_A_THREAD or any("<|toolcat|>" in text for text in texts):
             return lambda: list(map(len, map(self._encoding.encode_ordinary, texts)))
         worker = ThreadPoolExecutor(1)

@@ -36,7 +36,7 @@ class TokenCounts:
 
     @property
     def by_server(self) -> dict[str, Totals]:
-        """Costliest first."""
+        """The totals of each server, costliest first."""
         costs = defaultdict(list)
         for cost in self.costs:
             costs[cost.tool.server.name].append(cost)
@@ -44,6 +44,7 @@ class TokenCounts:
 
 
 def full_text(tool: Tool) -> str:
+    """Return the text whose tokens are a tool's full cost: a skill's document, or the definition as compact JSON."""
     return tool.document or compact_json(tool.visible)
 
 
@@ -54,11 +55,12 @@ def full_tokens(tools: Iterable[Tool], tokenizer: Tokenizer) -> list[int]:
 def count_tokens(tools: Sequence[Tool], tokenizer: Tokenizer) -> TokenCounts:
     instructions = {tool.server.name: tool.server.instructions for tool in tools if tool.server.instructions}
     counts = tokenizer.count_each([*map(summary_line, tools), *map(full_text, tools), *instructions.values()])
-    costs = map(ToolCost, tools, counts[: len(tools)], counts[len(tools) : 2 * len(tools)])
+    summaries_end, definitions_end = len(tools), 2 * len(tools)
+    costs = map(ToolCost, tools, counts[:summaries_end], counts[summaries_end:definitions_end])
     return TokenCounts(
         tokenizer.encoding,
         sorted(costs, key=lambda cost: (-cost.full, cost.tool.id)),
-        dict(sorted(zip(instructions, counts[2 * len(tools) :], strict=True))),
+        dict(sorted(zip(instructions, counts[definitions_end:], strict=True))),
     )
 
 

@@ -23,28 +23,31 @@ class PieceCounter:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._pieces_of = re.compile(vocabulary.specification.ascii_pattern, re.ASCII).findall
-        self._merged: dict[str, int] = {}
+        self._piece_counts: dict[str, int] = {}
 
     def count_each(self, texts: list[str]) -> list[int]:
-        mixed = {text: re.split(_SAFE_CUT, text) for text in texts if not _is_plain(text)}
+        """Return each text's tokens. A text that mixes scripts is first cut into segments, and counted by those."""
+        mixed = {text: re.split(_SAFE_CUT, text) for text in texts if not _fits_ascii_pattern(text)}
         segments = set(chain.from_iterable(mixed.values()))
         # Other scripts need tiktoken's own pattern, which is slow to compile.
         counts = self._encode(
-            [each for each in segments if not _is_plain(each)], self._vocabulary.specification.pattern
+            [each for each in segments if not _fits_ascii_pattern(each)], self._vocabulary.specification.pattern
         )
         plain = [text for text in (*texts, *segments) if text not in mixed and text not in counts]
         pieced = list(map(self._pieces_of, plain))
-        self._merge(set(chain.from_iterable(pieced)).difference(self._merged))
-        merged = self._merged.__getitem__
-        counts.update(zip(plain, [sum(map(merged, pieces)) for pieces in pieced], strict=True))
+        self._count_pieces(set(chain.from_iterable(pieced)).difference(self._piece_counts))
+        count_of = self._piece_counts.__getitem__
+        counts.update(zip(plain, [sum(map(count_of, pieces)) for pieces in pieced], strict=True))
         return [sum(map(counts.__getitem__, mixed[text])) if text in mixed else counts[text] for text in texts]
 
-    def _merge(self, pieces: set[str]) -> None:
+    def _count_pieces(self, pieces: set[str]) -> None:
+        """Count and remember new pieces. One that is in the vocabulary is a single token."""
         tokens = set(map(bytes.decode, self._vocabulary.ranks(set(map(str.encode, pieces)))))
-        self._merged.update(dict.fromkeys(tokens, 1))
-        self._merged.update(self._encode(list(pieces - tokens), _ONE_PIECE))
+        self._piece_counts.update(dict.fromkeys(tokens, 1))
+        self._piece_counts.update(self._encode(list(pieces - tokens), _ONE_PIECE))
 
     def _encode(self, texts: list[str], pattern: str) -> dict[str, int]:
+        """Return each text's tokens, counted by tiktoken with only the entries that these texts could use."""
         if not texts:
             return {}
         from tiktoken import Encoding
@@ -53,19 +56,20 @@ class PieceCounter:
         return dict(zip(texts, map(len, map(encoding.encode_ordinary, texts)), strict=True))
 
     def _entries_for(self, texts: list[str]) -> dict[bytes, int]:
+        """Return the vocabulary's entries that occur in the texts, or all of them where that is quicker."""
         encoded = [well_formed(text).encode() for text in texts]
         if sum(len(data) * min(len(data), LONGEST_TOKEN) for data in encoded) > 2 * _MOST_CANDIDATES:
             return self._vocabulary.everything
-        return self._vocabulary.ranks({data[part] for data in encoded for part in _parts(len(data))})
+        return self._vocabulary.ranks({data[part] for data in encoded for part in _token_sized_slices(len(data))})
 
 
 @lru_cache(maxsize=64)
-def _parts(length: int) -> list[slice]:
+def _token_sized_slices(length: int) -> list[slice]:
     starts = range(length)
     return [slice(start, end) for start in starts for end in range(start + 1, min(length, start + LONGEST_TOKEN) + 1)]
 
 
-def _is_plain(text: str) -> bool:
+def _fits_ascii_pattern(text: str) -> bool:
     """Whether all beyond ASCII is punctuation or symbols, which both patterns treat alike."""
     if text.isascii():
         return True

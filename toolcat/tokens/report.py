@@ -26,7 +26,9 @@ def tokens_text(
     if len(rows) < totals.tools:
         blocks[0] += "\n" + dim(f"and {plural(totals.tools - len(rows), 'cheaper tool')}")
     if len(servers) > 1:
-        by_server = [(t.full, share(t.full, totals.full), t.summary, t.tools, name) for name, t in servers.items()]
+        by_server = [
+            (each.full, share(each.full, totals.full), each.summary, each.tools, name) for name, each in servers.items()
+        ]
         blocks.append(table(["Full", "Share", "Summary", "Tools", "Server"], by_server, "rrrrl"))
     blocks.append(
         f"{plural(totals.tools, 'tool')}{' (partial list)' if partial else ''}: "
@@ -45,7 +47,7 @@ def _estimate_blocks(estimates: Sequence[Estimate]) -> list[str]:
     if not estimates:
         return []
     rows = [(":".join(each.model), span(each.definitions), each.overhead, span(each.total)) for each in estimates]
-    notes = dict.fromkeys(wrap(f"{e.model.provider} ({e.date}): {e.basis}", "  ", "") for e in estimates)
+    notes = dict.fromkeys(wrap(f"{each.model.provider} ({each.date}): {each.basis}", "  ", "") for each in estimates)
     return [
         bold("Estimates of the tokens billed for each request, not measurements:"),
         table(["Model", "Tools", "Overhead, once", "Estimated total"], rows, "lrrr"),
@@ -93,10 +95,12 @@ def tokens_csv(counts: TokenCounts, estimates: Sequence[Estimate] = ()) -> str:
             overhead[column] = estimate.overhead
             for row, cost in zip(rows, counts.costs, strict=True):
                 row[column] = getattr(estimate.tools[cost.tool], bound) if cost.tool in estimate.tools else ""
-    rows += [overhead] if estimates else []
+    if estimates:
+        rows.append(overhead)
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(rows[0])
-    writer.writerows([spreadsheet_cell(v) if isinstance(v, str) else v for v in row.values()] for row in rows)
+    for row in rows:
+        writer.writerow(spreadsheet_cell(cell) if isinstance(cell, str) else cell for cell in row.values())
     return text.getvalue()
 
 

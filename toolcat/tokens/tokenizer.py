@@ -49,16 +49,12 @@ class Tokenizer:
         return self.start_counting(texts)()
 
     def start_counting(self, texts: Iterable[str]) -> Callable[[], list[int]]:
-        """Much text is counted on another core, until the result is asked for."""
+        """Start counting, and return a function that waits for the counts. Much text is counted on another core."""
         # One object for each distinct chunk, so that memory grows with what is new and not with the text.
         distinct: dict[str, str] = {}
         chunked = [list(map(distinct.setdefault, chunks, chunks)) for chunks in map(_chunks, texts)]
         new = [chunk for chunk in distinct if chunk not in self._counts]
-        if not self._bulk and sum(map(len, new)) > _MOST_CHARACTERS_BY_PIECE:
-            from toolcat.tokens.bulk import BulkCounter
-
-            self._bulk = BulkCounter(self._vocabulary)
-        pending = self._bulk.start(new) if self._bulk else lambda: self._pieces.count_each(new) if new else []
+        pending = self._start_new_chunks(new)
 
         def finish() -> list[int]:
             self._counts.update(zip(new, pending(), strict=True))
@@ -66,6 +62,18 @@ class Tokenizer:
             return [sum(map(count_of, chunks)) for chunks in chunked]
 
         return finish
+
+    def _start_new_chunks(self, chunks: list[str]) -> Callable[[], list[int]]:
+        """Hand chunks to the counter that suits their amount, and return a function that gives their counts."""
+        if not chunks:
+            return list
+        if not self._bulk and sum(map(len, chunks)) > _MOST_CHARACTERS_BY_PIECE:
+            from toolcat.tokens.bulk import BulkCounter
+
+            self._bulk = BulkCounter(self._vocabulary)
+        if self._bulk:
+            return self._bulk.start(chunks)
+        return lambda: self._pieces.count_each(chunks)
 
 
 def _chunks(text: str) -> list[str]:

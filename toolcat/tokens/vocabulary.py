@@ -21,6 +21,7 @@ _LONGEST_LINE = 180
 # A slot holds a line's offset plus one, and above it some bits of the token's hash, which settle most misses.
 _OFFSET_BITS = 22
 _OFFSET_MASK = (1 << _OFFSET_BITS) - 1
+_HASH_MASK = 0xFFFFFFFF ^ _OFFSET_MASK
 
 
 class Specification(NamedTuple):
@@ -55,7 +56,7 @@ SPECIFICATIONS = {
 
 
 class Vocabulary:
-    """Each line of the file is a token in base64 and its rank, which is the line's number."""
+    """Looks up the ranks of tokens. Each line of its file is a token in base64 and its rank, the line's number."""
 
     def __init__(self, name: str) -> None:
         specification = self.specification = SPECIFICATIONS[name]
@@ -67,31 +68,34 @@ class Vocabulary:
 
     @lazy
     def everything(self) -> dict[bytes, int]:
+        """The rank of every token, which is slow to load."""
         return dict(zip(map(a2b_base64, self._lines.split()[::2]), count()))
 
     def ranks(self, candidates: set[bytes]) -> dict[bytes, int]:
-        """Those of the candidates that are tokens."""
-        lines, slots, mask, found = self._lines, self._slots, len(self._slots) - 1, self._found
+        """Return the rank of each candidate that is a token."""
+        lines, slots, found = self._lines, self._slots, self._found
+        slot_mask = len(slots) - 1
         for candidate in candidates.difference(found):
             number = digest = crc32(candidate)
-            while slot := slots[number & mask]:
-                if (slot ^ digest) <= _OFFSET_MASK:
+            while slot := slots[number & slot_mask]:
+                if slot & _HASH_MASK == digest & _HASH_MASK:
                     start = (slot & _OFFSET_MASK) - 1
-                    line = lines[start : start + _LONGEST_LINE].split(None, 2)
-                    if a2b_base64(line[0]) == candidate:
-                        found[candidate] = int(line[1])
+                    token, rank, *_ = lines[start : start + _LONGEST_LINE].split(None, 2)
+                    if a2b_base64(token) == candidate:
+                        found[candidate] = int(rank)
                         break
                 number += 1
         return {token: found[token] for token in candidates.intersection(found)}
 
 
 def hash_table(name: str) -> bytes:
+    """Build the contents of a vocabulary's `.slots` file. A token whose slot is taken gets the next free one."""
     slots, start = array("I", bytes(4 * SPECIFICATIONS[name].slots)), 0
     for line in (FOLDER / f"{name}.tiktoken").read_bytes().splitlines(keepends=True):
         number = digest = crc32(a2b_base64(line.split()[0]))
         while slots[number % len(slots)]:
             number += 1
-        slots[number % len(slots)] = digest & ~_OFFSET_MASK | start + 1
+        slots[number % len(slots)] = (digest & _HASH_MASK) | (start + 1)
         start += len(line)
     if sys.byteorder == "big":
         slots.byteswap()

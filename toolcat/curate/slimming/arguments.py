@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from toolcat.display.wording import collapse
-from toolcat.english.sections import Entry, Section, parameter_sections
+from toolcat.english.sections import ParameterEntry, Section, parameter_sections
 from toolcat.english.sentences import sentence_spans
 from toolcat.english.summary import LIST_MARKER
 from toolcat.model import Json, Schema, compact_json
@@ -28,6 +28,7 @@ _TYPE_WORDS = {
 
 
 def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Json]:
+    """Return a definition with its `Args:` entries moved into the schema; the same object if none can move."""
     text, schema = definition.get("description"), definition.get("inputSchema")
     if not isinstance(text, str) or not isinstance(schema, dict) or not properties_of(schema):
         return definition
@@ -37,7 +38,7 @@ def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Jso
     # With a section for each action or example, an entry's meaning depends on where it stands.
     if not sections or len(set(names)) < len(names) or len(set(headings)) < len(headings):
         return definition
-    shared = {reference.removeprefix("#/properties/") for reference in references_within(schema)}
+    referred_to = {reference.removeprefix("#/properties/") for reference in references_within(schema)}
     properties = dict(properties_of(schema))
     cuts: list[tuple[int, int]] = []
     for section, heading in zip(sections, headings, strict=True):
@@ -46,9 +47,10 @@ def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Jso
         described = {
             entry: moved
             for entry in section.entries
-            if entry.name not in shared and (moved := _described(schema, text, entry, heading)) is not None
+            if entry.name not in referred_to
+            and (moved := _described_parameter(schema, text, entry, heading)) is not None
         }
-        if len(described) == len(section.entries) and not _goes_on(text, section):
+        if len(described) == len(section.entries) and not _has_unread_entries(text, section):
             cuts.append((section.start, section.end))
         elif all(_is_whole_lines(text, entry) for entry in section.entries):
             cuts += [(entry.start, entry.end) for entry in described]
@@ -62,15 +64,15 @@ def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Jso
     return {**definition, "description": text, "inputSchema": {**schema, "properties": properties}}
 
 
-def _described(schema: Schema, text: str, entry: Entry, heading: str) -> Schema | None:
+def _described_parameter(schema: Schema, text: str, entry: ParameterEntry, heading: str) -> Schema | None:
     """The parameter's schema, saying all that the entry says; None where the entry must stay."""
     parameter = properties_of(schema).get(entry.name)
     if not isinstance(parameter, dict) or _is_continued(text, entry):
         return None
-    need = "required" if entry.name in required_names(schema) else "optional"
-    if not {*re.findall(r"[^\W_]+", heading.lower())} <= _NEUTRAL_HEADING | {need}:
+    requirement = "required" if entry.name in required_names(schema) else "optional"
+    if not {*re.findall(r"[^\W_]+", heading.lower())} <= _NEUTRAL_HEADING | {requirement}:
         return None
-    said = _said(text, entry, _stated(parameter) | _MARKUP | {need, entry.name.lower()})
+    said = _entry_text(text, entry, _type_and_default_words(parameter) | _MARKUP | {requirement, entry.name.lower()})
     present = parameter.get("description", "")
     if said is None or not isinstance(present, str):
         return None
@@ -83,15 +85,15 @@ def _described(schema: Schema, text: str, entry: Entry, heading: str) -> Schema 
     return {**parameter, "description": whole}
 
 
-def _said(text: str, entry: Entry, stated: set[str]) -> str | None:
+def _entry_text(text: str, entry: ParameterEntry, stated: set[str]) -> str | None:
     """The entry without its name, and without its type where the schema states that."""
     written = text[entry.start : entry.end]
     if written.startswith("|"):
         return None
     if marker := LIST_MARKER.match(written):
         written = written[marker.end() :]
-    around = Counter(_TERM.findall(written.lower())) - Counter(_TERM.findall(entry.text.lower()))
-    if not stated.issuperset(around):
+    words_around_text = Counter(_TERM.findall(written.lower())) - Counter(_TERM.findall(entry.text.lower()))
+    if not stated.issuperset(words_around_text):
         rest = written.lstrip("*`").removeprefix(entry.name).lstrip("*` ")
         return _unindented(rest) if rest.startswith("(") else None
     if written.endswith(f"({entry.text})") and stated.issuperset(_TERM.findall(entry.text.lower())):
@@ -112,7 +114,7 @@ def _unindented(text: str) -> str:
     return f"{first}\n{textwrap.dedent(rest)}" if rest else first
 
 
-def _stated(parameter: Schema) -> set[str]:
+def _type_and_default_words(parameter: Schema) -> set[str]:
     """The words with which a docstring may give this schema's type and default."""
     variants = [parameter, *listed(parameter, "anyOf")]
     variants += [each.get("items") for each in variants if isinstance(each, dict)]
@@ -124,12 +126,13 @@ def _stated(parameter: Schema) -> set[str]:
 
 
 def _sentences(text: str) -> set[str]:
+    """Return a text's sentences, without their wrapping, opening capital or full stop, for comparison."""
     text = "\n".join(map(collapse, re.split(r"\n(?![ \t]*[a-z])", text)))
     found = (line[start:end].rstrip(".") for line in text.split("\n") for start, end in sentence_spans(line))
     return {sentence[:1].lower() + sentence[1:] for sentence in found if sentence}
 
 
-def _lead(text: str, position: int) -> str:
+def _line_before(text: str, position: int) -> str:
     """What precedes a position on its line."""
     return text[text.rfind("\n", 0, position) + 1 : position]
 
@@ -137,32 +140,34 @@ def _lead(text: str, position: int) -> str:
 def _next_line(text: str, position: int) -> tuple[int, str]:
     """The indentation and words of the next line that has any. The rest of this line counts as deepest."""
     found = re.compile(r"\S.*").search(text, position)
-    return (len(_lead(text, found.start())), found[0]) if found else (0, "")
+    return (len(_line_before(text, found.start())), found[0]) if found else (0, "")
 
 
-def _is_whole_lines(text: str, entry: Entry) -> bool:
-    return not _lead(text, entry.start).strip()
+def _is_whole_lines(text: str, entry: ParameterEntry) -> bool:
+    return not _line_before(text, entry.start).strip()
 
 
-def _is_continued(text: str, entry: Entry) -> bool:
+def _is_continued(text: str, entry: ParameterEntry) -> bool:
     """Whether a paragraph, list or code block after the entry belongs to it."""
     if not _is_whole_lines(text, entry):
         return False
-    own, (indent, line) = len(_lead(text, entry.start)), _next_line(text, entry.end)
+    entry_indent = len(_line_before(text, entry.start))
+    indent, line = _next_line(text, entry.end)
     opens_list = bool(LIST_MARKER.match(line)) and not LIST_MARKER.match(text, entry.start)
-    return indent > own or line.startswith(("```", "~~~")) or (indent == own and opens_list)
+    return indent > entry_indent or line.startswith(("```", "~~~")) or (indent == entry_indent and opens_list)
 
 
-def _goes_on(text: str, section: Section) -> bool:
+def _has_unread_entries(text: str, section: Section) -> bool:
     """Whether more follows under the section's heading than was read as entries."""
     indent, line = _next_line(text, section.end)
     bulleted = LIST_MARKER.match(line) and LIST_MARKER.match(text, section.entries[-1].start)
-    return bool(bulleted) or indent > len(_lead(text, section.start))
+    return bool(bulleted) or indent > len(_line_before(text, section.start))
 
 
 def _is_example(text: str, section: Section) -> bool:
     before = text[: section.start]
-    return before.count("```") % 2 == 1 or before.rstrip().endswith(":")
+    in_code_block = before.count("```") % 2 == 1
+    return in_code_block or before.rstrip().endswith(":")
 
 
 def _cut(text: str, start: int, end: int) -> str:

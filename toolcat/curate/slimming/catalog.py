@@ -46,21 +46,21 @@ class _Edit:
 
 
 def slim_tools(tools: Sequence[Tool], tokenizer: Tokenizer, *, hoist: bool = False) -> Slimmed:
-    """The tools are never changed. Skills come back as they are."""
+    """Return smaller definitions of the tools, and what each step saved. Skills come back as they are."""
     current, counts = list(tools), full_tokens(tools, tokenizer)
     before = sum(counts)
     edits = _default_edits()
-    _settle(edits, current, counts, tokenizer)
+    _apply_until_stable(edits, current, counts, tokenizer)
     if hoist:
         hoister = Hoister()
         edits.insert(0, _Edit("hoist", "repeated subschemas", lambda tool: _with_schema(tool, hoister.hoist)))
-        _settle(edits, current, counts, tokenizer)
+        _apply_until_stable(edits, current, counts, tokenizer)
         edits.append(edits.pop(0))
     steps = [Step(edit.id, edit.title, len(edit.changed), edit.saved) for edit in edits]
     return Slimmed([dict(tool.definition) for tool in current], before, sum(counts), steps)
 
 
-def _settle(edits: list[_Edit], tools: list[Tool], counts: list[int], tokenizer: Tokenizer) -> None:
+def _apply_until_stable(edits: list[_Edit], tools: list[Tool], counts: list[int], tokenizer: Tokenizer) -> None:
     """Edit until nothing shrinks, since one step can make room for another. Slimming again then changes nothing."""
     pending = [number for number, tool in enumerate(tools) if not tool.is_skill]
     while pending:
@@ -99,6 +99,7 @@ def _default_edits() -> list[_Edit]:
 
 
 def _with_schema(tool: Definition, edit: Callable[[Schema], Schema]) -> Definition:
+    """Return a definition with its input schema edited; the same object if the edit changes nothing."""
     schema = tool.get("inputSchema")
     edited = edit(schema) if isinstance(schema, dict) else schema
     return tool if edited is schema else {**tool, "inputSchema": edited}

@@ -11,19 +11,27 @@ from toolcat.schema.rewriting import without
 _DIALECT = re.compile(r"https?://json-schema\.org/(?:draft-0([467])|draft/(2019-09|2020-12))/schema#?")
 
 # The keywords that each dialect reads otherwise than 2020-12 does, or not at all.
-_IN_2019 = frozenset(
+_DIFFER_IN_2019 = frozenset(
     {"prefixItems", "unevaluatedItems", "dependencies", "$recursiveRef", "$recursiveAnchor", "$dynamicRef"}
     | {"$dynamicAnchor", "$anchor", "$id"}
 )
 # Up to draft 7, `format` may refuse a value; later it only annotates.
-_IN_7 = _IN_2019 | {"unevaluatedProperties", "dependentRequired", "dependentSchemas", "minContains", "maxContains"}
-_IN_7 |= {"format"}
-_IN_6 = _IN_7 | {"if"}
-_IN_4 = _IN_6 | {"const", "contains", "propertyNames", "exclusiveMinimum", "exclusiveMaximum", "id"}
-_DIFFERING = {"2019-09": _IN_2019, "7": _IN_7, "6": _IN_6, "4": _IN_4}
+_DIFFER_IN_7 = _DIFFER_IN_2019 | {
+    "unevaluatedProperties",
+    "dependentRequired",
+    "dependentSchemas",
+    "minContains",
+    "maxContains",
+}
+_DIFFER_IN_7 |= {"format"}
+_DIFFER_IN_6 = _DIFFER_IN_7 | {"if"}
+_DIFFER_IN_4 = _DIFFER_IN_6 | {"const", "contains", "propertyNames", "exclusiveMinimum", "exclusiveMaximum", "id"}
+_DIFFERING = {"2019-09": _DIFFER_IN_2019, "7": _DIFFER_IN_7, "6": _DIFFER_IN_6, "4": _DIFFER_IN_4}
 
 # Up to draft 7, whatever stands beside `$ref` is ignored. That makes no difference for these.
-_INERT = frozenset({"$ref", "$schema", "$comment", "title", "description", "default", "examples", *DEFINITIONS})
+_HARMLESS_BESIDE_REF = frozenset(
+    {"$ref", "$schema", "$comment", "title", "description", "default", "examples", *DEFINITIONS}
+)
 
 
 def without_needless_dialect(schema: Schema) -> Schema:
@@ -40,11 +48,15 @@ def _means_the_same(schema: Schema, dialect: str) -> bool:
     for keys, part in parts.items():
         if not _DIFFERING[dialect].isdisjoint(part) or isinstance(part.get("items"), list):
             return False
+        if keys and "$schema" in part:
+            return False
         # In draft 4, 1.0 is no integer.
-        if (keys and "$schema" in part) or (dialect == "4" and "integer" in types_of(part)):
+        if dialect == "4" and "integer" in types_of(part):
             return False
         if "$ref" in part:
             target = resolve_reference(schema, str(part["$ref"]))
-            if not target or target[0] not in parts or (dialect != "2019-09" and not _INERT.issuperset(part)):
+            if not target or target[0] not in parts:
+                return False
+            if dialect != "2019-09" and not _HARMLESS_BESIDE_REF.issuperset(part):
                 return False
     return True

@@ -19,9 +19,9 @@ def with_dedented_description(holder: Mapping[str, Json]) -> Mapping[str, Json]:
 
 
 def dedent(text: str) -> str:
-    """Lists and code keep their indentation relative to the text around them."""
+    """Return a text without its common margin. Lists and code keep their indentation relative to the rest."""
     first, *rest = text.split("\n")
-    margin = _hidden_margin(first, rest) if first[:1].strip() else _margin([first, *rest])
+    margin = _margin_after_first_line(first, rest) if first[:1].strip() else _margin([first, *rest])
     lines = (line.removeprefix(margin) if line.strip() else "" for line in (first, *rest))
     return "\n".join(lines).lstrip("\n").rstrip()
 
@@ -30,8 +30,11 @@ def _margin(lines: list[str]) -> str:
     return _common_start([line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line.strip()])
 
 
-def _hidden_margin(first: str, rest: list[str]) -> str:
-    """A first line that follows the opening quotes has no margin, so the rest may be indented on purpose."""
+def _margin_after_first_line(first: str, rest: list[str]) -> str:
+    """Return the margin of a docstring whose first line follows the opening quotes, and so has none.
+
+    It is empty where the later lines may be indented on purpose.
+    """
     margin = _margin(rest)
     if rest and rest[-1] and not rest[-1].strip():
         # The closing quotes stood at the margin.

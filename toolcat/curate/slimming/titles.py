@@ -14,7 +14,7 @@ _FUNCTION_TITLE = re.compile(r"[a-z_][a-z0-9_]*+Arguments")
 
 def without_property_titles(schema: Schema) -> Schema:
     properties = properties_of(schema)
-    bare = {name: without(child, "title") for name, child in properties.items() if _repeats(child, name)}
+    bare = {name: without(child, "title") for name, child in properties.items() if _title_repeats(child, name)}
     return {**schema, "properties": {**properties, **bare}} if bare else schema
 
 
@@ -22,10 +22,12 @@ def without_root_title(schema: Schema, tool_name: str) -> Schema:
     title = schema.get("title")
     if not isinstance(title, str):
         return schema
-    generated = _FUNCTION_TITLE.fullmatch(title) or any(_repeats(schema, tool_name + end) for end in _ROOT_SUFFIXES)
+    generated = _FUNCTION_TITLE.fullmatch(title) or any(
+        _title_repeats(schema, tool_name + end) for end in _ROOT_SUFFIXES
+    )
     return without(schema, "title") if generated else schema
 
 
-def _repeats(schema: Json, name: str) -> bool:
+def _title_repeats(schema: Json, name: str) -> bool:
     title = schema.get("title") if isinstance(schema, dict) else None
     return isinstance(title, str) and title.translate(_SEPARATORS).lower() == name.translate(_SEPARATORS).lower()

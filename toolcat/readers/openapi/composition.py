@@ -7,23 +7,23 @@ _NULL = {"type": "null"}
 
 
 def or_null(schema: dict[str, Json], origin: Origin) -> tuple[dict[str, Json], Origin]:
-    """A schema that allows null although its parts do not."""
+    """Return a schema that also allows null, where its parts would refuse it."""
     refusing = _refusing_null(schema, {})
     if not refusing:
         return schema, origin
     if refusing in (["anyOf"], ["oneOf"]) and isinstance(branches := schema[refusing[0]], list):
         return schema | {refusing[0]: [*branches, dict(_NULL)]}, origin
-    notes = {key: value for key, value in schema.items() if key in ANNOTATIONS}
+    annotations = {key: value for key, value in schema.items() if key in ANNOTATIONS}
     rest = {key: value for key, value in schema.items() if key not in ANNOTATIONS}
-    if isinstance(kinds := rest.get("type"), list) and kinds[1:] == ["null"]:
-        rest["type"] = kinds[0]
-    moved: dict[Key, Origin] = {key: origin.at(key) for key in notes}
+    if isinstance(types := rest.get("type"), list) and types[1:] == ["null"]:
+        rest["type"] = types[0]
+    moved: dict[Key, Origin] = {key: origin.at(key) for key in annotations}
     moved["anyOf"] = Origin(origin.location, {0: origin, 1: Origin(origin.location)})
-    return notes | {"anyOf": [rest, dict(_NULL)]}, Origin(origin.location, moved)
+    return annotations | {"anyOf": [rest, dict(_NULL)]}, Origin(origin.location, moved)
 
 
 def without_null(schema: Json, origin: Origin) -> tuple[Json, Origin]:
-    """The schema that `or_null` wrapped."""
+    """Return the schema that `or_null` wrapped, or else the schema itself."""
     if isinstance(schema, dict) and schema.keys() - ANNOTATIONS == {"anyOf"}:
         match schema["anyOf"]:
             case [inner, other] if other == _NULL:
@@ -64,10 +64,12 @@ def _refusing_null(schema: dict[str, Json], known: dict[int, bool]) -> list[str]
 
 
 def _allows_null(schema: Json, known: dict[int, bool]) -> bool:
+    """Whether null is valid against a schema. `known` holds earlier answers by identity."""
     if not isinstance(schema, dict):
         return schema is True
     if id(schema) not in known:
-        kinds, values = schema.get("type", "null"), schema.get("enum", [schema.get("const")])
-        typed = "null" in (kinds if isinstance(kinds, list) else [kinds])
-        known[id(schema)] = typed and isinstance(values, list) and None in values and not _refusing_null(schema, known)
+        types, values = schema.get("type", "null"), schema.get("enum", [schema.get("const")])
+        type_allows = "null" in (types if isinstance(types, list) else [types])
+        values_allow = isinstance(values, list) and None in values
+        known[id(schema)] = type_allows and values_allow and not _refusing_null(schema, known)
     return known[id(schema)]

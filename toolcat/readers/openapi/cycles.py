@@ -7,7 +7,7 @@ from toolcat.model import Location
 
 
 class CycleFinder:
-    """Tarjan's algorithm, run on demand and without recursion: real chains are hundreds of schemas long."""
+    """Finds cycles by Tarjan's algorithm, on demand. It does not recurse, since real chains are hundreds long."""
 
     def __init__(self, targets_of: Callable[[Node], Iterator[Node]]) -> None:
         self._targets_of = targets_of
@@ -19,6 +19,7 @@ class CycleFinder:
         return self._cyclic[schema.location]
 
     def _explore(self, start: Node) -> None:
+        """Decide, for every schema that `start` leads to, whether it lies on a cycle."""
         order = {start.location: 0}
         lowest = dict(order)
         undecided = [start.location]

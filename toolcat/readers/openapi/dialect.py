@@ -25,11 +25,12 @@ _OLD_KEYWORDS = frozenset({"example", "examples", "exclusiveMaximum", "exclusive
 
 
 def as_text(value: Json) -> str:
-    """A name as its author spelled it, though YAML made a number, a boolean or null of it."""
+    """Return a name as its author spelled it, even if YAML made a number, a boolean or null of it."""
     return value if isinstance(value, str) else compact_json(value)
 
 
 def is_dropped(keyword: str, value: Json) -> bool:
+    """Whether a keyword is left out of the converted schema."""
     if keyword == "required" and isinstance(value, bool):
         return True
     if value is None:
@@ -38,6 +39,7 @@ def is_dropped(keyword: str, value: Json) -> bool:
 
 
 def modernize(schema: dict[str, Json]) -> None:
+    """Rewrite, in place, the keywords that Swagger and OpenAPI 3.0 spell differently from JSON Schema 2020-12."""
     if schema.get("type") == "file":
         schema.update(type="string", format="binary")
     if isinstance(required := schema.get("required"), list):
@@ -58,7 +60,8 @@ def modernize(schema: dict[str, Json]) -> None:
     if "example" in schema:
         schema.setdefault("examples", [schema["example"]])
         del schema["example"]
-    if True in (schema.pop("nullable", None), schema.pop("x-nullable", None)):
+    nullable_flags = [schema.pop("nullable", None), schema.pop("x-nullable", None)]
+    if True in nullable_flags:
         _allow_null(schema)
 
 

@@ -9,7 +9,7 @@ from toolcat.readers.openapi.dialect import as_text
 from toolcat.readers.openapi.resolver import Resolver
 from toolcat.readers.openapi.schemas import Converted, SchemaConverter, gather, gather_list, overlay
 
-_PLACES = ("path", "query", "querystring", "header", "cookie", "formData", "body")
+_PARAMETER_LOCATIONS = ("path", "query", "querystring", "header", "cookie", "formData", "body")
 # OpenAPI 3 says that parameters of these names are ignored.
 _RESERVED_HEADERS = frozenset({"accept", "content-type", "authorization"})
 _SWAGGER_ONLY = frozenset({"name", "in", "required", "allowEmptyValue", "collectionFormat"})
@@ -21,7 +21,8 @@ _MEDIA_TYPES = ("application/json", "json", "x-www-form-urlencoded", "multipart/
 
 class _Argument(NamedTuple):
     name: str
-    place: str
+    sent_in: str
+    """The parameter's `in`, such as `query`."""
     converted: Converted
     required: bool
     required_at: Location | None = None
@@ -35,6 +36,7 @@ class InputBuilder:
         self._shared: dict[tuple[str, str], _Argument | None] = {}
 
     def build(self, operation: dict[str, Node], path_item: dict[str, Node]) -> tuple[Json, Origin]:
+        """Return an operation's input schema, and where each part of it was written."""
         here = operation[Resolver.SELF].location
         arguments = self._arguments(operation, path_item)
         named = _name_apart(arguments)
@@ -50,7 +52,7 @@ class InputBuilder:
         return whole.schema, whole.origin
 
     def _arguments(self, operation: dict[str, Node], path_item: dict[str, Node]) -> list[_Argument]:
-        # An operation's parameter replaces its path's parameter of the same name and place.
+        # An operation's parameter replaces its path's parameter of the same `name` and `in`.
         parameters: dict[tuple[str, str], _Argument] = {}
         for owner in (path_item, operation):
             listed = owner.get("parameters")
@@ -58,13 +60,14 @@ class InputBuilder:
                 self._resolver.malformed(listed.location, "`parameters` is not a list")
             for node in listed.items() if listed else ():
                 if argument := self._shared_parameter(node):
-                    parameters[argument.place, "" if argument.place == "body" else argument.name] = argument
+                    parameters[argument.sent_in, "" if argument.sent_in == "body" else argument.name] = argument
         body = parameters.pop(("body", ""), None)
         if "requestBody" in operation:
             body = self._request_body(operation["requestBody"]) or body
         return [*parameters.values(), *(self._spread(body) if body else ())]
 
     def _shared_parameter(self, node: Node) -> _Argument | None:
+        """Convert a parameter, only once if it is a bare reference that other operations use too."""
         if not node.text("$ref") or len(node.value) > 1:
             return self._parameter(node)
         key = node.location.path, node.text("$ref")
@@ -77,11 +80,11 @@ class InputBuilder:
         if not fields:
             return None
         itself = fields[Resolver.SELF]
-        name, place = (fields[key].value if key in fields else None for key in ("name", "in"))
-        if not isinstance(name, str | int) or place not in _PLACES:
+        name, sent_in = (fields[key].value if key in fields else None for key in ("name", "in"))
+        if not isinstance(name, str | int) or sent_in not in _PARAMETER_LOCATIONS:
             self._resolver.malformed(itself.location, "a parameter needs a `name` and a valid `in`")
             return None
-        if place == "header" and not self._is_swagger and str(name).lower() in _RESERVED_HEADERS:
+        if sent_in == "header" and not self._is_swagger and str(name).lower() in _RESERVED_HEADERS:
             return None
         if "schema" in fields:
             converted = self._schemas.convert(fields["schema"])
@@ -90,8 +93,8 @@ class InputBuilder:
         else:
             inline = _without_swagger_keys(itself.value) if self._is_swagger else {}
             converted = self._schemas.convert(Node(inline, itself.location))
-        required = place == "path" or _is_true(fields, "required")
-        return _Argument(as_text(name), place, _annotate(converted, fields), required, itself.location)
+        required = sent_in == "path" or _is_true(fields, "required")
+        return _Argument(as_text(name), sent_in, _annotate(converted, fields), required, itself.location)
 
     def _request_body(self, node: Node) -> _Argument | None:
         fields = self._resolver.fields(node, "`requestBody`", keep_self=True) if node.value is not None else {}
@@ -102,6 +105,7 @@ class InputBuilder:
         return _Argument("body", "body", _annotate(converted, fields), _is_true(fields, "required"), location)
 
     def _content(self, content: Node) -> Converted | None:
+        """Return the schema of the most suitable media type in a `content` object."""
         offered = content.members()
         if not offered:
             return None
@@ -118,7 +122,7 @@ class InputBuilder:
         return Converted(opaque, Origin(location))
 
     def _spread(self, body: _Argument) -> list[_Argument]:
-        """A plain object's properties become arguments. Any other body stays one argument."""
+        """Return a body's arguments: one for each property of a plain object, or else the whole body as one."""
         unfolded = self._schemas.unfold(body.converted)
         parts = _plain_objects(unfolded.schema, unfolded.origin, set())
         if parts is None:
@@ -127,7 +131,8 @@ class InputBuilder:
         required: dict[str, Location] = {}
         for schema, origin in parts:
             for name, member in schema.get("properties", {}).items():
-                if properties.setdefault(name, (member, origin.at("properties", name)))[0] != member:
+                earlier, _ = properties.setdefault(name, (member, origin.at("properties", name)))
+                if earlier != member:
                     return [body]
             required.update(dict.fromkeys(schema.get("required", ()), origin.at("required").location))
         if not properties:
@@ -158,12 +163,12 @@ def _without_swagger_keys(parameter: dict[str, Json]) -> dict[str, Json]:
 
 def _annotate(converted: Converted, fields: dict[str, Node]) -> Converted:
     """Carry a parameter's or body's own description and deprecation into its schema."""
-    notes = {}
+    annotations = {}
     if "description" in fields and isinstance(text := fields["description"].value, str) and text.strip():
-        notes["description"] = Converted(text, Origin(fields["description"].location), size=len(text))
+        annotations["description"] = Converted(text, Origin(fields["description"].location), size=len(text))
     if _is_true(fields, "deprecated"):
-        notes["deprecated"] = Converted(True, Origin(fields["deprecated"].location))
-    return overlay(converted, gather(notes, fields[Resolver.SELF].location)) if notes else converted
+        annotations["deprecated"] = Converted(True, Origin(fields["deprecated"].location))
+    return overlay(converted, gather(annotations, fields[Resolver.SELF].location)) if annotations else converted
 
 
 def _plain_objects(schema: Json, origin: Origin, seen: set[int]) -> list[tuple[dict[str, Json], Origin]] | None:
@@ -174,9 +179,10 @@ def _plain_objects(schema: Json, origin: Origin, seen: set[int]) -> list[tuple[d
     if id(schema) in seen:
         return []
     seen.add(id(schema))
-    if any(
-        key != "additionalProperties" or not isinstance(schema[key], bool) for key in schema.keys() - _FLAT_KEYWORDS
-    ):
+    other_keywords = schema.keys() - _FLAT_KEYWORDS
+    if isinstance(schema.get("additionalProperties"), bool):
+        other_keywords.remove("additionalProperties")
+    if other_keywords:
         return None
     shapes = (("properties", dict), ("required", list), ("allOf", list))
     if any(key in schema and not isinstance(schema[key], shape) for key, shape in shapes):
@@ -190,14 +196,17 @@ def _plain_objects(schema: Json, origin: Origin, seen: set[int]) -> list[tuple[d
 
 
 def _name_apart(arguments: list[_Argument]) -> dict[str, _Argument]:
-    """Where names clash, the first in the order of `_PLACES` keeps its name and the others add their place."""
+    """Return the arguments by unique names.
+
+    Where names clash, the first in `_PARAMETER_LOCATIONS` keeps its name and the others add their `in`: `id_query`.
+    """
     owners: dict[str, _Argument] = {}
-    for argument in sorted(arguments, key=lambda argument: _PLACES.index(argument.place)):
+    for argument in sorted(arguments, key=lambda argument: _PARAMETER_LOCATIONS.index(argument.sent_in)):
         owners.setdefault(argument.name, argument)
     named: dict[str, _Argument] = {}
     for argument in arguments:
         name = argument.name
         while owners.setdefault(name, argument) is not argument:
-            name += f"_{argument.place}"
+            name += f"_{argument.sent_in}"
         named[name] = argument
     return named

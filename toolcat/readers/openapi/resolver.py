@@ -44,6 +44,7 @@ class Resolver:
         return fields
 
     def target(self, node: Node, keyword: str = "$ref") -> Node | None:
+        """Return what a reference points at. If it cannot be followed, record a defect and return None."""
         try:
             target = self._references.target(node.value[keyword], node.location)
             if target.text("$ref"):
@@ -77,9 +78,11 @@ class Resolver:
         return ""
 
     def malformed(self, location: Location, cause: str) -> None:
+        """Record a part of the document that could not be read."""
         self._report(Defect(DefectKind.MALFORMED, cause, location, self.tool_name))
 
     def error(self, location: Location, cause: str) -> InputError:
+        """Return an error that has the line and column of a location."""
         sources = self._reading.referenced | {self._reading.file.path: self._reading.file.source}
         return InputError(location.path, cause, find_positions(sources, [location])[location])
 

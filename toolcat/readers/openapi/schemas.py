@@ -18,6 +18,8 @@ _NO_DEFINITIONS: frozenset[Location] = frozenset()
 
 
 class Converted(NamedTuple):
+    """A schema as JSON Schema 2020-12, with where it was written and how large it is."""
+
     schema: Json
     origin: Origin
     definitions: frozenset[Location] = _NO_DEFINITIONS
@@ -25,8 +27,16 @@ class Converted(NamedTuple):
     size: int = 2
     """Roughly its characters, written out."""
     height: int = 1
+    """How many levels it nests."""
     read_only: frozenset[str] = frozenset()
     """The properties that it or its `allOf` parts left out."""
+
+
+class _Definition(NamedTuple):
+    """A schema on a cycle of references, and its name under `$defs`."""
+
+    name: str
+    node: Node
 
 
 class SchemaConverter:
@@ -36,10 +46,11 @@ class SchemaConverter:
         self._resolver = resolver
         self._cycles = CycleFinder(self._targets_within)
         self._converted: dict[Location, Converted] = {}
-        self._cyclic: dict[Location, tuple[str, Node]] = {}
+        self._cyclic: dict[Location, _Definition] = {}
         self._names: set[str] = set()
 
     def convert(self, node: Node, depth: int = 0, enclosing: Node | None = None) -> Converted:
+        """Convert a schema and all that it refers to. `enclosing` is what a `$recursiveRef` in it means."""
         if not isinstance(node.value, dict):
             return Converted({} if node.value is None else node.value, Origin(node.location), size=len(str(node.value)))
         if depth > MAX_DEPTH:
@@ -50,9 +61,7 @@ class SchemaConverter:
         if isinstance(converted.schema, dict) and (converted is own or own.schema):
             modernize(converted.schema)
             if node.value.get("nullable") is True or node.value.get("x-nullable") is True:
-                schema, origin = or_null(converted.schema, converted.origin)
-                added = 2 if origin is not converted.origin else 0
-                converted = converted._replace(schema=schema, origin=origin, height=converted.height + added)
+                converted = _nullable(converted)
         if converted.height > MAX_DEPTH:
             raise self._resolver.error(node.location, f"with its references expanded, this schema is {TOO_DEEP}")
         self._resolver.refuse_large_schema(converted.size, node.location)
@@ -65,7 +74,7 @@ class SchemaConverter:
         schema, _ = without_null(converted.schema, converted.origin)
         if isinstance(schema, dict) and schema.keys() - ANNOTATIONS == {"$ref"}:
             (location,) = converted.definitions
-            return self._convert_target(self._cyclic[location][1], 0)
+            return self._convert_target(self._cyclic[location].node, 0)
         return converted
 
     def reachable(self, used: frozenset[Location]) -> dict[str, Converted]:
@@ -74,9 +83,10 @@ class SchemaConverter:
         pending = list(used)
         while pending:
             if (location := pending.pop()) not in found:
-                found[location] = self._convert_target(self._cyclic[location][1], 0)
+                found[location] = self._convert_target(self._cyclic[location].node, 0)
                 pending += sorted(found[location].definitions, key=str)
-        return dict(sorted(((self._cyclic[location][0], each) for location, each in found.items()), key=lambda x: x[0]))
+        by_name = {self._cyclic[location].name: each for location, each in found.items()}
+        return {name: by_name[name] for name in sorted(by_name)}
 
     def _target(self, node: Node, enclosing: Node | None) -> Node | None:
         for keyword in ("$ref", "$dynamicRef"):
@@ -95,11 +105,12 @@ class SchemaConverter:
                 pending += [Node(child, node.location.child(*keys)) for keys, child in inside]
 
     def _refer_to(self, target: Node, depth: int) -> Converted:
+        """Return what replaces a reference: its target, or a reference into `$defs` if that lies on a cycle."""
         if not self._cycles.is_cyclic(target):
             return self._convert_target(target, depth + 1)
         if target.location not in self._cyclic:
-            self._cyclic[target.location] = self._definition_name(target.location), target
-        reference = {"$ref": f"#/$defs/{self._cyclic[target.location][0]}"}
+            self._cyclic[target.location] = _Definition(self._definition_name(target.location), target)
+        reference = {"$ref": f"#/$defs/{self._cyclic[target.location].name}"}
         return Converted(reference, Origin(target.location), frozenset({target.location}), len(str(reference)))
 
     def _convert_target(self, target: Node, depth: int) -> Converted:
@@ -118,6 +129,7 @@ class SchemaConverter:
         return name
 
     def _convert_keywords(self, node: Node, depth: int, enclosing: Node | None) -> Converted:
+        """Convert a schema's own keywords and subschemas, leaving out its `$ref`."""
         schema = {keyword: value for keyword, value in node.value.items() if not is_dropped(keyword, value)}
         if APPLICATORS.isdisjoint(schema):
             return Converted(schema, Origin(node.location), size=len(str(schema)))
@@ -153,7 +165,8 @@ def gather(members: dict[str, Converted], location: Location) -> Converted:
     """Several schemas as one object."""
     moved: dict[Key, Origin] = {name: member.origin for name, member in members.items()}
     schemas = {name: member.schema for name, member in members.items()}
-    return _enclose(schemas, Origin(location, moved), list(members.values()), sum(map(len, members)) + 4 * len(members))
+    keys_size = sum(map(len, members)) + len('"":,') * len(members)
+    return _enclose(schemas, Origin(location, moved), list(members.values()), keys_size)
 
 
 def gather_list(items: list[Converted], location: Location) -> Converted:
@@ -183,7 +196,16 @@ def overlay(base: Converted, extra: Converted) -> Converted:
     )
 
 
+def _nullable(converted: Converted) -> Converted:
+    schema, origin = or_null(converted.schema, converted.origin)
+    if origin is converted.origin:
+        return converted._replace(schema=schema)
+    # It was wrapped in an `anyOf` and its list, which are two more levels.
+    return converted._replace(schema=schema, origin=origin, height=converted.height + 2)
+
+
 def _enclose(value: Json, origin: Origin, parts: list[Converted], size: int) -> Converted:
+    """Return a container of converted parts, with their definitions, size and height added to its own."""
     definitions, height = _NO_DEFINITIONS, 0
     for part in parts:
         if part.definitions:
