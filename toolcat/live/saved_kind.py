@@ -6,11 +6,11 @@ from toolcat.documents.json_text import parse_json
 from toolcat.documents.writing import FileKind
 from toolcat.errors import InputError
 from toolcat.model import Json, as_object
-from toolcat.readers.mcpb import is_manifest
 
 _LISTING_KEYS = frozenset({"format_version", "server", "serverInfo", "instructions", "tools", "nextCursor", "_meta"})
 _SCHEMA_KEYS = frozenset({"inputSchema", "input_schema", "parameters"})
-_MODEL_REQUEST_KEYS = frozenset({"model", "messages"})
+# A bundle's manifest and a request to a model list tools too, but hold more that would be lost.
+_KEYS_OF_OTHER_FILES = frozenset({"manifest_version", "dxt_version", "mcpb_version", "model", "messages"})
 # How a snapshot opens, alone or as the first of a map.
 _SNAPSHOT_OPENING = re.compile(r'\{\s*(?:"[^"\n]*": \{\s*)?"format_version": \d+,\s*"(?:server|serverInfo)":')
 
@@ -56,8 +56,7 @@ def _has_tools(holder: dict[str, Json]) -> bool:
     if holder.keys() <= _LISTING_KEYS:
         # A snapshot keeps malformed tools, but a list of plain names is some other program's setting.
         return "format_version" in holder or all(isinstance(tool, dict) for tool in tools)
-    holds_more_than_tools = is_manifest(holder) or holder.keys() & _MODEL_REQUEST_KEYS
-    return not holds_more_than_tools and any(map(_is_tool, tools))
+    return holder.keys().isdisjoint(_KEYS_OF_OTHER_FILES) and any(map(_is_tool, tools))
 
 
 def _is_tool(value: Json) -> bool:
