@@ -11,7 +11,7 @@ from support import HELPDESK, catalog_of, tool
 from toolcat.groups import clustering
 from toolcat.groups.parents import describe_parents
 from toolcat.groups.placement import place_tools
-from toolcat.groups.proposal import propose_groups
+from toolcat.groups.proposal import propose_groups, proposed_groups
 from toolcat.groups.report import groups_json, groups_text
 from toolcat.model import Catalog, Server
 
@@ -38,7 +38,7 @@ def grouped(document):
 
 
 def assert_sound(catalog):
-    groups = propose_groups(catalog)
+    groups = proposed_groups(catalog)
     assert Counter(member for group in groups for member in group.tools) == Counter(catalog.distinct_tools)
     assert len({group.name.casefold() for group in groups}) == len(groups)
     assert all(group.name and group.description and group.tools for group in groups)

@@ -1,5 +1,7 @@
+import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from anthropic.types import ToolUnionParam
@@ -7,9 +9,9 @@ from openai.types.chat import ChatCompletionFunctionToolParam
 from openai.types.responses import ToolParam
 from pydantic import TypeAdapter
 
-import toolcat
-from support import BIKESHARE, HELPDESK, catalog_of, tool
-from toolcat.index.model import Entry, Index, Section
+from support import BIKESHARE, HELPDESK, catalog_of, tool, write
+from toolcat import ToolcatError, load_index, read_catalog
+from toolcat.index.model import Index, IndexEntry, Section
 from toolcat.index.native import anthropic_tools, openai_tools, renamed_tools
 from toolcat.runtime.loader import LoadedIndex
 
@@ -44,7 +46,7 @@ def validate(provider, tools):
 
 
 def index_of(catalog, always=()):
-    entries = tuple(Entry(each, "", each.id in always) for each in catalog.distinct_tools)
+    entries = tuple(IndexEntry(each, "", each.id in always) for each in catalog.distinct_tools)
     return Index((Section("Help desk", "Tickets and orders.", entries),))
 
 
@@ -55,7 +57,7 @@ def functions(provider, tools):
 @pytest.mark.parametrize("provider", WRITERS)
 @pytest.mark.parametrize("source", [HELPDESK, BIKESHARE, AWKWARD], ids=["mcp", "openapi", "awkward"])
 def test_the_sdk_accepts_every_tool_under_a_legal_unique_name(provider, source):
-    index = index_of(catalog_of(source) if source is AWKWARD else toolcat.read_catalog(source))
+    index = index_of(catalog_of(source) if source is AWKWARD else read_catalog(source))
     tools = WRITERS[provider](index)
     validate(provider, tools)
     assert tools[0]["type"].startswith("tool_search")
@@ -80,7 +82,7 @@ def test_the_sdk_accepts_every_tool_under_a_legal_unique_name(provider, source):
     ],
 )
 def test_validation_refuses_a_spoiled_array(provider, spoil):
-    tools = WRITERS[provider](index_of(toolcat.read_catalog(HELPDESK)))
+    tools = WRITERS[provider](index_of(read_catalog(HELPDESK)))
     spoil(tools)
     with pytest.raises(ValueError, match=r"validation error|unknown keys"):
         validate(provider, tools)
@@ -88,7 +90,7 @@ def test_validation_refuses_a_spoiled_array(provider, spoil):
 
 @pytest.mark.parametrize("provider", WRITERS)
 def test_only_always_loaded_tools_are_undeferred(provider):
-    tools = WRITERS[provider](index_of(toolcat.read_catalog(HELPDESK), always={"get_ticket"}))
+    tools = WRITERS[provider](index_of(read_catalog(HELPDESK), always={"get_ticket"}))
     assert [each["name"] for each in functions(provider, tools) if not each.get("defer_loading")] == ["get_ticket"]
 
 
@@ -121,7 +123,7 @@ def test_namespaces_are_small_described_and_uniquely_named():
 
 
 def test_more_tools_than_anthropic_defers_is_an_error():
-    with pytest.raises(toolcat.ToolcatError, match="at most 10,000"):
+    with pytest.raises(ToolcatError, match="at most 10,000"):
         anthropic_tools(index_of(catalog_of([tool(f"t{n}") for n in range(10_001)])))
 
 
@@ -132,3 +134,88 @@ def test_the_sdk_accepts_a_conversation_s_tools(shape):
     conversation.load("Help desk")
     assert len(conversation.tools()) == len(index.entries) + 1
     validate(shape, conversation.tools())
+
+
+GRAMMAR = {"syntax": "regex", "definition": "[a-z]+"}
+SCHEMA = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"], "additionalProperties": False}
+RUN_SQL = {"type": "custom", "name": "run_sql", "description": "Run SQL.", "allowed_callers": ["direct"]}
+RUN_PY = {"type": "custom", "name": "run_py", "description": "Run Python.", "format": {"type": "grammar", **GRAMMAR}}
+OPENAI_TICKET = {
+    "type": "function",
+    "name": "get_ticket",
+    "parameters": SCHEMA,
+    "strict": True,
+    "allowed_callers": ["programmatic"],
+    "output_schema": SCHEMA,
+}
+ANTHROPIC_TICKET = {
+    "name": "get_ticket",
+    "input_schema": SCHEMA,
+    "strict": True,
+    "input_examples": [{"id": "1"}],
+    "allowed_callers": ["code_execution_20250825"],
+}
+WRITTEN = {"openai": [OPENAI_TICKET, RUN_PY, RUN_SQL], "anthropic": [ANTHROPIC_TICKET]}
+
+
+def request(tools):
+    return write("request.json", {"model": "m", "tools": tools})
+
+
+def conversation_of(toolcat, tools, shape):
+    toolcat("index", "--format", "json", "-o", "index.json", request(tools))
+    conversation = load_index("index.json").conversation(shape=shape)
+    for each in tools:
+        conversation.load(each.get("custom", each)["name"])
+    return conversation
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("provider", WRITTEN)
+def test_a_provider_s_fields_survive_its_format_and_the_loader(toolcat, provider):
+    result = toolcat("index", "--format", provider, request(WRITTEN[provider]))
+    validate(provider, result.json)
+    assert functions(provider, result.json) == [each | {"defer_loading": True} for each in WRITTEN[provider]]
+    assert "warning" not in result.err
+    assert conversation_of(toolcat, WRITTEN[provider], provider).tools()[1:] == WRITTEN[provider]
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "lost"),
+    [
+        ("anthropic", "openai", {"strict", "input_examples", "allowed_callers"}),
+        ("openai", "anthropic", {"strict", "allowed_callers", "outputSchema", "format"}),
+    ],
+)
+def test_what_another_provider_cannot_hold_gets_a_warning(toolcat, source, target, lost):
+    result = toolcat("index", "--format", target, request(WRITTEN[source]))
+    validate(target, result.json)
+    assert set(re.findall(r"cannot hold `(\w+)`", result.err)) == lost
+    with pytest.warns(UserWarning) as caught:
+        validate(target, conversation_of(toolcat, WRITTEN[source], target).tools())
+    assert all(str(each.message) in result.err for each in caught) and len(caught) == result.err.count("warning:")
+
+
+@pytest.mark.parametrize(("shape", "key"), [("anthropic", "input_schema"), ("mcp", "inputSchema")])
+def test_a_custom_tool_elsewhere_takes_its_text_as_an_argument(toolcat, shape, key):
+    with pytest.warns(UserWarning, match="the text of `run_sql` is the argument `input`"):
+        conversation = conversation_of(toolcat, [RUN_SQL], shape)
+    assert conversation.tools()[1][key]["required"] == ["input"]
+    assert '"required":["input"]' in conversation.search_tools("run_sql")
+
+
+def test_a_grammar_is_spelled_for_each_of_openai_s_interfaces(toolcat):
+    nested = {"name": "run_py", "description": "Run Python.", "format": {"type": "grammar", "grammar": GRAMMAR}}
+    chat = {"type": "custom", "custom": nested}
+    assert conversation_of(toolcat, [RUN_PY], "openai-chat").tools()[1:] == [chat]
+    conversation = conversation_of(toolcat, [chat], "openai")
+    assert conversation.tools()[1:] == json.loads(conversation.search_tools("run_py"))["tools"] == [RUN_PY]
+
+
+def test_a_cache_breakpoint_stays_only_on_a_tool_that_is_loaded(toolcat):
+    path = request([ANTHROPIC_TICKET | {"cache_control": {"type": "ephemeral"}}])
+    deferred = toolcat("index", "--format", "anthropic", path)
+    assert "cache_control" not in deferred.out and "cannot hold `cache_control`" in deferred.err
+    Path("toolcat.toml").write_text('[index]\npinned = ["get_ticket"]\n')
+    pinned = toolcat("index", "--format", "anthropic", path)
+    assert "cache_control" in pinned.out and "warning" not in pinned.err

@@ -1,29 +1,24 @@
 """`toolcat index`"""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Final
 
 import click
 
 from toolcat.cli.common import catalog_arguments, encoding_option, groups_option
 from toolcat.cli.output import print_verbatim, report_warning, tell
-from toolcat.display.terminal import share
-from toolcat.display.wording import listing, plural
-from toolcat.documents.files import holds_text, refuse_to_overwrite, write_atomically
-from toolcat.errors import InputError
-from toolcat.index.building import build_index
-from toolcat.index.markdown import render_markdown
-from toolcat.index.model import DETAILS, Detail, Index
-from toolcat.index.native import renamed_tools
-from toolcat.index.rendering import FORMATS, render_index
-from toolcat.model import Catalog, Tool
-from toolcat.project.arranging import arrangement_of, index_path
-from toolcat.project.workspace import Workspace, only_catalog
-from toolcat.tokens.counting import full_tokens
-from toolcat.tokens.tokenizer import Tokenizer
-
-_PROVIDERS: Final = ("anthropic", "openai")
+from toolcat.index.model import DETAILS, Detail
+from toolcat.index.rendering import FORMATS
+from toolcat.index.report import size_note
+from toolcat.project.indexing import (
+    FileState,
+    IndexFile,
+    IndexRequest,
+    MadeIndex,
+    check_indexes,
+    make_index,
+    write_indexes,
+)
+from toolcat.project.workspace import Workspace
 
 
 @click.command()
@@ -52,87 +47,36 @@ def index(
     """Write a compact index, from which an agent loads tools on demand."""
     if check and output == "-":
         raise click.UsageError("--check needs a file to compare with, not standard output")
-    catalogs = workspace.load_whole()
-    to_default_files = not output and (write or check)
-    tokenizer = workspace.tokenizer(encoding)
-    stale = False
-    for catalog in catalogs if to_default_files and not (groups_file or usage_path) else [only_catalog(catalogs)]:
-        settings = workspace.settings(catalog).index
-        output_format = chosen_format or settings.format
-        takes_budget = output_format in ("markdown", "json")
-        if budget and not takes_budget:
-            raise click.UsageError(f"--budget applies to the markdown and json formats, not {output_format}")
-        limit = budget or (settings.budget if takes_budget else None)
-        arrangement = arrangement_of(workspace, catalog, groups_file)
-        if usage_path:
-            arrangement = replace(arrangement, pinned=arrangement.pinned.union(_top_tier(usage_path, catalog)))
-        built = build_index(catalog, arrangement, detail=detail or settings.detail, budget=limit, tokenizer=tokenizer)
-        text = render_index(built, output_format)
-        suffix = ".md" if output_format in ("markdown", "instructions") else ".json"
-        destination = str(index_path(workspace, catalog, suffix)) if to_default_files else output or "-"
-        if check:
-            stale |= not _is_current(Path(destination), text)
-            continue
-        outcome = _deliver(text, destination, [*catalog.sources, *filter(None, [usage_path])])
-        tell(f"{outcome}: {_size(built, text, output_format, catalog, tokenizer)}")
-        _warn_of_renaming(built, output_format)
-    if stale:
+    request = IndexRequest(chosen_format, detail, budget, usage_path, groups_file, encoding)
+    typed_path = Path(output) if output else None
+    if check:
+        _report_check(check_indexes(workspace, request, typed_path))
+    elif output == "-" or not (output or write):
+        made = make_index(workspace, request)
+        print_verbatim(made.text)
+        _report("Index", made)
+    else:
+        for file in write_indexes(workspace, request, typed_path):
+            _report(
+                f"{file.path} is up to date" if file.state is FileState.CURRENT else f"Wrote {file.path}", file.made
+            )
+
+
+def _report(outcome: str, made: MadeIndex) -> None:
+    if made.usage_note:
+        tell(made.usage_note)
+    tell(f"{outcome}: {size_note(made.index, made.text, made.format, made.catalog.tools, made.tokenizer)}")
+    for warning in made.warnings:
+        report_warning(warning)
+
+
+def _report_check(files: list[IndexFile]) -> None:
+    for file in files:
+        if file.made.usage_note:
+            tell(file.made.usage_note)
+        if file.state is FileState.CURRENT:
+            tell(f"{file.path} is up to date.")
+        else:
+            tell(f"{file.path} is {file.state}; the same command with --write in place of --check rewrites it.")
+    if any(file.state is not FileState.CURRENT for file in files):
         raise click.exceptions.Exit(1)
-
-
-def _top_tier(path: str, catalog: Catalog) -> list[Tool]:
-    from toolcat.usage.report import unknown_note, usage_caveats
-    from toolcat.usage.tiers import read_usage
-
-    usage = read_usage(path, catalog)
-    if not usage.conversations:
-        raise InputError(path, "no call names a conversation, so there are no tiers; add a `session_id` to each")
-    for caveat in [*usage_caveats(usage), *([unknown_note(usage)] if usage.unknown else [])]:
-        report_warning(caveat)
-    most = f"over half of {plural(usage.conversations, 'conversation')}"
-    hot = listing((tool.id for tool in usage.always), 7)
-    tell(f"Kept loaded, as used in {most}: {hot}." if hot else f"No tool is used in {most}, so the log pins none.")
-    return usage.always
-
-
-def _is_current(path: Path, text: str) -> bool:
-    current = holds_text(path, text)
-    state = "stale" if path.exists() else "missing"
-    tell(
-        f"{path} is up to date."
-        if current
-        else f"{path} is {state}; the same command with --write in place of --check rewrites it."
-    )
-    return current
-
-
-def _deliver(text: str, destination: str, read_paths: list[str]) -> str:
-    if destination == "-":
-        print_verbatim(text)
-        return "Index"
-    if holds_text(Path(destination), text):
-        return f"{destination} is up to date"
-    refuse_to_overwrite(Path(destination), read_paths)
-    write_atomically(Path(destination), text)
-    return f"Wrote {destination}"
-
-
-def _size(built: Index, text: str, output_format: str, catalog: Catalog, tokenizer: Tokenizer) -> str:
-    full, written = sum(full_tokens(catalog.tools, tokenizer)), tokenizer.count(text)
-    against = f"the {full:,} that {plural(len(catalog.tools), 'tool')} cost in full"
-    if output_format in _PROVIDERS:
-        kept = [entry.tool for entry in built.entries if entry.always_loaded]
-        deferred, loaded = plural(len(built.entries) - len(kept), "tool"), sum(full_tokens(kept, tokenizer))
-        return f"{written:,} tokens as written. With {deferred} deferred, it loads {loaded:,} of {against}."
-    if output_format == "json":
-        prompt = tokenizer.count(render_markdown(built))
-        return f"{written:,} tokens as written. Its prompt is {prompt:,}, {share(prompt, full)} of {against}."
-    shown = f" (--detail {built.detail})" if output_format == "markdown" else ""
-    return f"{written:,} tokens{shown}, {share(written, full)} of {against}."
-
-
-def _warn_of_renaming(built: Index, output_format: str) -> None:
-    for provider in _PROVIDERS:
-        if provider == output_format and (renamed := renamed_tools(built, provider)):
-            changes = listing(f"`{old}` is sent as `{new}`" for old, new in renamed.items())
-            report_warning(f"{provider} refuses {plural(len(renamed), 'name')}, so {changes}")

@@ -16,11 +16,12 @@ _NO_SUBJECT = frozenset(
     beta alpha experimental deprecated and""".split()  # noqa: SIM905
 )
 _NEARLY_ALL = 0.9
+_MOST_LABELS_PER_TOOL = 0.75
 _LONGEST = 80
 
 
 def labels_of(tool: Tool) -> list[str]:
-    """Tags and category metadata, less those that say how a tool acts rather than on what."""
+    """Return a tool's tags and category metadata, except those such as `read` that say only how it acts."""
     meta = as_object(tool.definition.get("_meta"))
     holders = (meta, as_object(meta.get("fastmcp")), as_object(meta.get("_fastmcp")), tool.annotations, tool.definition)
     written: list[Json] = list(tool.tags)
@@ -32,7 +33,7 @@ def labels_of(tool: Tool) -> list[str]:
 
 
 def categories(tools: Sequence[Tool]) -> dict[Tool, str]:
-    """One label for each tool of a server that has any; nothing where the labels do not divide the tools."""
+    """Return one label for each tool of a server that has any; nothing where the labels do not divide the tools."""
     labels = {tool: labels_of(tool) for tool in tools}
     users = Counter(label for found in labels.values() for label in found)
     chosen = {}
@@ -41,11 +42,13 @@ def categories(tools: Sequence[Tool]) -> dict[Tool, str]:
             # OpenAPI puts the main tag first. Other tags are a set, where the narrowest shared one says most.
             narrowest = min(telling, key=lambda label: (":" not in label, users[label] == 1, users[label], label))
             chosen[tool] = telling[0] if tool.tags else narrowest
-    return chosen if len(chosen) * 2 >= len(tools) and len(set(chosen.values())) <= 0.75 * len(tools) else {}
+    covers_half = len(chosen) * 2 >= len(tools)
+    is_shared = len(set(chosen.values())) <= _MOST_LABELS_PER_TOOL * len(tools)
+    return chosen if covers_half and is_shared else {}
 
 
 def route_categories(tools: Sequence[Tool]) -> dict[Tool, str]:
-    """The first part of the path that is not common to nearly all operations."""
+    """Return, for each operation, the first part of its path that is not common to nearly all operations."""
     paths = {tool: route_segments(tool) for tool in tools}
     depth = 0
     while True:
@@ -58,7 +61,7 @@ def route_categories(tools: Sequence[Tool]) -> dict[Tool, str]:
 
 
 def label_words(label: str) -> list[str]:
-    """`toolset:jira_agile` is jira, agile; `apps_v1` is apps."""
+    """Return a label's words without its prefix or version: `toolset:jira_agile_v1` gives jira and agile."""
     found = words(label if ": " in label else label.rpartition(":")[2])
     return [word for word in found if not VERSION.fullmatch(word)] or found
 

@@ -16,7 +16,7 @@ _LEAST_LIKENESS = 0.07
 
 
 def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, smallest: int = 2) -> list[list[int]]:
-    """Positions of the documents, in sets of at most about `largest`. Without a `count`, the number is chosen."""
+    """Return the documents' positions in sets of at most about `largest`. Without a `count`, it chooses how many."""
     from sklearn.feature_extraction import DictVectorizer
 
     vectors = unit_vectors(documents)
@@ -25,7 +25,7 @@ def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, 
     matrix = DictVectorizer().fit_transform(vectors)
     found = []
     for block in _blocks(matrix, list(range(len(documents)))):
-        share = count and max(1, round(count * len(block) / len(documents)))
+        share = max(1, round(count * len(block) / len(documents))) if count else None
         found += [[block[at] for at in part] for part in _agglomerate(matrix[block], largest, share, smallest)]
     return sorted(found)
 
@@ -38,6 +38,7 @@ def _by_label(positions: Iterable[int], labels: Iterable[int]) -> list[list[int]
 
 
 def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
+    """Return the positions in blocks of similar documents, each small enough to compare all its pairs."""
     if len(positions) <= _MOST_COMPARED:
         return [positions]
     import numpy as np
@@ -56,6 +57,7 @@ def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
 
 
 def _agglomerate(rows: Any, largest: int, count: int | None, smallest: int) -> list[list[int]]:
+    """Return sets of rows, merged by Ward's method until there are few enough or they have too little in common."""
     import numpy as np
     from sklearn.cluster import AgglomerativeClustering
     from sklearn.preprocessing import normalize
@@ -80,7 +82,7 @@ def _agglomerate(rows: Any, largest: int, count: int | None, smallest: int) -> l
 
 
 def _absorb_strays(parts: list[list[int]], likeness: Any, largest: int, smallest: int) -> list[list[int]]:
-    """A heading for too few documents costs more than it tells, so they join the likest set that has room."""
+    """Merge each set below `smallest` into the most similar one with room. It is not worth a heading."""
     for strays in sorted(parts, key=len):
         if len(strays) >= smallest:
             continue

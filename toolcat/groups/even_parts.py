@@ -1,5 +1,6 @@
 """Cuts a sequence into parts of nearly one size."""
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -7,6 +8,6 @@ Item = TypeVar("Item")
 
 
 def even_parts(items: Sequence[Item], largest: int) -> list[list[Item]]:
-    """As few parts as `largest` allows, in order."""
-    count = -(-len(items) // largest)
+    """Return as few parts as `largest` allows, in order."""
+    count = math.ceil(len(items) / largest)
     return [list(items[len(items) * n // count : len(items) * (n + 1) // count]) for n in range(count)]

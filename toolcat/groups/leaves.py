@@ -1,5 +1,6 @@
 """One server's tools as leaf groups."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -25,6 +26,8 @@ _LONGEST_DESCRIPTION = 140
 
 @dataclass
 class Leaf:
+    """A group that holds tools, as opposed to a parent of groups, before its name is settled."""
+
     names: list[str]
     """Best first. The later ones serve where another group has taken the first."""
     tools: list[Tool]
@@ -34,8 +37,11 @@ class Leaf:
 
 
 def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    """Divide one server's tools by their categories, else by their routes, else by clustering."""
     tagged = categories(tools)
-    labels = tagged or (route_categories(tools) if len(tools) >= _FEWEST_TO_DIVIDE else {})
+    labels = tagged
+    if not labels and len(tools) >= _FEWEST_TO_DIVIDE:
+        labels = route_categories(tools)
     if not labels:
         return _clustered(tools, subjects, namer)
     sections: dict[str, list[Tool]] = defaultdict(list)
@@ -63,7 +69,7 @@ def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]
 
 
 def stated_description(text: str, title: str) -> str:
-    """The author's first sentence, if it is short, plain and says more than the title."""
+    """Return the author's first sentence, if it is short, plain and says more than the title."""
     first = next(iter(sentences(summarize(text), most=1)), "")
     adds = set(content_stems(first)) - set(content_stems(title)) - _SAYS_NOTHING - english().filler_stems
     if len(adds) < 4 or len(first) > _LONGEST_DESCRIPTION or "](" in first or "<" in first or first.endswith(":"):
@@ -72,6 +78,7 @@ def stated_description(text: str, title: str) -> str:
 
 
 def qualified(prefix: str, name: str) -> str:
+    """Return a name with a prefix before it, unless the name has the prefix's words already."""
     repeats = {singular(word) for word in words(prefix)} <= {singular(word) for word in words(name)}
     return name if repeats else f"{prefix} {name}"
 
@@ -94,8 +101,8 @@ def _clustered(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf
 
 
 def _parts(tools: list[Tool], subjects: Subjects, namer: Namer, title: str = "") -> list[list[Tool]]:
-    """Clusters, of which those that earn the same name are one."""
-    count = -(-len(tools) // _SIZE_OF_A_PIECE) if title else None
+    """Return clusters of the tools, merging those that would get the same name."""
+    count = math.ceil(len(tools) / _SIZE_OF_A_PIECE) if title else None
     found = cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF, count, smallest=3 if title else 2)
     parts = [[tools[at] for at in part] for part in found]
     by_name: dict[str, list[Tool]] = {}
@@ -108,7 +115,7 @@ def _parts(tools: list[Tool], subjects: Subjects, namer: Namer, title: str = "")
 
 
 def _pieces(title: str, tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    """`Issues` as `Issues`, `Issue comments` and `Issue labels`."""
+    """Split a large category into leaves: `Issues` becomes `Issues`, `Issue comments` and `Issue labels`."""
     parts = _parts(tools, subjects, namer, title)
     main = max(parts, key=lambda part: namer.count_about(part, title))
     modifier = singular(title) if title[1:].islower() else title
@@ -116,6 +123,7 @@ def _pieces(title: str, tools: list[Tool], subjects: Subjects, namer: Namer) -> 
     for names, part in zip(namer.names(parts, title), parts, strict=True):
         full = [qualified(modifier, name) for name in names]
         short = names[:1] if full and len(full[0].split()) > _MOST_WORDS else []
-        own = [title] if not names or (part is main and namer.count_about(part, title) >= _FEWEST_OWN) else []
+        takes_title = not names or (part is main and namer.count_about(part, title) >= _FEWEST_OWN)
+        own = [title] if takes_title else []
         leaves.append(Leaf(own + short + full, part, title))
     return leaves

@@ -15,9 +15,14 @@ _MOST_VERBS = 4
 _MOST_THINGS = 6
 _ENOUGH_COVERED = 0.7
 _LEAST_COVERED = 0.16
+_WEIGHT_OF_DOUBTFUL = 0.4
+_WEIGHT_OF_POSSIBLE_VERB = 0.8
+_WEIGHT_PER_WORD = 0.1
 
 
 class Namer:
+    """Names and describes sets of a catalog's tools. A "run" is up to three adjacent words of a tool's phrase."""
+
     def __init__(self, tools: Sequence[Tool], subjects: Subjects) -> None:
         self.spelling = Spelling(tools)
         self._subjects = subjects
@@ -25,7 +30,7 @@ class Namer:
         self._heads = {phrase[-1] for tool in tools for phrase in subjects[tool].phrases}
 
     def names(self, parts: Sequence[Sequence[Tool]], known: str = "", *, broad: bool = False) -> list[list[str]]:
-        """For each part, the names that tell it from the others, best first. None repeats only `known` words."""
+        """Return each part's names that tell it from the others, best first. No name has only `known` words."""
         everywhere = Counter(run for part in parts for tool in part for run in self._runs[tool])
         services = {self._subjects[tool].service for part in parts for tool in part}
         skipped = {*nouns(known), *map(singular, words(known))}
@@ -35,12 +40,12 @@ class Namer:
         return [self._with_service(part, own, skipped) for part, own in zip(parts, names, strict=True)]
 
     def count_about(self, tools: Sequence[Tool], title: str) -> int:
-        """How many of the tools act on the title's own thing, rather than on a part of it."""
+        """Return how many of the tools act on the title's own thing, rather than on a part of it."""
         own = set(nouns(title))
         return sum(own.issuperset(found[0]) for tool in tools if (found := self._subjects[tool].phrases))
 
     def description(self, tools: Sequence[Tool]) -> str:
-        """`List, create or merge pull requests, reviews and comments.`"""
+        """Return a sentence of the tools' commonest verbs and objects: `List or merge pull requests and reviews.`"""
         lexicon = english()
         verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
         by_action: dict[str, str] = {}
@@ -54,7 +59,7 @@ class Namer:
         return capitalized(what or listing(doing) or listing(tool.name for tool in tools) or "tools") + "."
 
     def _things(self, tools: Sequence[Tool]) -> tuple[list[str], bool]:
-        """The commonest objects. Once `issues` is said, `issue comments` is `comments`."""
+        """Return the commonest objects, and whether there are more. After `issues`, `issue comments` is `comments`."""
         sure = [tool for tool in tools if not self._subjects[tool].guessed]
         speaking = sure if len(sure) * 2 > len(tools) else tools
         phrases = Counter(found[0] for tool in speaking if (found := self._subjects[tool].phrases))
@@ -78,7 +83,8 @@ class Namer:
         verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
         unnamed = sum(self._subjects[tool].guessed for tool in tools)
         covered = sum(ranked[0] in self._runs[tool] for tool in tools) if ranked else 0
-        if not ranked or (verbs and covered * 2 < len(tools) < unnamed * 2):
+        mostly_bare_verbs = bool(verbs) and covered < len(tools) / 2 and unnamed > len(tools) / 2
+        if not ranked or mostly_bare_verbs:
             # Tools such as `click` and `drag` have nothing but their verbs.
             return [" and ".join(verb for verb, _ in verbs.most_common(2))] if verbs else []
         best = ranked[0]
@@ -90,7 +96,8 @@ class Namer:
             short = len(both.split()) <= _MOST_WORDS + 1
             needed = len(rest) > (1 - _ENOUGH_COVERED) * len(tools)
             common = sum(others[0] in self._runs[tool] for tool in rest) >= _LEAST_COVERED * len(tools)
-            names.insert(0 if short and needed and (common or broad) else 1, both)
+            is_best = short and needed and (common or broad)
+            names.insert(0 if is_best else 1, both)
         return names
 
     def _with_service(self, tools: Sequence[Tool], names: list[str], known: set[str]) -> list[str]:
@@ -104,17 +111,30 @@ class Namer:
         return run[-1] in self._heads and not (len(run[-1]) > 5 and run[-1].endswith(("ed", "ly")))
 
     def _ranked(self, tools: Sequence[Tool], everywhere: Counter[Phrase], known: set[str]) -> list[Phrase]:
-        """Phrases that many of these tools have and few others do. One that can stand alone beats a modifier."""
+        """Return the tools' runs, starting with those that many of these tools have and few others do."""
         here = Counter(run for tool in tools for run in self._runs[tool] if not known.issuperset(run))
         sure = {run for tool in tools if not self._subjects[tool].guessed for run in self._runs[tool]}
-        verbs = english().actions
 
         def merit(run: Phrase) -> float:
-            fitness = 0.4 if not self._stands_alone(run) or run not in sure else 0.8 if run[-1] in verbs else 1
-            length = 1 + 0.1 * (len(run) - 1) if here[run] > 1 else 1 - 0.1 * abs(len(run) - 2)
-            return float(here[run] * (here[run] / everywhere[run]) ** 0.5 * fitness * length)
+            distinctiveness = (here[run] / everywhere[run]) ** 0.5
+            return float(here[run] * distinctiveness * self._fitness(run, sure) * _length_weight(run, here[run]))
 
         return sorted(here, key=lambda run: (-merit(run), run))
+
+    def _fitness(self, run: Phrase, sure: set[Phrase]) -> float:
+        """Return how well a run serves as a name. A modifier, a guess or a word that is also a verb serves less."""
+        if not self._stands_alone(run) or run not in sure:
+            return _WEIGHT_OF_DOUBTFUL
+        if run[-1] in english().actions:
+            return _WEIGHT_OF_POSSIBLE_VERB
+        return 1
+
+
+def _length_weight(run: Phrase, users: int) -> float:
+    """Return a weight that favours longer runs where tools share them, and two words where only one tool has it."""
+    if users > 1:
+        return 1 + _WEIGHT_PER_WORD * (len(run) - 1)
+    return 1 - _WEIGHT_PER_WORD * abs(len(run) - 2)
 
 
 def _runs(phrase: Phrase) -> Iterator[Phrase]:

@@ -1,5 +1,6 @@
 """The upper level of a big catalog."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -10,16 +11,16 @@ from toolcat.groups.leaves import Leaf, qualified
 from toolcat.groups.naming import Namer
 from toolcat.groups.spelling import capitalized
 from toolcat.groups.subjects import Subjects, summed, unit
-from toolcat.model import Group
+from toolcat.model import Group, Tool
 
 MOST_AT_A_LEVEL = 60
 _LARGEST_CATEGORY = 150
-_TOOLS_THAT_SPEAK = 5
+_SAMPLE_SIZE = 5
 _MOST_LISTED = 7
 
 
 def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple[list[str], list[Leaf]]]:
-    """Each parent's possible names and its leaves: by the author's sections, else by category, else by likeness."""
+    """Return each parent's possible names and its leaves: by the author's sections, else category, else likeness."""
     sections: dict[str | int, list[Leaf]] = defaultdict(list)
     for number, leaf in enumerate(leaves):
         sections[leaf.section or number].append(leaf)
@@ -39,7 +40,7 @@ def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple
 
 
 def describe_parents(groups: Sequence[Group]) -> dict[str, str]:
-    """One line for each parent: its largest leaves, or the description of its only one."""
+    """Return a line for each parent, which names its largest leaves or is the description of its only one."""
     children: dict[str, list[Group]] = defaultdict(list)
     for group in groups:
         if group.parent:
@@ -52,6 +53,12 @@ def describe_parents(groups: Sequence[Group]) -> dict[str, str]:
     return described
 
 
+def _sample(leaf: Leaf) -> list[Tool]:
+    """Return a few evenly spaced tools of a leaf, so that one large leaf does not name its whole parent."""
+    step = 1 + len(leaf.tools) // _SAMPLE_SIZE
+    return leaf.tools[::step]
+
+
 def _shared_category(leaves: list[Leaf], namer: Namer) -> str:
     tools = [tool for leaf in leaves for tool in leaf.tools]
     users = Counter(label for tool in tools for label in labels_of(tool))
@@ -62,13 +69,12 @@ def _shared_category(leaves: list[Leaf], namer: Namer) -> str:
 def _by_likeness(
     category: str, units: list[list[Leaf]], subjects: Subjects, namer: Namer
 ) -> list[tuple[list[str], list[Leaf]]]:
-    documents = [unit(summed(subjects[t].terms for leaf in members for t in leaf.tools)) for members in units]
-    count = -(-len(units) // MOST_AT_A_LEVEL) if category else round(len(units) ** 0.5)
+    documents = [unit(summed(subjects[tool].terms for leaf in members for tool in leaf.tools)) for members in units]
+    count = math.ceil(len(units) / MOST_AT_A_LEVEL) if category else round(len(units) ** 0.5)
     usual = len(units) // count
     found = cluster(documents, 2 * usual, count, smallest=max(2, usual // 3))
     parts = [[leaf for at in part for leaf in units[at]] for part in found]
-    # A sample of each leaf, so that one large leaf does not name them all.
-    samples = [[t for leaf in part for t in leaf.tools[:: 1 + len(leaf.tools) // _TOOLS_THAT_SPEAK]] for part in parts]
+    samples = [[tool for leaf in part for tool in _sample(leaf)] for part in parts]
     # Leaves that are merely alike need more than one word to cover them.
     names = namer.names(samples, category, broad=True)
     if category:

@@ -1,4 +1,4 @@
-"""New tools into groups that already exist. It runs in a commit hook, so it imports no scikit-learn."""
+"""Places new tools in groups that already exist. It runs in a commit hook, so it imports no scikit-learn."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ _GROUPS_PER_TERM = 50
 
 
 def place_tools(groups: Sequence[Group], new_tools: Iterable[Tool]) -> dict[Tool, str]:
-    """The name of the best group for each tool; empty where there are no groups."""
+    """Return the name of the best group for each tool; empty where there are no groups."""
     new = list(new_tools)
     if not groups or not new:
         return {}
@@ -23,7 +23,7 @@ def place_tools(groups: Sequence[Group], new_tools: Iterable[Tool]) -> dict[Tool
 
 
 def nearest_groups(groups: Sequence[Group], new: Sequence[Tool], subjects: Subjects) -> dict[Tool, int]:
-    """Of the groups that hold the tool's server and tags, the position of the one with the likest words."""
+    """Return the position of each new tool's group: the most similar of those that hold its server and tags."""
     tools = [*(tool for group in groups for tool in group.tools), *new]
     vectors = dict(zip(tools, unit_vectors([subjects[tool].terms for tool in tools]), strict=True))
     postings: dict[str, list[tuple[float, int]]] = defaultdict(list)
@@ -36,18 +36,21 @@ def nearest_groups(groups: Sequence[Group], new: Sequence[Tool], subjects: Subje
         for tool in group.tools:
             for label in ("", *labels_of(tool)):
                 holders[tool.server.name, label].add(at)
-    strongest = {term: {at: w for w, at in sorted(found, reverse=True)} for term, found in postings.items()}
+    strongest = {term: {at: weight for weight, at in sorted(found, reverse=True)} for term, found in postings.items()}
     placed = {}
     for tool in new:
         by_label = [found for label in labels_of(tool) if (found := holders.get((tool.server.name, label)))]
-        fitting = min(by_label[:1] if tool.tags else by_label, key=len, default=holders.get((tool.server.name, "")))
+        if tool.tags:
+            # OpenAPI puts the main tag first.
+            by_label = by_label[:1]
+        fitting = min(by_label, key=len, default=holders.get((tool.server.name, "")))
         scores = _scores(vectors[tool], strongest, fitting)
         placed[tool] = max(sorted(scores), key=scores.__getitem__, default=min(fitting or [0]))
     return placed
 
 
 def _scores(vector: Terms, postings: dict[str, dict[int, float]], fitting: set[int] | None) -> dict[int, float]:
-    """A term votes only for the groups that it marks most, which keeps the work linear."""
+    """Return a tool's likeness to each group. A term counts only for its strongest groups, to keep the work linear."""
     scores: dict[int, float] = defaultdict(float)
     for term, weight in vector.items():
         marked = postings.get(term, {})

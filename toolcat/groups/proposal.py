@@ -1,6 +1,7 @@
 """Groups of tools that act on the same things."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -9,8 +10,10 @@ from toolcat.display.wording import collapse
 from toolcat.groups.leaves import LARGEST_LEAF, Leaf, leaves_of, qualified
 from toolcat.groups.naming import Namer
 from toolcat.groups.parents import MOST_AT_A_LEVEL, families
+from toolcat.groups.repeated_names import repeated_name_warnings
 from toolcat.groups.spelling import capitalized
 from toolcat.groups.subjects import Subjects, subjects_of
+from toolcat.lazy import once_per_catalog
 from toolcat.model import Catalog, Group, Tool, tools_by_server
 
 _REVERSED_DOMAIN = re.compile(r"^(io[.-]github|com|org|io)[.-]")
@@ -18,10 +21,18 @@ _PACKAGING = frozenset({"mcp", "server", "servers"})
 
 
 def propose_groups(catalog: Catalog) -> list[Group]:
-    """Leaf groups that hold each tool once. Those of one parent are adjacent."""
+    """Return the proposed groups in a list of the caller's own, with a Python warning for each tool left out."""
+    for warning in repeated_name_warnings(catalog):
+        warnings.warn(warning, stacklevel=3)
+    return list(proposed_groups(catalog))
+
+
+@once_per_catalog
+def proposed_groups(catalog: Catalog) -> tuple[Group, ...]:
+    """Return leaf groups that hold each distinct tool once. Those of one parent are adjacent."""
     tools = sorted(catalog.distinct_tools, key=lambda tool: (tool.server.name, tool.name))
     if not tools:
-        return []
+        return ()
     subjects = subjects_of(tools)
     namer = Namer(tools, subjects)
     leaves = _all_leaves(tools, subjects, namer)
@@ -38,10 +49,11 @@ def propose_groups(catalog: Catalog) -> list[Group]:
         )
         for name, leaf in zip(names, leaves, strict=True)
     ]
-    return sorted(groups, key=lambda group: (group.parent.casefold(), group.name.casefold()))
+    return tuple(sorted(groups, key=lambda group: (group.parent.casefold(), group.name.casefold())))
 
 
 def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    """Return the leaves of every server. Among several servers, a small one is one leaf."""
     by_server = tools_by_server(tools)
     if len(by_server) == 1:
         leaves, server = leaves_of(tools, subjects, namer), tools[0].server
@@ -62,19 +74,24 @@ def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Lea
 
 
 def _server_titles(name: str, namer: Namer) -> list[str]:
-    """`@acme/mcp-server-billing` is billing, else acme billing; `@acme/mcp` is acme."""
+    """Return titles for a server, best first: `@acme/mcp-server-billing` gives "billing", then "acme billing"."""
     parts = [re.findall(r"[^\W_]+", _REVERSED_DOMAIN.sub("", part)) for part in name.lower().split("/")]
     telling = [kept for part in parts if (kept := [word for word in part if word not in _PACKAGING])]
     return [namer.spelling.written(list(chain(*telling[-count:]))) for count in (1, 2)] + [name]
 
 
-def _unique_names(wishes: Sequence[tuple[list[str], int]]) -> list[str]:
-    """The first free name of each list. Larger groups choose first, and a number is the last resort."""
+def _unique_names(candidates: Sequence[tuple[list[str], int]]) -> list[str]:
+    """Return a different name for each group, given its possible names and its size.
+
+    Larger groups choose first, and a number is the last resort.
+    """
     taken: set[str] = set()
     numbers: Counter[str] = Counter()
-    chosen = [""] * len(wishes)
-    for at in sorted(range(len(wishes)), key=lambda at: -wishes[at][1]):
-        choices = [capitalized(collapse(name)) for name in wishes[at][0] if name.strip()] or ["Tools"]
+    chosen = [""] * len(candidates)
+    sizes = [size for _, size in candidates]
+    for at in sorted(range(len(candidates)), key=lambda at: -sizes[at]):
+        possible, _ = candidates[at]
+        choices = [capitalized(collapse(name)) for name in possible if name.strip()] or ["Tools"]
         name = next((choice for choice in choices if choice.casefold() not in taken), choices[0])
         while name.casefold() in taken:
             numbers[choices[0]] += 1

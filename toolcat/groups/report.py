@@ -1,10 +1,12 @@
 """Groups as text and as JSON."""
 
 from itertools import groupby
+from pathlib import Path
 
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, wrap
-from toolcat.display.wording import plural
+from toolcat.display.wording import listing, plural, quoted
+from toolcat.groups.saved import Arrangement
 from toolcat.model import Group, Json
 
 
@@ -23,13 +25,27 @@ def groups_text(groups: list[Group]) -> str:
 
 
 def groups_json(groups: list[Group]) -> Json:
-    listed = [
-        {"name": group.name, "description": group.description}
-        | ({"parent": group.parent} if group.parent else {})
-        | {"tools": [tool.id for tool in group.tools]}
-        for group in groups
-    ]
-    return {"format_version": 1, "groups": listed}
+    return {"format_version": 1, "groups": [_group_json(group) for group in groups]}
+
+
+def saving_note(path: Path, arrangement: Arrangement, *, is_new: bool) -> str:
+    """Return what saving did to a groups file."""
+    if is_new:
+        return f"Wrote {path}. Edit it freely: from now on it decides the groups."
+    changes = []
+    if arrangement.placed:
+        changes.append("placed " + listing(f"`{tool.id}` in {group}" for tool, group in arrangement.placed.items()))
+    if arrangement.dropped:
+        changes.append(f"dropped {quoted(arrangement.dropped)}")
+    return f"Updated {path}: {'; '.join(changes)}." if changes else f"{path} is up to date."
+
+
+def _group_json(group: Group) -> Json:
+    fields: dict[str, Json] = {"name": group.name, "description": group.description}
+    if group.parent:
+        fields["parent"] = group.parent
+    fields["tools"] = [tool.id for tool in group.tools]
+    return fields
 
 
 def _tools_in(groups: list[Group]) -> str:

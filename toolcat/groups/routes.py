@@ -15,14 +15,14 @@ _MOST_JOINED = 5
 
 
 def route_segments(tool: Tool) -> list[str]:
-    """The fixed parts of the path, without versions."""
+    """Return the fixed parts of the path, without versions."""
     path = _DOMAIN.sub("", tool.route[:_LONGEST].partition(" ")[2].partition("?")[0])
     fixed = (part for part in re.split(r"[/.:]", path) if words(part) and not {"{", "}"} & set(part))
     return [part for part in fixed if part.lower() not in _PLUMBING and not VERSION.fullmatch(part)]
 
 
 def route_resources(tool: Tool) -> list[list[str]]:
-    """The words of each part that is not a verb, innermost first."""
+    """Return the words of each part of the path that is not a verb, innermost first."""
     segments = route_segments(tool)
     if not segments:
         return []
@@ -35,7 +35,7 @@ def route_resources(tool: Tool) -> list[list[str]]:
 
 
 def _split(segment: str, prose: list[str]) -> list[str]:
-    """`cronjobs` is cron, jobs where the tool speaks of a `CronJob`."""
+    """Return a segment's words, split as the tool's prose splits them: `cronjobs` by `CronJob`."""
     whole = segment.lower()
     for start, first in enumerate(prose):
         if whole.startswith(first):

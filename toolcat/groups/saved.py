@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from toolcat.display.wording import collapse
+from toolcat.documents.conflicts import merge_sides
 from toolcat.documents.decoding import read_text
 from toolcat.documents.toml_text import parse_toml
+from toolcat.documents.writing import FileKind
 from toolcat.errors import InputError, too_new, unknown
 from toolcat.groups.placement import place_tools
-from toolcat.groups.proposal import propose_groups
+from toolcat.groups.proposal import proposed_groups
 from toolcat.model import Catalog, Group, Json, Tool, type_name
 
 FORMAT_VERSION = 1
@@ -30,6 +32,7 @@ boilerplate = []
 # Your own index line for any tool: tool_name = "When to use it."
 [lines]
 """
+_FIRST_LINE = _OPENING.partition("\n")[0]
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,11 @@ class Arrangement:
     lines: Mapping[Tool, str] = field(default_factory=dict)
     pinned: frozenset[Tool] = frozenset()
     boilerplate: frozenset[str] | None = None
-    """Saved so that adding one tool does not change the others' lines."""
+    """Text that lines leave out. It is saved so that adding one tool does not change the others' lines."""
     placed: Mapping[Tool, str] = field(default_factory=dict)
     """Tools that the file does not list yet, and the group that each joins."""
     dropped: tuple[str, ...] = ()
+    """Names that the file lists and the catalog no longer has."""
 
 
 class OtherCatalogError(InputError):
@@ -51,41 +55,56 @@ class OtherCatalogError(InputError):
 
 
 def arrange(catalog: Catalog, path: Path | None = None) -> Arrangement:
-    """The saved groups brought up to date, or a proposal where there is no file."""
+    """Return the saved groups brought up to date, or a proposal where there is no file."""
     if path is None:
-        return Arrangement(propose_groups(catalog))
-    saved = _read(path)
+        return Arrangement(list(proposed_groups(catalog)))
+    saved = _parse(read_text(str(path)), path)
     named = tools_by_name(catalog)
-    groups, homes, dropped = [], dict[Tool, str](), []
-    for entry in saved.get("group", ()):
-        members = []
-        for name in entry.get("tools", ()):
-            if name not in named:
-                dropped.append(name)
-            elif (tool := named[name]) in homes:
-                raise InputError(str(path), f"`{name}` is listed in `{homes[tool]}` and in `{entry['name']}`; keep one")
-            else:
-                homes[tool] = entry["name"]
-                members.append(tool)
-        description, parent = (collapse(entry.get(key, "")) for key in ("description", "parent"))
-        groups.append(Group(entry["name"], description, tuple(members), parent))
-    if not homes:
+    tables = saved.get("group", ())
+    groups = _listed_groups(tables, named, path)
+    if not groups:
         raise OtherCatalogError(str(path), "none of its tools is in this catalog; name another file with --groups")
-    groups = [group for group in groups if group.tools]
-    new = sorted((tool for tool in catalog.distinct_tools if tool not in homes), key=lambda tool: tool.id)
+    listed = {tool for group in groups for tool in group.tools}
+    new = sorted((tool for tool in catalog.distinct_tools if tool not in listed), key=lambda tool: tool.id)
     placed = place_tools(groups, new)
     return Arrangement(
-        [replace(group, tools=(*group.tools, *(t for t in placed if placed[t] == group.name))) for group in groups],
-        {named[name]: line for name, line in saved.get("lines", {}).items() if name in named},
-        frozenset(named[name] for name in saved.get("pinned", ()) if name in named),
-        frozenset(saved["boilerplate"]) if "boilerplate" in saved else None,
-        placed,
-        tuple(dropped),
+        groups=[_with_placed(group, placed) for group in groups],
+        lines={named[name]: line for name, line in saved.get("lines", {}).items() if name in named},
+        pinned=frozenset(named[name] for name in saved.get("pinned", ()) if name in named),
+        boilerplate=frozenset(saved["boilerplate"]) if "boilerplate" in saved else None,
+        placed=placed,
+        dropped=tuple(name for table in tables for name in table.get("tools", ()) if name not in named),
     )
 
 
+def _listed_groups(tables: list[dict[str, Json]], named: Mapping[str, Tool], path: Path) -> list[Group]:
+    """Return the file's groups that still have a tool of the catalog."""
+    groups = []
+    group_of: dict[Tool, str] = {}
+    for table in tables:
+        members = []
+        for name in table.get("tools", ()):
+            tool = named.get(name)
+            if tool is None:
+                continue
+            if tool in group_of:
+                cause = f"`{name}` is listed in `{group_of[tool]}` and in `{table['name']}`; keep one"
+                raise InputError(str(path), cause)
+            group_of[tool] = table["name"]
+            members.append(tool)
+        if members:
+            description, parent = collapse(table.get("description", "")), collapse(table.get("parent", ""))
+            groups.append(Group(table["name"], description, tuple(members), parent))
+    return groups
+
+
+def _with_placed(group: Group, placed: Mapping[Tool, str]) -> Group:
+    joining = [tool for tool, group_name in placed.items() if group_name == group.name]
+    return replace(group, tools=(*group.tools, *joining))
+
+
 def tools_by_name(catalog: Catalog) -> dict[str, Tool]:
-    """Tools under each name that they may have had, since a new server can qualify an id or unqualify it."""
+    """Return the tools under each name that they may have had. Adding or removing a server can change an id."""
     named = {tool.id: tool for tool in catalog.distinct_tools}
     for tool in list(named.values()):
         named.setdefault(tool.name, tool)
@@ -94,6 +113,7 @@ def tools_by_name(catalog: Catalog) -> dict[str, Tool]:
 
 
 def new_file(groups: list[Group], boilerplate: list[str]) -> str:
+    """Return the text of a first groups file."""
     import tomlkit
 
     def listed(items: list[str]) -> str:
@@ -101,14 +121,15 @@ def new_file(groups: list[Group], boilerplate: list[str]) -> str:
 
     text = _OPENING.replace("boilerplate = []", f"boilerplate = {listed(boilerplate)}") if boilerplate else _OPENING
     for group in groups:
-        fields = {"name": group.name, "description": group.description} | (
-            {"parent": group.parent} if group.parent else {}
-        )
+        fields = {"name": group.name, "description": group.description}
+        if group.parent:
+            fields["parent"] = group.parent
         text += f"\n[[group]]\n{tomlkit.dumps(fields)}tools = {listed([tool.id for tool in group.tools])}\n"
     return text
 
 
 def updated_file(path: Path, arrangement: Arrangement) -> str:
+    """Return the text of a groups file with new tools placed and removed ones dropped. Comments stay."""
     import tomlkit
 
     document: Any = tomlkit.parse(read_text(str(path)))
@@ -118,14 +139,30 @@ def updated_file(path: Path, arrangement: Arrangement) -> str:
         for number in reversed(range(len(listed))):
             if listed[number] in dropped:
                 del listed[number]
-        for tool, home in arrangement.placed.items():
-            if home == entry["name"]:
+        for tool, group_name in arrangement.placed.items():
+            if group_name == entry["name"]:
                 listed.append(tool.id)
     return str(tomlkit.dumps(document))
 
 
-def _read(path: Path) -> dict[str, Json]:
-    saved = parse_toml(read_text(str(path)), str(path))
+def _is_groups_file(text: str) -> bool:
+    """Whether a text opens as a new groups file does, or is a valid one that has a group."""
+    return any(side.startswith(_FIRST_LINE) or _has_valid_groups(side) for side in merge_sides(text))
+
+
+def _has_valid_groups(text: str) -> bool:
+    try:
+        return bool(_parse(text, Path()).get("group"))
+    except InputError:
+        return False
+
+
+GROUPS_FILE = FileKind("a groups file", _is_groups_file)
+
+
+def _parse(text: str, path: Path) -> dict[str, Json]:
+    """Return the values of a groups file, or raise if they are not of the right shape."""
+    saved = parse_toml(text, str(path))
     if isinstance(version := saved.get("format_version"), int) and version > FORMAT_VERSION:
         raise InputError(str(path), too_new(version))
     _require_shape(path, saved, _SHAPE)
@@ -146,6 +183,8 @@ def _require_shape(path: Path, table: dict[str, Json], shape: Mapping[str, type]
             raise InputError(str(path), unknown("key", key, shape))
         if not isinstance(value, shape[key]):
             raise InputError(str(path), f"`{key}` must be {type_name(shape[key]())}")
-        members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        if key != "group" and not all(isinstance(member, str) for member in members):
+        if key == "group" or not isinstance(value, dict | list):
+            continue
+        members = value.values() if isinstance(value, dict) else value
+        if not all(isinstance(member, str) for member in members):
             raise InputError(str(path), f"`{key}` must hold only text; quote any name that has a dot in it")

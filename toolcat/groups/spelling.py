@@ -41,14 +41,16 @@ class Spelling:
         self._forms = {word: self._usual(word, counts) for word, counts in forms.items()}
 
     def _usual(self, word: str, counts: Counter[str]) -> str:
-        """A capital marks a proper noun only in a word that always has it and that has no plural."""
+        """Return a word's commonest spelling. It keeps a capital only if it always has one and has no plural."""
         form = max(sorted(counts), key=counts.__getitem__)
         return word if form.istitle() and (word in counts or singular(word) in self._plurals) else form
 
     def written(self, found: Sequence[str]) -> str:
+        """Return words as the catalog spells them."""
         return _SPACE_IN_CJK.sub("", " ".join(map(self._word, found)))
 
     def things(self, phrase: Sequence[str]) -> str:
+        """Return a phrase as the catalog spells it, in the plural if the catalog uses one."""
         return self.written([*phrase[:-1], self._plurals.get(phrase[-1], phrase[-1])])
 
     def _word(self, word: str) -> str:
@@ -67,4 +69,8 @@ def capitalized(text: str) -> str:
 
 
 def _regular_plural(noun: str) -> str:
-    return noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("s") else "s")
+    if noun.endswith("y"):
+        return noun[:-1] + "ies"
+    if noun.endswith("s"):
+        return noun + "es"
+    return noun + "s"

@@ -42,7 +42,7 @@ def subjects_of(tools: Sequence[Tool]) -> dict[Tool, Subject]:
 
 
 def nouns(text: str) -> list[str]:
-    """The words that may name a thing. Chinese and Japanese have no spaces, so pairs of characters stand in."""
+    """Return the words that may name a thing. In Chinese and Japanese, pairs of characters stand in for words."""
     lexicon = english()
     found = [lexicon.noun(word) for word in join_compounds(words(text), lexicon) if _is_telling(word)]
     pairs = [run[at : at + 2] for run in _CJK_RUN.findall(text) for at in range(len(run) - 1)]
@@ -58,7 +58,7 @@ def summed(many: Iterable[Terms]) -> Terms:
 
 
 def unit_vectors(documents: Sequence[Terms]) -> list[Terms]:
-    """Rare terms count for more, and terms that every document has for next to nothing."""
+    """Return each document as a vector of length 1, in which rare terms weigh more than common ones."""
     users = Counter(term for terms in documents for term in terms)
     rarity = {term: math.log((len(documents) + 1) / count) for term, count in users.items()}
     return [unit({term: weight * rarity[term] for term, weight in terms.items()}) for terms in documents]
@@ -74,25 +74,31 @@ def _is_telling(word: str) -> bool:
 
 
 def _phrase(found: Iterable[str]) -> Phrase:
-    """Without verbs, and without words such as `details` that add nothing to the thing."""
+    """Return the words that name a thing, without verbs and vague words such as `details`."""
     lexicon = english()
     kept = (word for word in found if _is_telling(word) and word not in lexicon.vague and word not in _POINTERS)
     return tuple(dict.fromkeys(word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns))
 
 
 def _verb_and_objects(tool: Tool, name: ParsedName, opening: str) -> tuple[str, Phrase]:
-    """The summary's opening word shows a verb that the lexicon lacks, and says more than an HTTP method."""
+    """Return a tool's verb and the words of its name that the verb acts on.
+
+    The summary's opening word can show a verb that the lexicon lacks, and says more than an HTTP method.
+    """
     lexicon = english()
     verb, objects = name.verb, name.objects
     if objects and tool.route and objects[0] in _METHODS:
         objects = objects[1:]
     elif len(objects) > 1 and singular(opening) == objects[0] and (not verb or name.words[0] == objects[0]):
         is_verb = objects[0] in lexicon.actions or objects[0].endswith(("ize", "ise", "ify", "ate"))
-        verb, objects = (objects[0], objects[1:]) if is_verb else (verb, objects)
+        if is_verb:
+            verb, objects = objects[0], objects[1:]
     if tool.route:
         stated = singular(opening)
-        verb = stated if stated in lexicon.actions and stem(stated) not in lexicon.filler_stems else verb
-        verb = "" if verb in _METHODS else verb
+        if stated in lexicon.actions and stem(stated) not in lexicon.filler_stems:
+            verb = stated
+        if verb in _METHODS:
+            verb = ""
     return verb, objects
 
 
@@ -127,6 +133,6 @@ def _subject(tool: Tool, name: ParsedName) -> Subject:
 
 
 def _spread(found: list[str], weight: float) -> Terms:
-    """A field weighs the same however many words it has."""
+    """Return a field's terms, weighted so that the field counts the same however many words it has."""
     stems = dict.fromkeys(stem(word) for word in found if word)
     return {term: weight / math.sqrt(len(stems)) for term in stems}

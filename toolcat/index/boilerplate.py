@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from toolcat.english.prose import Sentence
 from toolcat.english.topics import topics
@@ -11,56 +12,92 @@ from toolcat.model import Tool
 _FEWEST_SENTENCE_USES = 3
 _FEWEST_PHRASE_USES = 5
 _PHRASE_SHARE = 0.1
-_PREPOSITION = re.compile(r" (?=(?:in|on|from|using|via|with|within|through) )")
-_PREFIX = re.compile(r"\[[^\]]{1,30}\] |[\w .]{1,30}?(?: \| | - |: )")
-_LONGEST_TAIL = 6
+_BEFORE_PREPOSITION = re.compile(r" (?=(?:in|on|from|using|via|with|within|through) )")
+_OPENING = re.compile(r"\[[^\]]{1,30}\] |[\w .]{1,30}?(?: \| | - |: )")
+_MOST_WORDS_IN_ENDING = 6
 
 
-def find_boilerplate(prose: Mapping[Tool, Sequence[Sentence]]) -> frozenset[str]:
-    """Whole sentences, openings such as `Acme | `, and endings such as ` in an Acme workspace`."""
-    by_server: dict[str, list[Sequence[Sentence]]] = defaultdict(list)
-    for tool, sentences in prose.items():
-        by_server[tool.server.name].append(sentences)
-    found: set[str] = set()
-    for described in by_server.values():
-        later = Counter(text for each in described for text in {sentence.text for sentence in each[1:]})
-        found.update(text for text, uses in later.items() if uses >= _FEWEST_SENTENCE_USES)
-        # An opening sentence is boilerplate only where the tool's own text follows it.
-        openings = Counter(each[0].text for each in described if len(each) > 1 and each[1].text not in found)
-        least = max(_FEWEST_PHRASE_USES, _PHRASE_SHARE * len(described))
-        found.update(text for text, uses in openings.items() if uses >= min(least, max(len(described) / 2, 3)))
-        edges = [edge for text in {each[0].text for each in described if each} for edge in _edges(text)]
-        phrases = Counter(map(_subject, edges))
-        found.update(edge for edge in edges if phrases[_subject(edge)] >= least)
-    return frozenset(found)
+class Boilerplate(NamedTuple):
+    """Shared text. An opening or ending includes the space that joins it to the rest of its sentence."""
+
+    sentences: frozenset[str]
+    openings: frozenset[str]
+    """Such as `Acme | `."""
+    endings: frozenset[str]
+    """Such as ` in an Acme workspace`."""
+
+    @classmethod
+    def from_saved(cls, texts: Iterable[str]) -> "Boilerplate":
+        """Sort out the one list of a groups file, where only the joining space marks an opening or ending."""
+        saved = frozenset(texts)
+        openings = frozenset(text for text in saved if text.endswith(" "))
+        endings = frozenset(text for text in saved - openings if text.startswith(" "))
+        return cls(saved - openings - endings, openings, endings)
+
+    def as_saved(self) -> list[str]:
+        return sorted(self.sentences | self.openings | self.endings)
+
+    def topics(self) -> set[str]:
+        """Return what the openings and endings name, such as the product. A line that adds only these adds nothing."""
+        return {topic for text in self.openings | self.endings for topic in topics(text)}
+
+    def removed_from(self, sentence: str) -> str:
+        """Return what is left of a sentence without the shared text."""
+        if sentence in self.sentences:
+            return ""
+        opening = _opening(sentence)
+        rest = sentence.removeprefix(opening) if opening in self.openings else sentence
+        body = rest.rstrip(".")
+        full_stop = "." if rest.endswith(".") else ""
+        for ending in _endings(sentence):
+            if ending in self.endings and body.endswith(ending):
+                return body.removesuffix(ending).rstrip(",") + full_stop
+        return rest
 
 
-def without_boilerplate(sentence: str, boilerplate: frozenset[str]) -> str:
-    if sentence in boilerplate:
-        return ""
-    for edge in _edges(sentence):
-        if edge in boilerplate and edge.endswith(" "):
-            sentence = sentence.removeprefix(edge)
-        elif edge in boilerplate and sentence.rstrip(".").endswith(edge):
-            return sentence.rstrip(".").removesuffix(edge).rstrip(",") + "." * sentence.endswith(".")
-    return sentence
+def find_boilerplate(prose: Mapping[Tool, Sequence[Sentence]]) -> Boilerplate:
+    """Return the sentences, openings and endings that many tools of one server share."""
+    by_server: dict[str, list[list[str]]] = defaultdict(list)
+    for tool, description in prose.items():
+        by_server[tool.server.name].append([sentence.text for sentence in description])
+    sentences: set[str] = set()
+    openings: set[str] = set()
+    endings: set[str] = set()
+    for descriptions in by_server.values():
+        fewest_phrase_uses = max(_FEWEST_PHRASE_USES, _PHRASE_SHARE * len(descriptions))
+        later = Counter(text for description in descriptions for text in set(description[1:]))
+        sentences |= _used_at_least(_FEWEST_SENTENCE_USES, later)
+        # A first sentence is boilerplate only where the tool's own text follows it.
+        followed = Counter(each[0] for each in descriptions if len(each) > 1 and each[1] not in sentences)
+        half_of_server = max(len(descriptions) / 2, _FEWEST_SENTENCE_USES)
+        sentences |= _used_at_least(min(fewest_phrase_uses, half_of_server), followed)
+        firsts = {description[0] for description in descriptions if description}
+        openings |= _used_at_least(fewest_phrase_uses, Counter(filter(None, map(_opening, firsts))))
+        found = [ending for first in firsts for ending in _endings(first)]
+        shared_objects = _used_at_least(fewest_phrase_uses, Counter(map(_object_of, found)))
+        endings.update(ending for ending in found if _object_of(ending) in shared_objects)
+    return Boilerplate(frozenset(sentences), frozenset(openings), frozenset(endings))
 
 
-def _edges(sentence: str) -> Iterator[str]:
-    if prefix := _PREFIX.match(sentence):
-        yield prefix[0]
-    for joint in _PREPOSITION.finditer(sentence):
-        tail, head = sentence[joint.start() :].rstrip("."), sentence[: joint.start()].split()
+def _used_at_least(fewest: float, uses: Counter[str]) -> set[str]:
+    return {text for text, count in uses.items() if count >= fewest}
+
+
+def _opening(sentence: str) -> str:
+    """Return the label that a sentence starts with; empty if it has none."""
+    match = _OPENING.match(sentence)
+    return match[0] if match else ""
+
+
+def _endings(sentence: str) -> Iterator[str]:
+    """Yield each closing phrase that starts with a preposition and that the sentence can do without."""
+    for joint in _BEFORE_PREPOSITION.finditer(sentence):
+        ending, before = sentence[joint.start() :].rstrip("."), sentence[: joint.start()].split()
         # `stored in a hash` needs its ending; `a branch in a repository` does not.
-        if len(head) >= 2 and not head[-1].endswith("ed") and tail.count(" ") <= _LONGEST_TAIL:
-            yield tail
+        if len(before) >= 2 and not before[-1].endswith("ed") and ending.count(" ") <= _MOST_WORDS_IN_ENDING:
+            yield ending
 
 
-def _subject(edge: str) -> str:
-    """`in a workspace` and `from the workspace` are one habit."""
-    return re.sub(r"^ \w+ (?:an? |the )?", "", edge)
-
-
-def stock_topics(boilerplate: frozenset[str]) -> set[str]:
-    """What the shared openings and endings name, such as the product. A line that adds only these adds nothing."""
-    return {topic for text in boilerplate if text != text.strip() for topic in topics(text)}
+def _object_of(ending: str) -> str:
+    """Return an ending without its preposition and article, so that `in a workspace` equals `from the workspace`."""
+    return re.sub(r"^ \w+ (?:an? |the )?", "", ending)

@@ -2,17 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from typing import NamedTuple
 
 from toolcat.display.escaping import printable
 from toolcat.display.wording import collapse
 from toolcat.english.topics import topics
 from toolcat.errors import ToolcatError
-from toolcat.groups.saved import Arrangement, arrange
+from toolcat.groups.proposal import propose_groups
+from toolcat.groups.saved import Arrangement
+from toolcat.index.boilerplate import Boilerplate
 from toolcat.index.lines import Piece, Worth, joined, line_pieces
-from toolcat.index.markdown import render_markdown
-from toolcat.index.model import DETAILS, Detail, Entry, Index, Section
-from toolcat.index.phrases import clipped
+from toolcat.index.markdown import render_markdown, shorter_forms
+from toolcat.index.model import DETAILS, Detail, Index, IndexEntry, Section
+from toolcat.index.phrases import clipped, word_count
 from toolcat.model import Catalog, Tool
 from toolcat.tokens.tokenizer import Tokenizer
 
@@ -21,6 +23,20 @@ _MOST_TOOLS: dict[Detail, int] = {"lines": 200, "names": 500}
 _MOST_GROUPS_TO_DESCRIBE = 80
 
 Pieces = Mapping[Tool, list[Piece]]
+
+
+_CLAUSE_RANK = 0
+"""Below every `Worth`, so closing clauses are cut before any sentence."""
+
+
+class _Cut(NamedTuple):
+    """One way to say less: a piece of a tool's line, and the shorter or empty text that replaces it."""
+
+    rank: tuple[int, float, str]
+    """The lowest is cut first."""
+    tool: Tool
+    position: int
+    text: str
 
 
 def default_detail(tools: int) -> Detail:
@@ -35,11 +51,15 @@ def build_index(
     budget: int | None = None,
     tokenizer: Tokenizer | None = None,
 ) -> Index:
-    """Without `detail`, the catalog's size chooses it; or the budget does, starting from lines."""
-    arrangement = arrangement or arrange(catalog)
+    """Return the index of a catalog, in its arrangement or else in proposed groups.
+
+    Without `detail`, it has the most detail that fits the budget, or without a budget what suits the catalog's size.
+    """
+    arrangement = arrangement or Arrangement(propose_groups(catalog))
     if budget is None:
         detail = detail or default_detail(len(catalog.distinct_tools))
-        return _assemble(arrangement, _pieces(catalog, arrangement) if detail == "lines" else {}, detail)
+        pieces = _pieces(catalog, arrangement) if detail == "lines" else {}
+        return _assemble(arrangement, pieces, detail)
     counter = tokenizer or Tokenizer()
 
     def size(index: Index) -> int:
@@ -49,7 +69,7 @@ def build_index(
         smallest = _assemble(arrangement, {}, each)
         if size(smallest) <= budget and each == "lines":
             return _fit_lines(_pieces(catalog, arrangement), arrangement, lambda index: size(index) <= budget)
-        for index in (smallest, replace(smallest, outline=True), replace(smallest, outline=True, described=False)):
+        for index in shorter_forms(smallest):
             if size(index) <= budget:
                 return index
     hint = "; leave out --detail to let it say less" if detail not in (None, "groups") else ""
@@ -57,40 +77,48 @@ def build_index(
 
 
 def _pieces(catalog: Catalog, arrangement: Arrangement) -> Pieces:
-    pieces = line_pieces(catalog, arrangement.boilerplate)
+    """Return the pieces of each tool's line, with the owner's own lines in place of chosen ones."""
+    saved = arrangement.boilerplate
+    pieces = line_pieces(catalog, None if saved is None else Boilerplate.from_saved(saved))
     for tool, line in arrangement.lines.items():
         pieces[tool] = [Piece(printable(collapse(line)), Worth.OWNERS)] if line.strip() else []
     return pieces
 
 
 def _assemble(arrangement: Arrangement, pieces: Pieces, detail: Detail) -> Index:
-    def entry(tool: Tool) -> Entry:
-        return Entry(tool, joined(pieces.get(tool, [])), tool in arrangement.pinned)
+    def entry(tool: Tool) -> IndexEntry:
+        return IndexEntry(tool, joined(pieces.get(tool, [])), tool in arrangement.pinned)
 
-    groups = arrangement.groups
-    sections = tuple(Section(g.name, g.description, tuple(map(entry, g.tools)), g.parent) for g in groups)
+    sections = tuple(
+        Section(group.name, group.description, tuple(map(entry, group.tools)), group.parent)
+        for group in arrangement.groups
+    )
     return Index(sections, detail, outline=detail == "groups" and len(sections) > _MOST_GROUPS_TO_DESCRIBE)
 
 
 def _fit_lines(pieces: Pieces, arrangement: Arrangement, fits: Callable[[Index], bool]) -> Index:
-    cuts = [cut for _, cut in sorted(_cuts(pieces), key=lambda ranked: ranked[0])]
+    """Return the index after the fewest cuts that make it fit."""
+    cuts = sorted(_cuts(pieces), key=lambda cut: cut.rank)
 
     def after(count: int) -> Index:
-        left = {tool: list(each) for tool, each in pieces.items()}
-        for tool, number, text in cuts[:count]:
-            left[tool][number] = left[tool][number]._replace(text=text)
-        return _assemble(arrangement, {tool: [p for p in each if p.text] for tool, each in left.items()}, "lines")
+        shortened = {tool: list(line) for tool, line in pieces.items()}
+        for cut in cuts[:count]:
+            line = shortened[cut.tool]
+            line[cut.position] = line[cut.position]._replace(text=cut.text)
+        left = {tool: [piece for piece in line if piece.text] for tool, line in shortened.items()}
+        return _assemble(arrangement, left, "lines")
 
-    return after(bisect_left(range(len(cuts)), True, key=lambda count: fits(after(count))))
+    fewest = bisect_left(range(len(cuts)), True, key=lambda count: fits(after(count)))
+    return after(fewest)
 
 
-def _cuts(pieces: Pieces) -> Iterator[tuple[tuple[int, float, str], tuple[Tool, int, str]]]:
-    """Each way to say less, ranked: closing clauses go first, then sentences by what they add to the name per word."""
-    for tool, each in pieces.items():
+def _cuts(pieces: Pieces) -> Iterator[_Cut]:
+    """Yield each way to say less. Closing clauses go first, then sentences by how little they add to the name."""
+    for tool, line in pieces.items():
         in_name = set(topics(tool.name))
-        for number, (text, worth) in enumerate(each):
+        for position, (text, worth) in enumerate(line):
             short = clipped(text, 1) if worth <= Worth.PURPOSE else text
             if short != text:
-                yield (0, -len(text), tool.id), (tool, number, short)
-            news = len(set(topics(short)) - in_name) / (short.count(" ") + 1)
-            yield (worth, news, tool.id), (tool, number, "")
+                yield _Cut((_CLAUSE_RANK, -len(text), tool.id), tool, position, short)
+            new_topics_per_word = len(set(topics(short)) - in_name) / word_count(short)
+            yield _Cut((worth, new_topics_per_word, tool.id), tool, position, "")

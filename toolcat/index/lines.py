@@ -15,8 +15,8 @@ from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.prose import Sentence, plain, prose_sentences
 from toolcat.english.topics import is_placeholder, topics
 from toolcat.english.words import stem, words
-from toolcat.index.boilerplate import find_boilerplate, stock_topics, without_boilerplate
-from toolcat.index.phrases import clipped, tightened
+from toolcat.index.boilerplate import Boilerplate, find_boilerplate
+from toolcat.index.phrases import clipped, tightened, word_count
 from toolcat.model import Catalog, Tool
 
 _MOST_SENTENCES = 14
@@ -39,59 +39,81 @@ _PREREQUISITE = re.compile(r"\bto (?:find|get) (?:it|them|one)\b|\bafterward|[{}
 
 
 class Worth(IntEnum):
-    """A budget gives up the lowest first."""
+    """How much a piece of a line matters. A budget gives up the lowest first."""
 
     EXTRA = 1
     PURPOSE = 2
     CONTRAST = 3
+    """What tells the tool from a confusable one."""
     OCCASION = 4
+    """When to use the tool."""
     OWNERS = 5
+    """A line that the owner wrote."""
 
 
 class Piece(NamedTuple):
+    """One sentence of a tool's line."""
+
     text: str
     worth: Worth
 
 
 def read_prose(tools: Iterable[Tool]) -> dict[Tool, list[Sentence]]:
-    prose = {}
-    for tool in tools:
-        stated = [Sentence(text) for text in (plain(tool.stated_summary),) if text]
-        details = tool.description.removeprefix(tool.stated_summary + "\n\n") if stated else tool.description
-        found = [] if details == tool.stated_summary else list(islice(prose_sentences(details), _MOST_SENTENCES))
-        repeats = stated and found and found[0].text.lower().startswith(stated[0].text.lower().rstrip("."))
-        prose[tool] = stated + found[1 if repeats else 0 :]
-    return prose
+    """Return the first sentences of each tool's description, as plain text."""
+    return {tool: _sentences_of(tool) for tool in tools}
 
 
-def line_pieces(catalog: Catalog, boilerplate: frozenset[str] | None = None) -> dict[Tool, list[Piece]]:
-    """Each tool's purpose, its occasion, and whatever separates it from a confusable sibling."""
+def _sentences_of(tool: Tool) -> list[Sentence]:
+    summary = plain(tool.stated_summary)
+    details = tool.description.removeprefix(tool.stated_summary + "\n\n") if summary else tool.description
+    sentences = [] if details == tool.stated_summary else list(islice(prose_sentences(details), _MOST_SENTENCES))
+    if not summary:
+        return sentences
+    if sentences and sentences[0].text.lower().startswith(summary.lower().rstrip(".")):
+        del sentences[0]
+    return [Sentence(summary), *sentences]
+
+
+def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dict[Tool, list[Piece]]:
+    """Return each tool's purpose, when to use it, and whatever separates it from a confusable sibling."""
     prose = read_prose(catalog.distinct_tools)
-    boilerplate = find_boilerplate(prose) if boilerplate is None else boilerplate
-    stock = stock_topics(boilerplate)
+    if boilerplate is None:
+        boilerplate = find_boilerplate(prose)
+    shared_topics = boilerplate.topics()
     usable = {tool: _usable(tool, sentences, boilerplate) for tool, sentences in prose.items()}
-    pieces = {tool: _own_pieces(tool, sentences, stock) for tool, sentences in usable.items()}
+    pieces = {tool: _own_pieces(tool, sentences, shared_topics) for tool, sentences in usable.items()}
     said = {tool: {*topics(tool.name), *topics(joined(pieces[tool]))} for tool in pieces}
     for tool, siblings in _siblings(list(prose)).items():
         if contrast := _contrast(tool, siblings, usable, said):
-            kept = [piece for piece in pieces[tool] if piece.text.rstrip(".") not in contrast]
-            if not any(contrast.rstrip(".") in piece.text for piece in kept):
-                is_lead = contrast == usable[tool][0].text
-                pieces[tool] = [*kept, Piece(contrast, Worth.CONTRAST)]
-                pieces[tool].sort(key=lambda piece: is_lead and piece.worth is not Worth.CONTRAST)
+            pieces[tool] = _with_contrast(pieces[tool], contrast, is_lead=contrast == usable[tool][0].text)
     return pieces
 
 
 def joined(pieces: Sequence[Piece]) -> str:
-    texts = [piece.text for piece in pieces]
-    gap = "" if texts and texts[0][-1] in "。！？" else " "
-    return gap.join([*(text if text[-1] in ".!?。！？" else f"{text}." for text in texts[:-1]), *texts[-1:]])
+    """Return pieces as one line, with a full stop between them where they have none."""
+    if not pieces:
+        return ""
+    *earlier, last = (piece.text for piece in pieces)
+    closed = [text if text[-1] in ".!?。！？" else f"{text}." for text in earlier]
+    # Chinese and Japanese put no space after a sentence.
+    gap = "" if pieces[0].text[-1] in "。！？" else " "
+    return gap.join([*closed, last])
 
 
-def _usable(tool: Tool, sentences: list[Sentence], boilerplate: frozenset[str]) -> list[Sentence]:
+def _with_contrast(pieces: list[Piece], contrast: str, *, is_lead: bool) -> list[Piece]:
+    """Return the pieces with a contrast added, unless they say it already. It replaces any piece that it holds."""
+    kept = [piece for piece in pieces if piece.text.rstrip(".") not in contrast]
+    if any(contrast.rstrip(".") in piece.text for piece in kept):
+        return pieces
+    added = Piece(contrast, Worth.CONTRAST)
+    return [added, *kept] if is_lead else [*kept, added]
+
+
+def _usable(tool: Tool, sentences: list[Sentence], boilerplate: Boilerplate) -> list[Sentence]:
+    """Return the sentences that could be in a line, without boilerplate and text about parameters."""
     usable = []
     for number, sentence in enumerate(sentences):
-        text = without_boilerplate(sentence.text, boilerplate)
+        text = boilerplate.removed_from(sentence.text)
         if text and is_english(text):
             text = tightened(without_spans(text, parameter_spans(tool, text, opening=number == 0)))
         if len(text) > _LONGEST_PIECE:
@@ -101,33 +123,42 @@ def _usable(tool: Tool, sentences: list[Sentence], boilerplate: frozenset[str]) 
     return usable
 
 
-def _own_pieces(tool: Tool, sentences: list[Sentence], stock: set[str]) -> list[Piece]:
+def _own_pieces(tool: Tool, sentences: list[Sentence], shared_topics: set[str]) -> list[Piece]:
+    """Return the pieces that a tool's line has whatever its siblings are."""
     if not sentences:
         return []
-    lead, in_name = sentences[0].text, stock.union(topics(tool.name))
+    lead, in_name = sentences[0].text, shared_topics.union(topics(tool.name))
     if _OCCASION.match(lead):
         return [Piece(clipped(lead, _LEAD_WORDS), Worth.OCCASION)]
-    pieces = [Piece(clipped(lead, _LEAD_WORDS), Worth.PURPOSE)] if _says_more_than_name(tool, lead, stock) else []
+    pieces = (
+        [Piece(clipped(lead, _LEAD_WORDS), Worth.PURPOSE)] if _says_more_than_name(tool, lead, shared_topics) else []
+    )
     later = [sentence._replace(text=clipped(sentence.text, _SHORT_WORDS)) for sentence in sentences[1:]]
-    short = [sentence for sentence in later if sentence.text.count(" ") < _SHORT_WORDS]
+    short = [sentence for sentence in later if word_count(sentence.text) <= _SHORT_WORDS]
     if occasion := next((each.text for each in short if _OCCASION.match(each.text)), ""):
         return [*pieces, Piece(occasion, Worth.OCCASION)]
-    if not later or later[0].is_item or (text := later[0].text).count(" ") >= _LEAD_WORDS:
+    if not later or later[0].is_item or word_count(later[0].text) > _LEAD_WORDS:
         return pieces
+    text = later[0].text
     # A lead that only repeats the name, or a name that tells nothing, leaves the work to the next sentence.
     is_opaque = is_english(lead) and set(topics(tool.name)).isdisjoint(topics(lead))
     states_a_job = bool(english().verb(text.split()[0].lower()))
     wanted = not _ASIDE_TO_READER.match(text) and (is_opaque or (states_a_job and not pieces))
-    return [*pieces, Piece(text, Worth.EXTRA)] if wanted and _adds_to(in_name.union(topics(lead)), text, 2) else pieces
+    if wanted and _adds_to(in_name.union(topics(lead)), text, least=2):
+        pieces.append(Piece(text, Worth.EXTRA))
+    return pieces
 
 
-def _says_more_than_name(tool: Tool, lead: str, stock: set[str]) -> bool:
-    """Another verb for the same action says nothing; another word for the thing helps a search."""
+def _says_more_than_name(tool: Tool, lead: str, shared_topics: set[str]) -> bool:
+    """Whether a first sentence adds to the name.
+
+    Another verb for the same action adds nothing, but another word for the thing helps a search.
+    """
     noun = english().noun
-    in_name = {*(stem(noun(word)) for word in words(tool.name)), *stock}
+    in_name = {*(stem(noun(word)) for word in words(tool.name)), *shared_topics}
     opening, *rest = words(lead) or [""]
-    news = [word for word in rest if topics(word) and stem(noun(word)) not in in_name and word != "list"]
-    return bool(news) or _adds_to({*topics(tool.name), *stock, "list", "get"}, opening)
+    new_words = [word for word in rest if topics(word) and stem(noun(word)) not in in_name and word != "list"]
+    return bool(new_words) or _adds_to({*topics(tool.name), *shared_topics, "list", "get"}, opening)
 
 
 def _adds_to(known: set[str], text: str, least: int = 1) -> bool:
@@ -135,6 +166,7 @@ def _adds_to(known: set[str], text: str, least: int = 1) -> bool:
 
 
 def _siblings(tools: list[Tool]) -> dict[Tool, list[Tool]]:
+    """Return the tools that each tool could be confused with."""
     siblings = defaultdict(list)
     for pair in confusable_pairs(parse_names(tools), english()):
         siblings[pair.first.tool].append(pair.second.tool)
@@ -145,9 +177,13 @@ def _siblings(tools: list[Tool]) -> dict[Tool, list[Tool]]:
 def _contrast(
     tool: Tool, siblings: list[Tool], usable: Mapping[Tool, list[Sentence]], said: Mapping[Tool, set[str]]
 ) -> str:
-    """The sentence that names a sibling; or, where the lines would say the same, the first that only this tool says."""
+    """Return the sentence that tells a tool from its siblings; empty if there is none.
+
+    That is one which names a sibling. Failing that, where two lines would say nearly the same, it is the first
+    sentence with something that only this tool says.
+    """
     candidates = [clipped(sentence.text, _LEAD_WORDS) for sentence in usable[tool][1:6] if not sentence.is_item]
-    candidates = [text for text in candidates if text.count(" ") < _LEAD_WORDS]
+    candidates = [text for text in candidates if word_count(text) <= _LEAD_WORDS]
     names = {sibling.name for sibling in siblings if not sibling.name.isalpha()}
     for text in candidates:
         if not names.isdisjoint(re.findall(r"[\w-]+(?:\.[\w-]+)*", text)) and not _PREREQUISITE.search(text):

@@ -15,27 +15,40 @@ _HOW_TO_LOAD = {
     "groups": f"To find and load a tool, pass `{SEARCH_TOOL}` what you need or the name of a group below.",
 }
 _INSTRUCTIONS = "Search this server's tools when a task involves one of these areas:"
+OPENING_LINES = frozenset({*_HOW_TO_LOAD.values(), _INSTRUCTIONS})
+"""The first line of any index in text. Written files are recognised by it, so a reworded line must stay here."""
 
 
 def render_markdown(index: Index) -> str:
-    loaded = [entry.tool.id for entry in index.entries if entry.always_loaded]
-    opening = [_HOW_TO_LOAD[index.detail], *([f"Already loaded: {', '.join(loaded)}."] if loaded else [])]
-    return _as_text([*opening, *(["", *_group_lines(index)] if index.detail == "groups" else _tool_lines(index))])
+    lines = [_HOW_TO_LOAD[index.detail]]
+    if loaded := index.always_loaded_tools:
+        lines.append(f"Already loaded: {', '.join(tool.id for tool in loaded)}.")
+    if index.detail == "groups":
+        lines += ["", *_group_lines(index)]
+    else:
+        lines += _tool_lines(index)
+    return _as_text(lines)
 
 
 def render_instructions(index: Index, most_characters: int) -> str:
-    """The groups in as much detail as fits."""
-    for brevity in ({"outline": False}, {"outline": True}, {"outline": True, "described": False}):
-        lines = [_INSTRUCTIONS, *_group_lines(replace(index, **brevity))]  # type: ignore[arg-type]
-        if len(text := _as_text(lines)) <= most_characters:
+    """Return the groups in as much detail as fits."""
+    for form in shorter_forms(replace(index, outline=False)):
+        text = _as_text([_INSTRUCTIONS, *_group_lines(form)])
+        if len(text) <= most_characters:
             return text
-    # Too many to name: the largest groups stand for the rest.
-    names = sorted(_top_level(index), key=lambda section: -len(section.entries))
-    room, kept = most_characters - len(_INSTRUCTIONS) - len("\n, and more\n"), []
-    for section in names:
-        if (room := room - len(_as_text([section.name])) - 1) >= 0:
-            kept.append(section.name)
-    return _as_text([_INSTRUCTIONS, ", ".join([*kept, "and more"])])
+    # There are too many to name, so the largest groups stand for the rest.
+    room = most_characters - len(_INSTRUCTIONS) - len("\n, and more\n")
+    names = []
+    for section in sorted(_top_level(index), key=lambda section: -len(section.entries)):
+        room -= len(_as_text([section.name])) + 1
+        if room >= 0:
+            names.append(section.name)
+    return _as_text([_INSTRUCTIONS, ", ".join([*names, "and more"])])
+
+
+def shorter_forms(index: Index) -> list[Index]:
+    """Return the index as it is, then with only its top level of groups, then with only their names."""
+    return [index, replace(index, outline=True), replace(index, outline=True, described=False)]
 
 
 def _as_text(lines: list[str]) -> str:
@@ -50,7 +63,7 @@ def _tool_lines(index: Index) -> Iterator[str]:
         parent = section.parent
         yield from ("", f"{'###' if parent else '##'} {section.name}")
         for tool, line, _ in section.entries:
-            # No bullet: it would be a token a tool. So a name that could pass for markup is quoted.
+            # A bullet would cost a token for each tool. Without one, a name that could pass for markup is quoted.
             name = tool.id if re.match(r"[\w@]", tool.id) and "<" not in tool.id else f"`{tool.id}`"
             yield f"{name}: {line}" if line else name
 
@@ -64,12 +77,16 @@ def _group_lines(index: Index) -> Iterator[str]:
         if section.parent and section.parent != parent:
             yield f"- {section.parent}"
         parent = section.parent
-        yield f"{'  ' if parent else ''}- {section.name}" + (f": {section.description}" if section.description else "")
+        bullet = "  -" if parent else "-"
+        yield f"{bullet} {section.name}: {section.description}" if section.description else f"{bullet} {section.name}"
 
 
 def _top_level(index: Index) -> list[Section]:
-    """Parents in place of their leaves."""
-    groups = [Group(s.name, s.description, tuple(entry.tool for entry in s.entries), s.parent) for s in index.sections]
+    """Return the sections, with those of one parent merged into one section of its name."""
+    groups = [
+        Group(section.name, section.description, tuple(entry.tool for entry in section.entries), section.parent)
+        for section in index.sections
+    ]
     descriptions = describe_parents(groups)
     top: dict[str, Section] = {}
     for section in index.sections:

@@ -1,34 +1,25 @@
-"""Finding a catalog's groups file and index file."""
+"""A catalog's groups, pinned tools and own lines, from its groups file and the configuration."""
 
-import re
+import os
 from dataclasses import replace
 from pathlib import Path
 
 from toolcat.errors import unknown
+from toolcat.groups.repeated_names import repeated_name_warnings
 from toolcat.groups.saved import Arrangement, OtherCatalogError, arrange, tools_by_name
 from toolcat.model import Catalog
+from toolcat.project.catalog_files import CatalogFile, groups_file_of
 from toolcat.project.workspace import Workspace
 
 
-def groups_path(workspace: Workspace, catalog: Catalog) -> Path:
-    return _own_file(workspace, catalog, "groups", "toolcat-groups.toml")
-
-
-def index_path(workspace: Workspace, catalog: Catalog, suffix: str) -> Path:
-    return _own_file(workspace, catalog, "output", f"toolcat-index{suffix}")
-
-
-def _own_file(workspace: Workspace, catalog: Catalog, setting: str, default: str) -> Path:
-    """Where several catalogs would share a file, each has its name in the file's."""
-    path: Path = getattr(workspace.settings(catalog).index, setting) or workspace.project.root / default
-    if not catalog.name or setting in workspace.project.catalogs.get(catalog.name, {}).get("index", {}):
-        return path
-    own = path.with_stem(f"{path.stem}.{re.sub(r'[^A-Za-z0-9_-]+', '-', catalog.name).strip('-')}")
-    return own if catalog.has_siblings or len(workspace.project.catalogs) > 1 or own.exists() else path
+def warn_of_repeated_names(workspace: Workspace, catalog: Catalog) -> None:
+    """Name the tools that `Catalog.distinct_tools` leaves out. A command that uses those calls this once."""
+    for warning in repeated_name_warnings(catalog):
+        workspace.warn(warning)
 
 
 def arrangement_of(workspace: Workspace, catalog: Catalog, groups_file: Path | None = None) -> Arrangement:
-    """The saved or proposed groups, with the configuration's pins and lines."""
+    """Return the saved or proposed groups, with the configuration's pins and lines. `groups_file` is one typed."""
     arrangement = arrange(catalog, groups_file) if groups_file else _usual_arrangement(workspace, catalog)
     settings, named = workspace.settings(catalog).index, tools_by_name(catalog)
     for name in (*settings.pinned, *settings.lines):
@@ -41,11 +32,24 @@ def arrangement_of(workspace: Workspace, catalog: Catalog, groups_file: Path | N
     )
 
 
+def inherited_arrangement(workspace: Workspace, catalog: Catalog, file: CatalogFile) -> Arrangement | None:
+    """Return the groups that a catalog saved under its usual file name, before another catalog's name clashed."""
+    if file.contested is None or not os.path.lexists(file.contested):
+        return None
+    try:
+        return arrange(catalog, workspace.configured_input(file.contested))
+    except OtherCatalogError:
+        return None
+
+
 def _usual_arrangement(workspace: Workspace, catalog: Catalog) -> Arrangement:
-    path = groups_path(workspace, catalog)
-    if not workspace.project.isolated and path.exists():
-        try:
-            return arrange(catalog, path)
-        except OtherCatalogError:
-            workspace.warn(f"{path} lists none of these tools, so it is not used")
-    return arrange(catalog)
+    if workspace.project.isolated:
+        return arrange(catalog)
+    file = groups_file_of(workspace, catalog)
+    if not os.path.exists(file.path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return inherited_arrangement(workspace, catalog, file) or arrange(catalog)
+    try:
+        return arrange(catalog, workspace.configured_input(file.path))
+    except OtherCatalogError:
+        workspace.warn(f"{file.path} lists none of these tools, so it is not used")
+        return arrange(catalog)

@@ -13,22 +13,29 @@ _RESPELLED = {
     **dict.fromkeys(("parameters", *_JSON_PARAMETERS), "inputSchema"),
     **dict.fromkeys(("output_schema", "response", "responseJsonSchema", "response_json_schema"), "outputSchema"),
 }
-_FUNCTION_KEYS = frozenset({"type", "name", "description", "strict", "defer_loading", "behavior", *_RESPELLED})
+_FUNCTION_KEYS = frozenset(
+    {"type", "name", "description", "strict", "defer_loading", "allowed_callers", "async", "behavior", *_RESPELLED}
+)
 _BUILT_IN_KEYS = frozenset(
     "cachepoint systemtool googlesearch googlesearchretrieval googlemaps codeexecution urlcontext computeruse "  # noqa: SIM905
     "filesearch retrieval enterprisewebsearch mcpservers".split()
 )
 
 
-class Entry(NamedTuple):
+class ListedTool(NamedTuple):
     """One tool of a list. `value` is in MCP's shape if it is an object at all."""
 
     value: Json
     origin: Origin
     format: str
     certain: bool = False
+    """Whether its shape alone shows that the file is a catalog."""
     namespace: str = ""
     namespace_description: str = ""
+
+
+Entry = ListedTool
+"""The name under which readers/mcp.py imports it."""
 
 
 def is_provider_entry(value: Json) -> bool:
@@ -65,8 +72,8 @@ def is_tool_search(value: Json) -> bool:
     return isinstance(value, dict) and str(value.get("type")).startswith("tool_search")
 
 
-def entries_of(node: Node) -> Iterator[Entry]:
-    """The tools in a value for which `is_provider_entry` holds."""
+def entries_of(node: Node) -> Iterator[ListedTool]:
+    """Yield the tools in a value for which `is_provider_entry` holds."""
     value, kind = node.value, node.value.get("type")
     if key := next((key for key in _DECLARATIONS if value.get(key) is not None), None):
         listed = node.get(key)
@@ -85,20 +92,26 @@ def entries_of(node: Node) -> Iterator[Entry]:
         yield _openai(node)
 
 
-def _openai(node: Node) -> Entry:
+def _openai(node: Node) -> ListedTool:
     kind = node.text("type")
     if kind in ("function", "custom") and kind in node.value:
-        inner = node.get(kind)
-        return _function(inner, "openai", certain=bool(inner.text("name")))
-    has_schema = _is_object_schema(node.get("parameters").value)
-    described = bool(node.text("description"))
-    certain = (has_schema or described) if kind == "function" else has_schema and described
-    return _function(node, "openai", certain=certain)
+        # Chat Completions wraps the definition, and Responses does not.
+        node = node.get(kind)
+        certain = bool(node.text("name"))
+    else:
+        has_schema = _is_object_schema(node.get("parameters").value)
+        described = bool(node.text("description"))
+        certain = (has_schema or described) if kind == "function" else (has_schema and described)
+    tool = _function(node, "openai", certain=certain)
+    if kind == "custom" and isinstance(tool.value, dict) and not node.value.get("parameters"):
+        # Only its type tells a tool that takes free text from a function without arguments.
+        return tool._replace(value=tool.value | {"type": "custom"})
+    return tool
 
 
-def _function(node: Node, format_name: str, *, certain: bool) -> Entry:
+def _function(node: Node, format_name: str, *, certain: bool) -> ListedTool:
     if not isinstance(node.value, dict):
-        return Entry(node.value, Origin(node.location), format_name)
+        return ListedTool(node.value, Origin(node.location), format_name)
     definition: dict[str, Json] = {}
     moved: dict[Key, Origin] = {}
     for key, value in node.value.items():
@@ -113,15 +126,15 @@ def _function(node: Node, format_name: str, *, certain: bool) -> Entry:
     if definition.get("inputSchema", {}) == {}:
         # To these providers, no `parameters` means no arguments.
         definition["inputSchema"] = {"type": "object", "properties": {}}
-    return Entry(definition, Origin(node.location, moved), format_name, certain)
+    return ListedTool(definition, Origin(node.location, moved), format_name, certain)
 
 
-def _bedrock(node: Node) -> Entry:
+def _bedrock(node: Node) -> ListedTool:
     schema = node.get("inputSchema").get("json")
     if schema.value is None:
-        return Entry(node.value, Origin(node.location), "bedrock", certain=True)
+        return ListedTool(node.value, Origin(node.location), "bedrock", certain=True)
     origin = Origin(node.location, {"inputSchema": Origin(schema.location)})
-    return Entry(node.value | {"inputSchema": schema.value}, origin, "bedrock", certain=True)
+    return ListedTool(node.value | {"inputSchema": schema.value}, origin, "bedrock", certain=True)
 
 
 def _is_object_schema(value: Json) -> bool:
@@ -133,13 +146,17 @@ def is_request(value: Json) -> bool:
 
 
 def nested_tools(node: Node) -> Node | None:
-    """The list of tools in a request that keeps it anywhere but in a top-level `tools` list."""
+    """Return the list of tools in a request that keeps it anywhere but in a top-level `tools` list."""
     value = node.value
     if "tools" in value:
         return node.get("tools") if is_provider_entry(value["tools"]) else None
     if isinstance(value.get("functions"), list) and any(map(is_provider_entry, value["functions"])):
         return node.get("functions")
     holders = ["toolConfig", "tool_config"]
-    holders += ["config"] if is_request(value) else ["body", "params"] if "custom_id" in value else []
+    if is_request(value):
+        holders.append("config")
+    elif "custom_id" in value:
+        # A line of a batch file wraps its request.
+        holders += ["body", "params"]
     lists = (node.get(holder).get("tools") for holder in holders if holder in value)
     return next((listed for listed in lists if isinstance(listed.value, list)), None)

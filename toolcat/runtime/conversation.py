@@ -2,14 +2,16 @@
 
 import json
 import re
+from copy import deepcopy
 from itertools import count
 from typing import get_args
 
 from toolcat.display.wording import quoted, shorten
 from toolcat.errors import ToolcatError, unknown
-from toolcat.index.model import SEARCH_TOOL, Entry, Section
+from toolcat.index.model import SEARCH_TOOL, IndexEntry, Section
+from toolcat.index.shapes import Shape, arguments_schema, holds_custom_tools, is_custom, shaped
 from toolcat.model import Json, Location, Origin, Server, Tool, compact_json
-from toolcat.runtime.directory import Directory, Shape, shaped
+from toolcat.runtime.directory import Directory
 
 MOST_LOADED = 10
 SEARCH_DEFINITION: dict[str, Json] = {
@@ -40,7 +42,7 @@ class ToolNotLoadedError(ToolcatError):
 
 
 class Conversation:
-    """Made by `LoadedIndex.conversation`."""
+    """The tools that one chat has loaded. `LoadedIndex.conversation` makes one."""
 
     def __init__(self, directory: Directory, shape: Shape, limit: int) -> None:
         if shape not in get_args(Shape):
@@ -63,7 +65,9 @@ class Conversation:
     def tools(self) -> list[dict[str, Json]]:
         """The definitions to send this turn, `search_tools` first."""
         tools = [self._directory.entries[tool_id].tool for tool_id in self.loaded]
-        return [shaped(SEARCH_TOOL, _SEARCH, self._shape), *(shaped(self._name(t), t, self._shape) for t in tools)]
+        definitions = [shaped(self._name(tool), tool, self._shape) for tool in tools]
+        # The caller is free to change what it gets.
+        return [deepcopy(definition) for definition in (shaped(SEARCH_TOOL, _SEARCH, self._shape), *definitions)]
 
     def load(self, name: str) -> list[Tool]:
         """Load a tool, or else a group. Raises `ToolcatError` if it is unknown or larger than the limit."""
@@ -106,34 +110,45 @@ class Conversation:
         if named and sections:
             reply, contents = self._reply(named), self._contents(query, sections)
             return reply | contents | {"message": f"{reply['message']} {contents['message']}"}
+        if named:
+            return self._reply(named)
         if both:
-            return self._reply(named) if named else self._contents(query, sections) | {"tools": []}
+            return self._contents(query, sections) | {"tools": []}
         found = self._directory.search(query, min(_RESULTS, self._limit))
         return self._reply(found) if found else self._advice("No tool matches. Try other words, or a group's name.")
 
-    def _named(self, query: str) -> list[Entry]:
-        """The tools that a query names, if it holds nothing else."""
+    def _named(self, query: str) -> list[IndexEntry]:
+        """Return the tools that a query names, if it holds nothing else."""
         if whole := self._names.find(query):
             return whole
         found = [self._names.find(part.strip(_QUOTES)) for part in re.findall(r"[^\s,]+", query)]
         return list({entry.tool.id: entry for each in found for entry in each}.values()) if all(found) else []
 
-    def _reply(self, entries: list[Entry]) -> dict[str, Json]:
-        left = [entry for entry in entries if not entry.always_loaded][self._limit :]
-        kept = [entry for entry in entries if entry not in left]
+    def _reply(self, entries: list[IndexEntry]) -> dict[str, Json]:
+        """Load as many of the tools as fit, and return their definitions."""
+        over_limit = [entry for entry in entries if not entry.always_loaded][self._limit :]
+        kept = [entry for entry in entries if entry not in over_limit]
         self._keep(kept)
         note = "Loaded. Call them by these names."
-        if left:
-            names = quoted((self._name(entry.tool) for entry in left), most=10)
+        if over_limit:
+            names = quoted((self._name(entry.tool) for entry in over_limit), most=10)
             note += f" Only {self._limit} fit at once, so ask again when you need {names}."
-        tools = [
-            tool.visible | {"name": self._name(tool)} | ({"document": tool.document} if tool.document else {})
-            for tool, _, _ in kept
-        ]
-        return {"message": note, "tools": tools}
+        return {"message": note, "tools": [self._shown(entry.tool) for entry in kept]}
+
+    def _shown(self, tool: Tool) -> dict[str, Json]:
+        """Return what a reply tells the model about a tool."""
+        name = self._name(tool)
+        if is_custom(tool) and holds_custom_tools(self._shape):
+            return shaped(name, tool, "openai")
+        shown = tool.visible | {"name": name}
+        if is_custom(tool):
+            shown["inputSchema"] = arguments_schema(tool)
+        if tool.document:
+            shown["document"] = tool.document
+        return shown
 
     def _contents(self, name: str, sections: list[Section]) -> dict[str, Json]:
-        """A group too large to load is listed: any tools picked from it would be a guess."""
+        """Return what a group holds when it is too large to load. Picking some of its tools would be a guess."""
         entries = _entries(sections)
         note = f"The group `{name}` has {len(entries):,} tools, too many to load. Call {SEARCH_TOOL} again with"
         if len(sections) > 1 and len(entries) > _MOST_LISTED:
@@ -153,10 +168,11 @@ class Conversation:
     def _name(self, tool: Tool) -> str:
         return self._names.sent[tool.id]
 
-    def _fits(self, entries: list[Entry]) -> bool:
+    def _fits(self, entries: list[IndexEntry]) -> bool:
         return sum(not entry.always_loaded for entry in entries) <= self._limit
 
-    def _keep(self, entries: list[Entry]) -> None:
+    def _keep(self, entries: list[IndexEntry]) -> None:
+        """Mark tools as the most recently used, and evict those beyond the limit."""
         ids = [entry.tool.id for entry in entries if not entry.always_loaded]
         # The first is the best match, so it is the last of them to be evicted.
         times = reversed([next(self._clock) for _ in ids])
@@ -165,12 +181,12 @@ class Conversation:
             del self._last_used[tool_id]
 
 
-def _entries(sections: list[Section]) -> list[Entry]:
+def _entries(sections: list[Section]) -> list[IndexEntry]:
     return [entry for section in sections for entry in section.entries]
 
 
 def _query(arguments: object) -> str:
-    """The text in whatever a model sent: an object with any keys, its JSON, a list or bare words."""
+    """Return the text in whatever a model sent: an object with any keys, its JSON, a list or bare words."""
     if isinstance(arguments, str) and arguments.lstrip().startswith(("{", "[")):
         try:
             arguments = json.loads(arguments)
@@ -179,7 +195,9 @@ def _query(arguments: object) -> str:
     values = [arguments]
     if isinstance(arguments, dict):
         values = [arguments["query"]] if arguments.get("query") else list(arguments.values())
-    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    items: list[object] = []
+    for value in values:
+        items += value if isinstance(value, list) else [value]
     text = ", ".join(item for item in items if isinstance(item, str) and item.strip())
     # A lone surrogate could not be sent back.
     return text[:_LONGEST_QUERY].encode(errors="replace").decode().strip().strip(_QUOTES)

@@ -6,10 +6,11 @@ from copy import deepcopy
 from typing import TypeVar
 
 from toolcat.documents.parsing import Node, SourceFile, read_file
-from toolcat.index.model import FORMAT_VERSION, Entry, Index, Section
+from toolcat.index.model import FORMAT_VERSION, Index, IndexEntry, Section
+from toolcat.index.shapes import Shape
 from toolcat.model import Json, Origin, Server, Tool
 from toolcat.runtime.conversation import MOST_LOADED, SEARCH_DEFINITION, Conversation
-from toolcat.runtime.directory import Directory, Shape
+from toolcat.runtime.directory import Directory
 
 _Value = TypeVar("_Value")
 _KINDS: dict[object, str] = {str: "a string", list: "a list", dict: "an object", bool: "true or false"}
@@ -49,6 +50,8 @@ def load_index(path: str | os.PathLike[str]) -> LoadedIndex:
 
 
 class _Reader:
+    """Turns the JSON of an index into an `Index`, and says where it is damaged."""
+
     def __init__(self, file: SourceFile) -> None:
         self._file = file
         self._ids: set[str] = set()
@@ -79,20 +82,21 @@ class _Reader:
             self.field(node, "parent", str, optional=True),
         )
 
-    def _entry(self, node: Node) -> Entry:
+    def _entry(self, node: Node) -> IndexEntry:
         tool_id, name = self.field(node, "id", str), self.field(node, "name", str)
         server = Server(self.field(node, "server", str, optional=True))
         origin = Origin(node.location.child("definition"))
         definition: dict[str, Json] = self.field(node, "definition", dict)
         document = self.field(node, "document", str, optional=True)
-        tool = Tool(name, definition, origin, server, qualified=tool_id != name, document=document)
+        written_for = self.field(node, "provider", str, optional=True) or "mcp"
+        tool = Tool(name, definition, origin, server, written_for, qualified=tool_id != name, document=document)
         if not name or tool.id != tool_id:
             raise self._damaged(node, f"the id `{tool_id}` does not match its tool's name and server")
         if tool_id in self._ids:
             raise self._damaged(node, f"`{tool_id}` is listed twice")
         self._ids.add(tool_id)
         line = self.field(node, "line", str, optional=True)
-        return Entry(tool, line, self.field(node, "always_loaded", bool, optional=True))
+        return IndexEntry(tool, line, self.field(node, "always_loaded", bool, optional=True))
 
     def _damaged(self, node: Node, cause: str) -> Exception:
         return self._file.error(node.location, f"damaged index: {cause}; {_REMEDY}")

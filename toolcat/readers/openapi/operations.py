@@ -9,6 +9,7 @@ from toolcat.documents.parsing import Node
 from toolcat.model import Json, Key, Origin, Server, Tool
 from toolcat.readers.openapi.dialect import as_text
 from toolcat.readers.openapi.inputs import InputBuilder
+from toolcat.readers.openapi.naming import Operation, tool_names
 from toolcat.readers.openapi.resolver import Resolver
 from toolcat.readers.reading import Reading
 
@@ -30,9 +31,10 @@ def read_openapi(document: Node, reading: Reading) -> None:
     operations = list(islice(_operations(document, resolver), MAX_TOOLS + 1))
     if len(operations) > MAX_TOOLS:
         raise reading.file.error(document.location.child("paths"), TOO_MANY_TOOLS)
-    taken = {name: 1 for _, _, operation, _ in operations if (name := _stated_name(operation))}
-    for method, path, operation, path_item in operations:
-        name = _stated_name(operation) or _made_name(method, path, taken)
+    names = tool_names(
+        [Operation(method, path, _text(fields, "operationId")) for method, path, fields, _ in operations]
+    )
+    for name, (method, path, operation, path_item) in zip(names, operations, strict=True):
         resolver.tool_name = name
         # Many paths may refer to one operation.
         prose = len(name) + len(_text(operation, "summary")) + len(_text(operation, "description"))
@@ -79,20 +81,6 @@ def _text(fields: dict[str, Node], key: str) -> str:
     value = fields[key].value if key in fields else None
     # YAML makes a number of `operationId: 404`.
     return as_text(value).strip() if isinstance(value, str | int | float) else ""
-
-
-def _stated_name(operation: dict[str, Node]) -> str:
-    return re.sub(r"[^A-Za-z0-9_-]", "_", _text(operation, "operationId"))
-
-
-def _made_name(method: str, path: str, taken: dict[str, int]) -> str:
-    """`taken` has the last number that was added to each name."""
-    name = base = "_".join(re.findall(r"[A-Za-z0-9-]+", f"{method.lower()} {path}"))
-    while name in taken:
-        taken[base] += 1
-        name = f"{base}_{taken[base]}"
-    taken[name] = 1
-    return name
 
 
 def _description(summary: str, details: str) -> str:

@@ -1,0 +1,74 @@
+"""Shows a catalog's groups, and saves them or brings the saved ones up to date."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from toolcat.documents.writing import Output, require_writable, write_output
+from toolcat.errors import ToolcatError
+from toolcat.groups.saved import GROUPS_FILE, Arrangement, arrange, new_file, updated_file
+from toolcat.index.boilerplate import find_boilerplate
+from toolcat.index.lines import read_prose
+from toolcat.model import Catalog, Group
+from toolcat.project.arranging import arrangement_of, inherited_arrangement, warn_of_repeated_names
+from toolcat.project.catalog_files import groups_file_of
+from toolcat.project.workspace import Workspace
+
+
+class SavedGroups(NamedTuple):
+    path: Path
+    arrangement: Arrangement
+    is_new: bool
+
+
+def current_groups(workspace: Workspace, groups_file: Path | None = None) -> list[Group]:
+    """Return the saved groups of the workspace's one catalog, or else a proposal."""
+    return arrangement_of(workspace, _load(workspace), groups_file).groups
+
+
+def save_groups(workspace: Workspace, groups_file: Path | None = None) -> SavedGroups:
+    """Write the groups to the file that the user typed, or else to the catalog's own."""
+    catalog = _load(workspace)
+    if groups_file:
+        return _save(catalog, Output(groups_file))
+    file = groups_file_of(workspace, catalog)
+    output = workspace.configured_output(workspace.configured_input(file.path), GROUPS_FILE)
+    inherited = None if os.path.lexists(file.path) else inherited_arrangement(workspace, catalog, file)
+    if not (inherited and file.contested):
+        return _save(catalog, output)
+    _refuse_partial_loss(catalog, inherited, file.path)
+    write_output(output, updated_file(file.contested, inherited))
+    return SavedGroups(file.path, inherited, is_new=True)
+
+
+def _load(workspace: Workspace) -> Catalog:
+    catalog = workspace.load_one()
+    warn_of_repeated_names(workspace, catalog)
+    return catalog
+
+
+def _save(catalog: Catalog, output: Output) -> SavedGroups:
+    if os.path.exists(output.path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return _update(catalog, output)
+    require_writable(output)
+    arrangement = arrange(catalog)
+    boilerplate = find_boilerplate(read_prose(catalog.distinct_tools))
+    write_output(output, new_file(arrangement.groups, boilerplate.as_saved()))
+    return SavedGroups(output.path, arrangement, is_new=True)
+
+
+def _update(catalog: Catalog, output: Output) -> SavedGroups:
+    # Read first: a slip in the owner's file deserves its line and column, not "this is no groups file".
+    arrangement = arrange(catalog, output.path)
+    require_writable(output)
+    _refuse_partial_loss(catalog, arrangement, output.path)
+    if arrangement.placed or arrangement.dropped:
+        write_output(output, updated_file(output.path, arrangement))
+    return SavedGroups(output.path, arrangement, is_new=False)
+
+
+def _refuse_partial_loss(catalog: Catalog, arrangement: Arrangement, path: Path) -> None:
+    if arrangement.dropped and catalog.partial:
+        raise ToolcatError(
+            f"the list of tools is partial, so {path} would lose tools that still exist; nothing written"
+        )

@@ -1,0 +1,160 @@
+"""Makes the index of each catalog, and writes it or compares it with its file."""
+
+import os
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from toolcat.documents.writing import Output, holds_text, require_writable, write_output
+from toolcat.errors import InputError, ToolcatError
+from toolcat.index.building import build_index
+from toolcat.index.file_kind import INDEX_FILE
+from toolcat.index.model import Detail, Index
+from toolcat.index.native import renaming_warnings
+from toolcat.index.rendering import render_index
+from toolcat.index.report import pinned_note
+from toolcat.model import Catalog, Tool
+from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
+from toolcat.project.catalog_files import index_path
+from toolcat.project.workspace import Workspace, only_catalog
+from toolcat.tokens.tokenizer import Tokenizer
+
+_FORMATS_WITH_A_BUDGET = ("markdown", "json")
+_TEXT_FORMATS = ("markdown", "instructions")
+
+
+@dataclass(frozen=True)
+class IndexRequest:
+    """What the user asked for. Whatever is left out comes from the configuration."""
+
+    format: str | None = None
+    detail: Detail | None = None
+    budget: int | None = None
+    usage_path: str | None = None
+    groups_file: Path | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class MadeIndex:
+    catalog: Catalog
+    index: Index
+    format: str
+    text: str
+    warnings: list[str]
+    """What the format renames or cannot hold."""
+    usage_note: str
+    """Which tools the usage log keeps loaded; empty without a log."""
+    tokenizer: Tokenizer
+
+
+class FileState(StrEnum):
+    """How a file compared with its index, before anything was written."""
+
+    CURRENT = "up to date"
+    STALE = "stale"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class IndexFile:
+    path: Path
+    made: MadeIndex
+    state: FileState
+
+
+def make_index(workspace: Workspace, request: IndexRequest) -> MadeIndex:
+    """Return the index of the workspace's one catalog."""
+    return _make(workspace, workspace.load_one(), request)
+
+
+def check_indexes(workspace: Workspace, request: IndexRequest, typed_path: Path | None = None) -> list[IndexFile]:
+    """Compare the typed file, or else each catalog's own, with what `write_indexes` would write."""
+    files = []
+    for catalog, output in _outputs(workspace, request, typed_path):
+        path = typed_path or workspace.configured_input(output.path)
+        files.append(_compare(path, _make(workspace, catalog, request)))
+    return files
+
+
+def write_indexes(workspace: Workspace, request: IndexRequest, typed_path: Path | None = None) -> list[IndexFile]:
+    """Write the typed file, or else each catalog's own. If any is refused or cannot be made, none is written."""
+    outputs = _outputs(workspace, request, typed_path)
+    inputs = [path for catalog, _ in outputs for path in catalog.sources]
+    if request.usage_path:
+        inputs.append(request.usage_path)
+    files = []
+    for catalog, output in outputs:
+        made = _make(workspace, catalog, request)
+        require_writable(output, inputs)
+        files.append(_compare(output.path, made))
+    for (_, output), file in zip(outputs, files, strict=True):
+        write_output(output, file.made.text)
+    return files
+
+
+def _outputs(workspace: Workspace, request: IndexRequest, typed_path: Path | None) -> list[tuple[Catalog, Output]]:
+    """Return each catalog to index, with its file."""
+    catalogs = workspace.load_whole()
+    if typed_path:
+        return [(only_catalog(catalogs), Output(typed_path))]
+    if request.groups_file or request.usage_path:
+        catalogs = [only_catalog(catalogs)]
+    outputs = []
+    owners: dict[str, Catalog] = {}
+    for catalog in catalogs:
+        suffix = ".md" if _format(workspace, catalog, request) in _TEXT_FORMATS else ".json"
+        path = index_path(workspace, catalog, suffix)
+        owner = owners.setdefault(os.path.normcase(os.path.realpath(path)), catalog)
+        if owner is not catalog:
+            raise ToolcatError(
+                f"the catalogs `{owner.name}` and `{catalog.name}` would both write {path}; give each its own `output`"
+            )
+        outputs.append((catalog, workspace.configured_output(path, INDEX_FILE)))
+    return outputs
+
+
+def _format(workspace: Workspace, catalog: Catalog, request: IndexRequest) -> str:
+    return request.format or workspace.settings(catalog).index.format
+
+
+def _make(workspace: Workspace, catalog: Catalog, request: IndexRequest) -> MadeIndex:
+    settings = workspace.settings(catalog).index
+    index_format = _format(workspace, catalog, request)
+    budget = None
+    if index_format in _FORMATS_WITH_A_BUDGET:
+        budget = request.budget or settings.budget
+    elif request.budget:
+        raise ToolcatError(f"--budget applies to the markdown and json formats, not {index_format}")
+    warn_of_repeated_names(workspace, catalog)
+    arrangement = arrangement_of(workspace, catalog, request.groups_file)
+    usage_note = ""
+    if request.usage_path:
+        most_used, usage_note = _most_used_tools(workspace, catalog, request.usage_path)
+        arrangement = replace(arrangement, pinned=arrangement.pinned.union(most_used))
+    detail, tokenizer = request.detail or settings.detail, workspace.tokenizer(request.encoding)
+    index = build_index(catalog, arrangement, detail=detail, budget=budget, tokenizer=tokenizer)
+    warnings = renaming_warnings(index, index_format)
+    text = render_index(index, index_format, warnings.append)
+    return MadeIndex(catalog, index, index_format, text, warnings, usage_note, tokenizer)
+
+
+def _most_used_tools(workspace: Workspace, catalog: Catalog, path: str) -> tuple[list[Tool], str]:
+    """Return the tools of a usage log's top tier, and a sentence that names them."""
+    from toolcat.usage.report import unknown_note, usage_caveats
+    from toolcat.usage.tiers import read_usage
+
+    usage = read_usage(path, catalog)
+    if not usage.conversations:
+        raise InputError(path, "no call names a conversation, so there are no tiers; add a `session_id` to each")
+    for caveat in usage_caveats(usage):
+        workspace.warn(caveat)
+    if usage.unknown:
+        workspace.warn(unknown_note(usage))
+    return usage.always, pinned_note(usage.always, usage.conversations)
+
+
+def _compare(path: Path, made: MadeIndex) -> IndexFile:
+    if holds_text(path, made.text):
+        return IndexFile(path, made, FileState.CURRENT)
+    return IndexFile(path, made, FileState.STALE if os.path.lexists(path) else FileState.MISSING)
