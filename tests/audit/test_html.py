@@ -11,8 +11,8 @@ from playwright.sync_api import sync_playwright
 
 from support import HELPDESK, ROOT, tool, write
 from toolcat.audit.html.differences import name_differences, summary_differences
-from toolcat.audit.html.markup import marked, prose
 from toolcat.audit.html.page import audit_html
+from toolcat.audit.html.templating import environment
 from toolcat.audit.html.treemap import squarify
 
 EXAMPLE = (HELPDESK, "--usage", ROOT / "examples/helpdesk-usage.jsonl")
@@ -28,6 +28,9 @@ FLAGS = [
 ]
 PHONE = {"width": 375, "height": 700}
 NAMES = "#tools tbody td:first-child > code"
+
+MACROS = environment().get_template("macros.html.jinja").module
+marked, prose = MACROS.marked, MACROS.prose
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +129,11 @@ def test_hostile_text_stays_text(show, hostile):
         assert SPELLED_OUT in page.text_content(f"#{anchor}"), anchor
     page.select_option("#server", SPELLED_OUT)
     assert page.locator(NAMES).count() == 6
+
+
+def test_a_command_is_copied_exactly(show, hostile):
+    commands = [action["command"] for action in hostile["actions"]]
+    assert commands and show(hostile).locator(".command code").all_text_contents() == commands
 
 
 def test_the_policy_refuses_any_other_script(browser, example):

@@ -12,7 +12,7 @@ def tools_counted(audit: Json) -> str:
 
 
 def strategy_figures(strategy: Json) -> tuple[str, ...]:
-    """The cells under `STRATEGY_HEADINGS`, after the first."""
+    """Return the cells under `STRATEGY_HEADINGS`, after the first."""
     costs = (dollars(strategy[key]) for key in ("cost_per_thousand", "cached_cost_per_thousand"))
     return f"{strategy['tokens_per_turn']:,}", f"{strategy['turns']:.1f}", *costs
 
@@ -28,12 +28,22 @@ def action_result(action: Json) -> str:
 
 
 def tokens_saved(action: Json) -> str:
-    return f"{action['saves']:,} {'summary tokens' if action['saves_from'] == 'summary' else 'tokens a turn'}"
+    unit = "summary tokens" if action["saves_from"] == "summary" else "tokens a turn"
+    return f"{action['saves']:,} {unit}"
+
+
+def severity_counts(audit: Json) -> dict[str, int]:
+    """Return the number of findings of each severity that has any, gravest first."""
+    counts = {severity: audit["totals"][f"{severity}s"] for severity in ("error", "warning", "note")}
+    return {severity: count for severity, count in counts.items() if count}
 
 
 def findings_tally(audit: Json) -> str:
-    counts = ((audit["totals"][f"{severity}s"], severity) for severity in ("error", "warning", "note"))
-    return listing(plural(count, severity) for count, severity in counts if count) or "No findings"
+    return listing(plural(count, severity) for severity, count in severity_counts(audit).items()) or "No findings"
+
+
+def capital_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def assumptions_note(audit: Json) -> str:
@@ -45,20 +55,18 @@ def assumptions_note(audit: Json) -> str:
 
 
 def strategy_note(audit: Json) -> str:
-    """What the estimates lack, and the flag that would supply it."""
+    """Return what the estimates lack, and the flag that would supply it."""
     strategies = {each["strategy"]: each for each in audit["estimates"]["strategies"]}
     lacking = []
     if "hot-and-search" not in strategies:
         lacking.append("no tool is hot in this log" if audit["usage"] else "hot tools need --usage")
     if not strategies["semantic-search"]["discovery_error_measured"]:
         lacking.append("the searches differ only with --queries and --semantic")
-    text = "; ".join(lacking)
-    return f"{text[:1].upper()}{text[1:]}." if text else ""
+    return capital_first("; ".join(lacking)) + "." if lacking else ""
 
 
 def usage_note(usage: Json) -> str:
     tiers = usage["tiers"]
-    text = f"{plural(usage['calls'], 'call')}; {plural(len(usage['never_used']), 'tool')} never used."
     if usage["conversations"]:
         text = (
             f"{plural(usage['calls'], 'call')} in {plural(usage['conversations'], 'conversation')}. "
@@ -66,6 +74,8 @@ def usage_note(usage: Json) -> str:
             f"{len(tiers['rare']):,} rare and {len(usage['never_used']):,} never used. "
             f"{usage['no_discovery_share']:.0%} of conversations need no discovery."
         )
+    else:
+        text = f"{plural(usage['calls'], 'call')}; {plural(len(usage['never_used']), 'tool')} never used."
     if usage["loops"]:
         text += f" Called in loops: {listing((loop['tool'] for loop in usage['loops']), 3)}."
     if usage["unknown"]:

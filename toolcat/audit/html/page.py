@@ -1,70 +1,60 @@
-"""Puts the page together. All content is rendered here; the script only sorts, filters and copies."""
+"""Puts the page together. All content is rendered here; the script only sorts, filters and copies.
+
+Each section has a template named for its anchor, which gets the audit's JSON as `audit` and whatever was prepared for
+it as `view`. To add a section, write its template and give it a line in `audit_html`.
+"""
 
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
+from typing import NamedTuple
 
-from toolcat.audit.html.catalog import groups_section, tools_section
-from toolcat.audit.html.findings import findings_sections
-from toolcat.audit.html.loading import strategies_section, usage_section
-from toolcat.audit.html.markup import badge, code, text
-from toolcat.audit.html.overview import actions_section, figures, tokens_section
-from toolcat.audit.html.treemap import Treemap
-from toolcat.display.wording import plural
+from markupsafe import Markup
+
+from toolcat.audit.html.catalog import group_costs, tool_rows
+from toolcat.audit.html.findings import findings_views
+from toolcat.audit.html.loading import strategies_view, usage_tiers
+from toolcat.audit.html.templating import environment
+from toolcat.audit.html.treemap import draw_treemap
 from toolcat.model import Json
 
 
+class Section(NamedTuple):
+    anchor: str
+    label: str
+    """Its link in the bar at the top."""
+    view: object
+    is_optional: bool = False
+    """Whether it is left out when its view is empty."""
+
+
 def audit_html(audit: Json) -> str:
-    treemap = Treemap(audit)
-    confusable, clauses, other_findings = findings_sections(audit)
+    """Return the page for an audit's JSON document."""
+    treemap = draw_treemap(audit)
+    findings = findings_views(audit)
     sections = [
-        ("actions", "Do first", actions_section(audit)),
-        ("tokens", "Tokens", tokens_section(audit, treemap)),
-        ("strategies", "Strategies", strategies_section(audit)),
-        ("usage", "Usage", usage_section(audit)),
-        ("confusable", "Confusable", confusable),
-        ("clauses", "Summaries", clauses),
-        ("findings", "Findings", other_findings),
-        ("groups", "Groups", groups_section(audit)),
-        ("tools", "Tools", tools_section(audit)),
+        Section("actions", "Do first", list(enumerate(audit["actions"], 1))),
+        Section("tokens", "Tokens", treemap),
+        Section("strategies", "Strategies", strategies_view(audit)),
+        Section("usage", "Usage", usage_tiers(audit), is_optional=True),
+        Section("confusable", "Confusable", findings.confusable, is_optional=True),
+        Section("clauses", "Summaries", findings.clauses, is_optional=True),
+        Section("findings", "Findings", findings.by_rule, is_optional=True),
+        Section("groups", "Groups", group_costs(audit)),
+        Section("tools", "Tools", tool_rows(audit)),
     ]
-    links = "".join(f'<a href="#{anchor}">{label}</a>' for anchor, label, body in sections if body)
-    style, script = _asset("page.css") + _asset("treemap.css") + treemap.css, _asset("page.js")
-    policy = (
-        f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
-        "base-uri 'none'; form-action 'none'"
-    )
-    return f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="generator" content="toolcat">
-<title>{text(audit["title"])} · toolcat audit</title>
-<style>{style}</style>
-<script>{script}</script>
-</head>
-<body>
-<nav aria-label="Sections"><div><b>toolcat <span>audit</span></b>{links}</div></nav>
-<main>
-{_header(audit)}
-{figures(audit)}
-{"".join(body for _, _, body in sections)}</main>
-<footer>Written by {code("toolcat audit")}. {code("toolcat rules ID")} explains any rule.</footer>
-</body>
-</html>
-"""
-
-
-def _header(audit: Json) -> str:
-    servers = len(audit["servers"])
-    scope = plural(audit["totals"]["tools"], "tool") + (f" from {servers:,} servers" if servers > 1 else "")
-    partial = f" {badge('A partial list', 'warning')}" if audit["partial"] else ""
-    return (
-        f"<header><h1>{text(audit['title'])}</h1><p>{scope}, measured in {text(audit['encoding'])} tokens. "
-        f'Recommended loading: <a href="#strategies">{text(audit["recommendation"]["title"].lower())}</a>.'
-        f"{partial}</p></header>"
+    # Neither holds any text of the catalog, so they go into the page unescaped.
+    style = _asset("page.css") + _asset("treemap.css") + treemap.css
+    script = _asset("page.js")
+    template = environment().get_template("page.html.jinja")
+    return template.render(
+        audit=audit,
+        tools_by_id={tool["id"]: tool for tool in audit["tools"]},
+        sections=[section for section in sections if section.view or not section.is_optional],
+        style=Markup(style),
+        style_hash=_policy_hash(style),
+        script=Markup(script),
+        script_hash=_policy_hash(script),
     )
 
 
@@ -72,5 +62,6 @@ def _asset(name: str) -> str:
     return files("toolcat.audit.html").joinpath(name).read_text("utf-8")
 
 
-def _digest(source: str) -> str:
+def _policy_hash(source: str) -> str:
+    """Return the hash by which a content security policy allows an inline style or script."""
     return f"sha256-{b64encode(sha256(source.encode()).digest()).decode()}"
