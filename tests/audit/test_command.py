@@ -79,6 +79,41 @@ def test_servers_that_are_found_are_audited_together_and_reports_are_not_catalog
     assert toolcat("audit").out.startswith("helpdesk and bikeshare: 65 tools")
 
 
+def test_excluded_files_stay_out_of_a_joint_audit_and_its_commands(toolcat):
+    shutil.rmtree("examples")
+    for name in ("delete_file", "remove_file", "erase_file"):
+        write(f"disk/{name}.json", tool(name, "Delete a file from the disk."))
+    write("harbor.json", [tool("list_tides", "List the tides of a harbor.")])
+    Path("toolcat.toml").write_text('exclude = ["disk/erase_file.json"]')
+    audit = toolcat("audit", "--format", "json").json
+    assert sorted(row["id"] for row in audit["tools"]) == ["delete_file", "list_tides", "remove_file"]
+    (separate,) = (action for action in audit["actions"] if action["id"] == "separate")
+    checked = toolcat(*shlex.split(separate["command"])[1:], "--format", "json").json
+    assert checked["tools"] == toolcat("check", "--format", "json").json["tools"] == 3
+
+
+def test_hoisting_saves_what_was_promised(toolcat):
+    address = {
+        "type": "object",
+        "properties": {f"line_{n}": {"type": "string", "title": f"Line {n}"} for n in range(60)},
+    }
+    path = write(
+        "t.json", [tool("ship_parcel", "Ship a parcel.", **dict.fromkeys(("to", "back", "via", "bill"), address))]
+    )
+    audit = toolcat("audit", "--format", "json", path).json
+    actions = {action["id"]: action for action in audit["actions"]}
+    assert toolcat(*shlex.split(actions["hoist"]["command"])[1:]).status == 0
+    left = toolcat("tokens", "--format", "json", "slim-tools.json").json["totals"]["full"]
+    assert audit["totals"]["full"] - left == actions["slim"]["saves"] + actions["hoist"]["saves"]
+
+
+@pytest.mark.parametrize("path", [EXAMPLE, USAGE[1]])
+def test_a_report_never_replaces_an_input(toolcat, path):
+    before = Path(path).read_bytes()
+    result = toolcat("audit", *USAGE, "-o", path, EXAMPLE)
+    assert (result.status, Path(path).read_bytes()) == (2, before) and "one of the inputs" in result.err
+
+
 @pytest.mark.parametrize("output_format", ["text", "markdown"])
 def test_tool_text_stays_text(toolcat, output_format):
     hostile = "::error::a|b\x1b[2J<img src=x>"

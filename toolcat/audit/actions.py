@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from toolcat.audit.measuring import Audit
@@ -10,14 +11,15 @@ from toolcat.curate.slimming.catalog import slim_tools
 from toolcat.display.wording import plural, quoted
 from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.summary import line_with, summary_line, summary_of
-from toolcat.model import Finding, Severity
+from toolcat.model import Finding, Severity, Tool, Topic
 from toolcat.targets.limits import refusing_references
 from toolcat.tokens.tokenizer import Tokenizer
 
 _WORTHWHILE_SHARE = 0.01
 _FEWEST_TOKENS = 20
 _COSTLY = 2
-"""Times the mean."""
+"""A tool is costly from this many times the mean."""
+_LEADING_SAVINGS = 2
 
 
 class Action(NamedTuple):
@@ -39,30 +41,38 @@ class Invocation(NamedTuple):
     def command(self, name: str, *flags: str) -> str:
         return shlex.join(["toolcat", name, *flags, *self.inputs])
 
+    def check(self, findings: Sequence[Finding]) -> str:
+        """Return the command that lists these findings, by selecting their rules in this order."""
+        return self.command("check", "--select", ",".join(dict.fromkeys(finding.rule for finding in findings)))
+
 
 def plan_actions(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> list[Action]:
-    """What breaks clients, then the largest savings, then what misleads a model."""
-    savings = [*_loading(audit, invocation), *_slimming(audit, invocation, tokenizer), *_unused(audit, invocation)]
+    """Return the actions in order: what breaks clients, the largest savings, what misleads a model, and the rest."""
+    candidates = [*_loading(audit, invocation), *_slimming(audit, invocation, tokenizer), *_unused(audit, invocation)]
     least = max(_FEWEST_TOKENS, _WORTHWHILE_SHARE * audit.measured.full)
-    savings = sorted((each for each in savings if (each.saves or 0) >= least), key=lambda each: -(each.saves or 0))
+    savings = [action for action in candidates if _saving(action) >= least]
+    savings.sort(key=_saving, reverse=True)
     return [
         *_errors(audit, invocation),
-        *savings[:2],
+        *savings[:_LEADING_SAVINGS],
         *_confusions(audit, invocation),
-        *_summaries(audit, invocation, tokenizer),
-        *savings[2:],
+        *_parameter_text(audit, invocation, tokenizer),
+        *_missing_descriptions(audit, invocation),
+        *savings[_LEADING_SAVINGS:],
         *_loops(audit, invocation),
     ]
 
 
+def _saving(action: Action) -> int:
+    return action.saves or 0
+
+
 def _errors(audit: Audit, invocation: Invocation) -> Iterator[Action]:
     if errors := [finding for finding in audit.findings if finding.severity is Severity.ERROR]:
-        rules = ",".join(sorted({finding.rule for finding in errors}))
         tools = list(dict.fromkeys(tool for finding in errors for tool in finding.tools))
         effect = f"a client will refuse or drop {quoted(tools, 3) or 'the list'}"
-        yield Action(
-            "fix-errors", f"Fix {plural(len(errors), 'error')}", effect, invocation.command("check", "--select", rules)
-        )
+        command = invocation.check(sorted(errors, key=lambda finding: finding.rule))
+        yield Action("fix-errors", f"Fix {plural(len(errors), 'error')}", effect, command)
 
 
 def _loading(audit: Audit, invocation: Invocation) -> Iterator[Action]:
@@ -89,17 +99,13 @@ def _slimming(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Ite
     slimmed = slim_tools(tools, tokenizer)
     largest = max(slimmed.steps, key=lambda step: step.saved)
     effect = f"{slimmed.before:,} → {slimmed.after:,}, mostly {largest.title}"
-    yield Action(
-        "slim",
-        "Slim the definitions",
-        effect,
-        invocation.command("slim", *flags),
-        slimmed.before - slimmed.after,
-        "full",
-    )
-    repeats = any(finding.rule == "repeated-subschemas" for finding in audit.findings)
+    command = invocation.command("slim", *flags)
+    yield Action("slim", "Slim the definitions", effect, command, slimmed.before - slimmed.after, "full")
+    repeats = any(finding.topic is Topic.REPEATED_SCHEMAS for finding in audit.findings)
     if repeats and not refusing_references(audit.targets):
-        hoisted = slim_tools(tools, tokenizer, hoist=True)
+        # `slim --hoist` hoists after its other steps, so their result is the place to start.
+        slim = [replace(tool, definition=each) for tool, each in zip(tools, slimmed.definitions, strict=True)]
+        hoisted = slim_tools(slim, tokenizer, hoist=True)
         effect = f"{slimmed.after:,} after slimming → {hoisted.after:,}, if your client follows `$ref`"
         command = invocation.command("slim", "--hoist", *flags)
         yield Action("hoist", "Define repeated subschemas once", effect, command, slimmed.after - hoisted.after, "full")
@@ -108,11 +114,8 @@ def _slimming(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Ite
 def _unused(audit: Audit, invocation: Invocation) -> Iterator[Action]:
     if audit.usage and not audit.usage.thin and (never := set(audit.usage.never)):
         costs = [cost for cost in audit.counts.costs if cost.tool in never]
-        effect = (
-            f"the costliest are {quoted(cost.tool.id for cost in costs[:2])}"
-            if len(costs) > 2
-            else quoted(cost.tool.id for cost in costs)
-        )
+        examples = quoted(cost.tool.id for cost in costs[:2])
+        effect = f"the costliest are {examples}" if len(costs) > 2 else examples
         command = invocation.command("audit", "--format", "markdown", *invocation.usage)
         title = f"Remove {plural(len(never), 'tool')} that the log never calls"
         yield Action("remove-unused", title, effect, command, sum(cost.full for cost in costs), "full")
@@ -125,30 +128,36 @@ def _loops(audit: Audit, invocation: Invocation) -> Iterator[Action]:
         yield Action("batch", title, effect, invocation.command("audit", "--format", "markdown", *invocation.usage))
 
 
-def _warnings(audit: Audit, *rules: str) -> list[Finding]:
-    return [each for each in audit.findings if each.rule in rules and each.severity is Severity.WARNING]
+def _warnings(audit: Audit, topic: Topic) -> list[Finding]:
+    return [each for each in audit.findings if each.topic is topic and each.severity is Severity.WARNING]
 
 
 def _confusions(audit: Audit, invocation: Invocation) -> Iterator[Action]:
-    rules = ("confusable-names", "overlapping-tools", "duplicate-name")
-    if clusters := _warnings(audit, *rules):
-        worst = max(clusters, key=lambda finding: len(finding.tools))
+    if clusters := _warnings(audit, Topic.CONFUSION):
+        largest = max(clusters, key=lambda finding: len(finding.tools))
         title = f"Tell apart {plural(len(clusters), 'set')} of confusable tools"
-        present = {finding.rule for finding in clusters}
-        command = invocation.command("check", "--select", ",".join(rule for rule in rules if rule in present))
-        yield Action("separate", title, f"such as {quoted(worst.tools, 3)}", command)
+        paired_first = sorted(clusters, key=lambda finding: (not finding.pairs, finding.rule))
+        yield Action("separate", title, f"such as {quoted(largest.tools, 3)}", invocation.check(paired_first))
 
 
-def _summaries(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Iterator[Action]:
-    flagged = {tool for finding in _warnings(audit, "summary-describes-parameters") for tool in finding.tools}
+def _parameter_text(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Iterator[Action]:
+    findings = _warnings(audit, Topic.PARAMETERS_IN_SUMMARY)
+    flagged = {tool_id for finding in findings for tool_id in finding.tools}
     if tools := [tool for tool in audit.catalog.tools if tool.id in flagged]:
-        left = (without_spans(summary_of(tool), parameter_spans(tool, summary_of(tool))) for tool in tools)
-        after = map(line_with, tools, left)
-        saves = sum(tokenizer.count_each(map(summary_line, tools))) - sum(tokenizer.count_each(after))
+        before = sum(tokenizer.count_each(map(summary_line, tools)))
+        after = sum(tokenizer.count_each(map(_line_without_parameter_text, tools)))
         title = f"Move parameter text out of {len(tools):,} {'summary' if len(tools) == 1 else 'summaries'}"
-        command = invocation.command("check", "--select", "summary-describes-parameters")
-        yield Action("move-parameters", title, f"as in {quoted([tools[0].id])}", command, saves, "summary")
-    if missing := [tool for finding in _warnings(audit, "summary-missing") for tool in finding.tools]:
-        effect = f"a model has only the name of {quoted(missing, 3)}"
-        command = invocation.command("check", "--select", "summary-missing")
-        yield Action("describe", f"Describe {plural(len(missing), 'tool')}", effect, command)
+        effect = f"as in {quoted([tools[0].id])}"
+        yield Action("move-parameters", title, effect, invocation.check(findings), before - after, "summary")
+
+
+def _line_without_parameter_text(tool: Tool) -> str:
+    summary = summary_of(tool)
+    return line_with(tool, without_spans(summary, parameter_spans(tool, summary)))
+
+
+def _missing_descriptions(audit: Audit, invocation: Invocation) -> Iterator[Action]:
+    findings = _warnings(audit, Topic.NO_DESCRIPTION)
+    if tool_ids := [tool_id for finding in findings for tool_id in finding.tools]:
+        effect = f"a model has only the name of {quoted(tool_ids, 3)}"
+        yield Action("describe", f"Describe {plural(len(tool_ids), 'tool')}", effect, invocation.check(findings))

@@ -10,7 +10,7 @@ from toolcat.display.wording import listing
 from toolcat.english.parameter_text import parameter_spans
 from toolcat.english.summary import summary_of
 from toolcat.linting.reporters.findings import CheckResult, findings_json
-from toolcat.model import Json, Severity
+from toolcat.model import Json, Severity, Topic
 from toolcat.usage.report import usage_json
 
 
@@ -43,7 +43,7 @@ def audit_json(audit: Audit, actions: Sequence[Action]) -> Json:
                 "name": each.name,
                 "description": each.description,
                 "parent": each.parent,
-                "tools": [e.tool.id for e in each.entries],
+                "tools": [entry.tool.id for entry in each.entries],
             }
             for each in audit.index.sections
         ],
@@ -53,7 +53,6 @@ def audit_json(audit: Audit, actions: Sequence[Action]) -> Json:
 
 
 def _strategy(estimate: Estimate, audit: Audit) -> Json:
-    miss_rates = {"load-all": None, "directory": None, "semantic-search": audit.measured.semantic_miss}
     return {
         "strategy": estimate.strategy,
         "title": TITLES[estimate.strategy],
@@ -63,17 +62,19 @@ def _strategy(estimate: Estimate, audit: Audit) -> Json:
         "cost_per_thousand": round(estimate.cost, 2),
         "cached_cost_per_thousand": round(estimate.cached_cost, 2),
         "discovery_error": round(estimate.discovery_error, 3),
-        "discovery_error_measured": miss_rates.get(estimate.strategy, audit.measured.search_miss) is not None,
+        "discovery_error_measured": estimate.is_discovery_measured,
         "choice_error": round(estimate.choice_error, 3),
     }
 
 
 def _tools(audit: Audit) -> list[Json]:
     placed = {entry.tool.id: (section.name, entry) for section in audit.index.sections for entry in section.entries}
-    flagged = {tool for each in audit.findings if each.rule == "summary-describes-parameters" for tool in each.tools}
+    about_parameters = [each for each in audit.findings if each.topic is Topic.PARAMETERS_IN_SUMMARY]
+    flagged = {tool_id for finding in about_parameters for tool_id in finding.tools}
     rows = []
     for tool, summary, full in audit.counts.costs:
-        (group, entry), text = placed[tool.id], summary_of(tool)
+        group, entry = placed[tool.id]
+        text = summary_of(tool)
         spans = parameter_spans(tool, text) if tool.id in flagged else ()
         rows.append(
             {

@@ -14,7 +14,7 @@ from toolcat.audit.wording import (
 from toolcat.display.markdown import code, escape, prose, table
 from toolcat.display.terminal import share
 from toolcat.display.wording import listing, shorten
-from toolcat.model import Json
+from toolcat.model import Json, Severity
 
 _MOST_ROWS = 10
 _MOST_FINDINGS = 30
@@ -49,6 +49,7 @@ def _action(number: int, action: Json) -> str:
 
 
 def _costs(heading: str, rows: list[Json], key: str, full: int) -> str:
+    """Return a table of the first servers or tools, each named by its field `key`."""
     cells = [(code(shorten(row[key], 140)), row["full"], escape(share(row["full"], full))) for row in rows[:_MOST_ROWS]]
     return table([heading, "Tokens", "Share"], cells, "lrr")
 
@@ -83,7 +84,8 @@ def _usage(usage: Json) -> list[str]:
 
 
 def _findings(audit: Json) -> list[str]:
-    loud = sorted((each for each in audit["findings"] if each["severity"] != "note"), key=lambda each: each["severity"])
+    serious = [each for each in audit["findings"] if each["severity"] != Severity.NOTE]
+    serious.sort(key=lambda each: -Severity(each["severity"]).rank)
     rows = [
         (
             each["severity"],
@@ -91,7 +93,7 @@ def _findings(audit: Json) -> list[str]:
             prose(shorten(each["message"], 400)),
             code("{path}:{line}".format(**each["locations"][0])),
         )
-        for each in loud[:_MOST_FINDINGS]
+        for each in serious[:_MOST_FINDINGS]
     ]
     blocks = ["## Findings", f"{findings_tally(audit)}. `toolcat check --notes` lists them all."]
     return [*blocks, table(["Severity", "Rule", "Finding", "Place"], rows, "llll")] if rows else blocks

@@ -1,5 +1,6 @@
 """Everything that an audit measures about a catalog."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from toolcat.index.model import Index
 from toolcat.index.settings import IndexSettings
 from toolcat.linting.running import lint
 from toolcat.linting.settings import LintSettings
-from toolcat.model import Catalog, Finding, compact_json
+from toolcat.model import Catalog, Finding, Tool, compact_json
 from toolcat.runtime.conversation import SEARCH_DEFINITION
 from toolcat.tokens.counting import TokenCounts, count_tokens
 from toolcat.tokens.tokenizer import Tokenizer
@@ -51,7 +52,9 @@ def audit_catalog(
     usage: Usage | None = None,
     misses: MissRates | None = None,
 ) -> Audit:
-    counts, misses = count_tokens(catalog.tools, tokenizer), misses or MissRates()
+    """Count, lint and index a catalog, and estimate each way to load it."""
+    counts = count_tokens(catalog.tools, tokenizer)
+    misses = misses or MissRates()
     hot = arrangement.pinned.union(usage.always if usage else ())
     arrangement = replace(arrangement, pinned=hot)
     # The index that `toolcat index` would write, so that the saving promised is the saving got.
@@ -60,12 +63,18 @@ def audit_catalog(
     )
     groups_only = build_index(catalog, replace(arrangement, pinned=frozenset()), detail="groups")
     index_text = render_markdown(index)
-    index_tokens, *search_prompt = tokenizer.count_each(
+    index_tokens, groups_tokens, search_tool_tokens = tokenizer.count_each(
         [index_text, render_markdown(groups_only), compact_json(SEARCH_DEFINITION)]
     )
-    hot_share = sum(usage.calls_by_tool.get(tool, 0) for tool in hot) / usage.calls if usage and usage.calls else None
-    hot_full = sum(cost.full for cost in counts.costs if cost.tool in hot)
-    measured = Measured(*counts.totals, sum(search_prompt), len(hot), hot_full, hot_share, *misses)
+    measured = Measured(
+        *counts.totals,
+        search_prompt=groups_tokens + search_tool_tokens,
+        hot_tools=len(hot),
+        hot_full=sum(cost.full for cost in counts.costs if cost.tool in hot),
+        hot_share=_share_of_calls(hot, usage),
+        search_miss=misses.lexical,
+        semantic_miss=misses.semantic,
+    )
     return Audit(
         catalog,
         counts,
@@ -80,3 +89,9 @@ def audit_catalog(
         usage,
         settings.targets,
     )
+
+
+def _share_of_calls(tools: Iterable[Tool], usage: Usage | None) -> float | None:
+    if not usage or not usage.calls:
+        return None
+    return sum(usage.calls_by_tool.get(tool, 0) for tool in tools) / usage.calls

@@ -48,7 +48,7 @@ class Measured(NamedTuple):
     hot_tools: int = 0
     hot_full: int = 0
     hot_share: float | None = None
-    """Of calls, from a log."""
+    """The share of a log's calls that go to the hot tools."""
     search_miss: float | None = None
     semantic_miss: float | None = None
 
@@ -63,6 +63,8 @@ class Estimate(NamedTuple):
     cost: float
     """Dollars per thousand requests."""
     cached_cost: float
+    is_discovery_measured: bool = False
+    """Whether `discovery_error` comes from the owner's queries, and not from the model."""
 
 
 class Recommendation(NamedTuple):
@@ -71,55 +73,110 @@ class Recommendation(NamedTuple):
 
 
 def estimate_strategies(measured: Measured, assumed: Assumptions) -> list[Estimate]:
-    """Hot tools are left out where none is known, since tiers are never guessed."""
-    tools, mean_full = measured.tools, measured.full / measured.tools
-    loaded, results = min(assumed.loaded, tools), min(assumed.results, tools)
-
-    def clip(error: float) -> float:
-        return min(max(error, 0), assumed.most_error)
-
-    def discovery_error(shown: int, miss_rate: float | None = None) -> float:
-        modelled = assumed.discovery_floor + assumed.discovery_slope * math.log(tools / shown)
-        return clip(modelled if miss_rate is None else miss_rate)
-
-    def estimate(strategy: str, stable: float, changing: float, miss: float, shown: int, call_turns: float) -> Estimate:
-        wrong = clip(assumed.choice_floor + assumed.choice_slope * shown)
-        turns = 1 + call_turns + assumed.retry_turns * assumed.calls * wrong
-        stable += assumed.base_prompt
-        # Only the stable prefix is cached; definitions loaded along the way are billed in full.
-        cached = stable * (1 + assumed.cache_rate * (turns - 1)) + changing * turns
-        dollars = assumed.price / 1000
-        return Estimate(
-            strategy, stable + changing, miss, wrong, turns, (stable + changing) * turns * dollars, cached * dollars
-        )
-
-    def searching(
-        strategy: str, miss_rate: float | None, hot: int = 0, hot_full: int = 0, share: float = 0
-    ) -> Estimate:
-        miss = discovery_error(results, miss_rate)
-        call_turns = assumed.calls * (share + 2 * (1 - share) / (1 - miss))
-        return estimate(
-            strategy, measured.search_prompt + hot_full, mean_full * results, miss, results + hot, call_turns
-        )
-
-    miss, summaries = discovery_error(loaded), measured.summary / tools * (tools - loaded)
+    """Return an estimate for each strategy. Hot tools are left out where none is known: tiers are never guessed."""
+    model = _CostModel(measured, assumed)
     estimates = [
-        estimate("load-all", measured.full, 0, 0, tools, assumed.calls),
-        estimate("directory", summaries, mean_full * loaded, miss, loaded, assumed.calls / (1 - miss)),
-        searching("search", measured.search_miss),
-        searching("semantic-search", measured.semantic_miss),
+        model.load_all(),
+        model.directory(),
+        model.search("search", measured.search_miss),
+        model.search("semantic-search", measured.semantic_miss),
     ]
     if measured.hot_tools:
         # Pins without a log: calls are taken to be spread evenly.
-        share = measured.hot_tools / tools if measured.hot_share is None else measured.hot_share
-        estimates.append(
-            searching("hot-and-search", measured.search_miss, measured.hot_tools, measured.hot_full, share)
-        )
+        share = measured.hot_tools / measured.tools if measured.hot_share is None else measured.hot_share
+        hot = _HotTools(measured.hot_tools, measured.hot_full, share)
+        estimates.append(model.search("hot-and-search", measured.search_miss, hot))
     return estimates
 
 
+class _HotTools(NamedTuple):
+    """The tools that stay loaded beside a search."""
+
+    tools: int = 0
+    tokens: int = 0
+    share_of_calls: float = 0
+
+
+_NO_HOT_TOOLS = _HotTools()
+
+
+class _CostModel:
+    def __init__(self, measured: Measured, assumed: Assumptions) -> None:
+        self._measured, self._assumed = measured, assumed
+        self._mean_full = measured.full / measured.tools
+
+    def load_all(self) -> Estimate:
+        return self._estimate(
+            "load-all",
+            stable_tokens=self._measured.full,
+            changing_tokens=0,
+            discovery_error=0,
+            choices=self._measured.tools,
+            call_turns=self._assumed.calls,
+        )
+
+    def directory(self) -> Estimate:
+        tools = self._measured.tools
+        loaded = min(self._assumed.loaded, tools)
+        miss = self._clipped(self._modelled_miss(loaded))
+        return self._estimate(
+            "directory",
+            stable_tokens=self._measured.summary / tools * (tools - loaded),
+            changing_tokens=self._mean_full * loaded,
+            discovery_error=miss,
+            choices=loaded,
+            call_turns=self._assumed.calls / (1 - miss),
+        )
+
+    def search(self, strategy: str, measured_miss: float | None, hot: _HotTools = _NO_HOT_TOOLS) -> Estimate:
+        results = min(self._assumed.results, self._measured.tools)
+        miss = self._clipped(self._modelled_miss(results) if measured_miss is None else measured_miss)
+        # A hot tool takes one turn. Any other takes a search and a call, again after each miss.
+        turns_per_call = hot.share_of_calls + 2 * (1 - hot.share_of_calls) / (1 - miss)
+        estimate = self._estimate(
+            strategy,
+            stable_tokens=self._measured.search_prompt + hot.tokens,
+            changing_tokens=self._mean_full * results,
+            discovery_error=miss,
+            choices=results + hot.tools,
+            call_turns=self._assumed.calls * turns_per_call,
+        )
+        return estimate._replace(is_discovery_measured=measured_miss is not None)
+
+    def _modelled_miss(self, shown: int) -> float:
+        """Return the chance that the right tool is not among those shown."""
+        return self._assumed.discovery_floor + self._assumed.discovery_slope * math.log(self._measured.tools / shown)
+
+    def _clipped(self, error: float) -> float:
+        return min(max(error, 0), self._assumed.most_error)
+
+    def _estimate(
+        self,
+        strategy: str,
+        *,
+        stable_tokens: float,
+        changing_tokens: float,
+        discovery_error: float,
+        choices: int,
+        call_turns: float,
+    ) -> Estimate:
+        assumed = self._assumed
+        choice_error = self._clipped(assumed.choice_floor + assumed.choice_slope * choices)
+        turns = 1 + call_turns + assumed.retry_turns * assumed.calls * choice_error
+        prefix = stable_tokens + assumed.base_prompt
+        context = prefix + changing_tokens
+        # Only the stable prefix is cached; definitions loaded along the way are billed in full.
+        billed_with_caching = prefix * (1 + assumed.cache_rate * (turns - 1)) + changing_tokens * turns
+        price_of_thousand = assumed.price / 1000
+        cost, cached_cost = context * turns * price_of_thousand, billed_with_caching * price_of_thousand
+        return Estimate(strategy, context, discovery_error, choice_error, turns, cost, cached_cost)
+
+
 def recommend(measured: Measured) -> Recommendation:
-    """By size and use. The estimates charge nothing for complexity, so they favour a directory even at 10 tools."""
+    """Choose a strategy by the catalog's size and use.
+
+    The estimates do not decide: they charge nothing for complexity, so they favour a directory even at 10 tools.
+    """
     tools = measured.tools
     if tools < _DEFER_EXPENSIVE_FROM:
         return Recommendation(

@@ -1,5 +1,7 @@
 """An audit on one screen."""
 
+from itertools import zip_longest
+
 from toolcat.audit.wording import (
     NO_ACTIONS,
     STRATEGY_HEADINGS,
@@ -18,7 +20,8 @@ from toolcat.model import Json
 
 _MOST_ROWS = 5
 _MOST_ACTIONS = 5
-_BAR = 24
+_BAR_WIDTH = 24
+_MOST_TOOLS_ALONE = 3
 
 
 def audit_text(audit: Json) -> str:
@@ -41,7 +44,7 @@ def _totals(audit: Json) -> str:
     largest = max(tokens for _, tokens, _ in rows)
     width = len(f"{largest:,}")
     for label, tokens, note in rows:
-        bar = ("█" * round(_BAR * tokens / largest) or "▏").ljust(_BAR)
+        bar = ("█" * round(_BAR_WIDTH * tokens / largest) or "▏").ljust(_BAR_WIDTH)
         lines.append(f"  {label:10}{bold(f'{tokens:,}'.rjust(width))}  {bar}  {note}")
     if totals["instructions"]:
         lines.append(f"  Server instructions add {totals['instructions']:,}.")
@@ -49,27 +52,29 @@ def _totals(audit: Json) -> str:
 
 
 def _costliest(audit: Json) -> str:
-    full, several = audit["totals"]["full"], len(audit["servers"]) > 1
-    tools = audit["tools"][: _MOST_ROWS if several else 3]
-    rows = [[shorten(tool["id"], 36 if several else 64), tool["full"], share(tool["full"], full)] for tool in tools]
-    if not several:
+    """Return a table of the costliest tools, beside the costliest servers if there are several."""
+
+    def cells(name: str, tokens: int) -> list[object]:
+        return [name, tokens, share(tokens, audit["totals"]["full"])]
+
+    if len(audit["servers"]) <= 1:
+        rows = [cells(shorten(tool["id"], 64), tool["full"]) for tool in audit["tools"][:_MOST_TOOLS_ALONE]]
         return table(["Costliest tools", "Tokens", "Share"], rows, "lrr")
-    servers = [[shorten(each["name"], 24), each["full"], share(each["full"], full)] for each in audit["servers"]]
-    servers += [["", "", ""]] * len(rows)
-    both = [[*server, *tool] for server, tool in zip(servers, rows, strict=False)]
-    return table(["Costliest servers", "Tokens", "Share", "Costliest tools", "Tokens", "Share"], both, "lrrlrr")
+    tools = [cells(shorten(tool["id"], 36), tool["full"]) for tool in audit["tools"][:_MOST_ROWS]]
+    servers = [cells(shorten(server["name"], 24), server["full"]) for server in audit["servers"][:_MOST_ROWS]]
+    rows = [[*server, *tool] for server, tool in zip_longest(servers, tools, fillvalue=("", "", ""))]
+    return table(["Costliest servers", "Tokens", "Share", "Costliest tools", "Tokens", "Share"], rows, "lrrlrr")
+
+
+def _strategy_title(strategy: Json, chosen: Json) -> str:
+    if strategy["strategy"] == chosen["strategy"]:
+        return f"{strategy['title']} ◀"
+    return strategy["title"] if strategy["fits"] else f"{strategy['title']} (too large)"
 
 
 def _strategies(audit: Json) -> str:
     chosen = audit["recommendation"]
-    rows = [
-        (
-            each["title"]
-            + (" ◀" if each["strategy"] == chosen["strategy"] else "" if each["fits"] else " (too large)"),
-            *strategy_figures(each),
-        )
-        for each in audit["estimates"]["strategies"]
-    ]
+    rows = [(_strategy_title(each, chosen), *strategy_figures(each)) for each in audit["estimates"]["strategies"]]
     label = f"Recommended: {chosen['title'].lower()}."
     return "\n".join(
         [

@@ -1,25 +1,22 @@
 """`toolcat audit`"""
 
-import os
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from toolcat.audit.actions import Invocation, plan_actions
 from toolcat.audit.json_report import audit_json
 from toolcat.audit.markdown_report import audit_markdown
-from toolcat.audit.measuring import MissRates, audit_catalog
 from toolcat.audit.text_report import audit_text
 from toolcat.cli.common import catalog_arguments, encoding_option, output_option
 from toolcat.cli.output import print_text, print_verbatim, tell
+from toolcat.cli.progress import progress
 from toolcat.display.escaping import json_document
-from toolcat.documents.files import refuse_to_overwrite, write_atomically
-from toolcat.model import Catalog, Json
-from toolcat.project.arranging import arrangement_of
+from toolcat.documents.writing import Output, write_output
+from toolcat.model import Json
+from toolcat.project.auditing import audit_workspace
 from toolcat.project.validation import assumption_fault
-from toolcat.project.workspace import Workspace, only_catalog
-from toolcat.usage.tiers import read_usage
+from toolcat.project.workspace import Workspace
 
 _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json"}
 
@@ -56,62 +53,44 @@ def audit(
     if semantic and not queries_path:
         raise click.UsageError("--semantic needs --queries, which says what should be found")
     flagged = {"price": price, "context-window": context_window}
-    assumed = _assumed([*assume, *(f"{name}={value}" for name, value in flagged.items() if value is not None)])
-    workspace, catalog = _one_catalog(workspace)
-    settings, tokenizer = workspace.settings(catalog), workspace.tokenizer(encoding)
-    assumptions = settings.assumptions._replace(**assumed)
-    usage = read_usage(usage_path, catalog) if usage_path else None
-    misses = _miss_rates(catalog, queries_path, semantic=semantic) if queries_path else None
-    audited = audit_catalog(
-        catalog, arrangement_of(workspace, catalog), settings, settings.index, assumptions, tokenizer, usage, misses
+    settings = [*assume, *(f"{name}={value}" for name, value in flagged.items() if value is not None)]
+    result = audit_workspace(
+        workspace,
+        assumed=_checked_assumptions(map(_parse_assumption, settings)),
+        encoding=encoding,
+        usage_path=usage_path,
+        queries_path=queries_path,
+        semantic=semantic,
+        progress=progress,
     )
-    counting, logged = (("--encoding", encoding) if encoding else ()), (("--usage", usage_path) if usage_path else ())
-    document = audit_json(audited, plan_actions(audited, Invocation(workspace.arguments, counting, logged), tokenizer))
     output_format = output_format or _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), "text")
-    if output == "-":
-        (print_verbatim if output_format in ("json", "html") else print_text)(_render(document, output_format))
-    else:
-        refuse_to_overwrite(Path(output), [*catalog.sources, *filter(None, (usage_path, queries_path))])
-        write_atomically(Path(output), click.unstyle(_render(document, output_format)))
+    report = _render(audit_json(result.audit, result.actions), output_format)
+    if output != "-":
+        write_output(Output(Path(output)), click.unstyle(report), result.inputs)
         tell(f"Wrote {output}.")
+    elif output_format in ("json", "html"):
+        print_verbatim(report)
+    else:
+        print_text(report)
 
 
-def _assumed(settings: list[str]) -> dict[str, Json]:
+def _parse_assumption(setting: str) -> tuple[str, float]:
+    name, _, number = setting.partition("=")
+    try:
+        return name.strip().replace("_", "-"), float(number)
+    except ValueError:
+        raise click.UsageError(f"--assume takes NAME=NUMBER, not `{setting}`") from None
+
+
+def _checked_assumptions(settings: Iterable[tuple[str, float]]) -> dict[str, Json]:
+    """Return the numbers that were given, by the name of their field."""
     assumed = {}
-    for setting in settings:
-        name, _, text = setting.partition("=")
-        try:
-            number = float(text)
-        except ValueError:
-            raise click.UsageError(f"--assume takes NAME=NUMBER, not `{setting}`") from None
+    for name, number in settings:
         value = int(number) if number.is_integer() else number
-        if fault := assumption_fault(name.strip().replace("_", "-"), value):
+        if fault := assumption_fault(name, value):
             raise click.UsageError(fault)
-        assumed[name.strip().replace("-", "_")] = value
+        assumed[name.replace("-", "_")] = value
     return assumed
-
-
-def _one_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:
-    """Servers that were merely found are audited together, as an agent that used them all would load them."""
-    catalogs = workspace.load_whole()
-    if len(catalogs) == 1 or workspace.project.catalogs:
-        return workspace, only_catalog(catalogs)
-    paths = dict.fromkeys(Path(os.path.relpath(home)).as_posix() for catalog in catalogs for home in catalog.homes)
-    workspace = replace(workspace, paths=tuple(paths))
-    return workspace, workspace.load().catalogs[0]
-
-
-def _miss_rates(catalog: Catalog, path: str, *, semantic: bool) -> MissRates:
-    from toolcat.cli.search import DEFAULT_MODEL, load_embedder
-    from toolcat.search.evaluation import measure, run_queries
-    from toolcat.search.queries import read_queries
-    from toolcat.search.ranking import Searcher
-
-    queries, rates = read_queries(path), []
-    for embedder in [None, *([load_embedder(DEFAULT_MODEL)] if semantic else [])]:
-        metrics = measure(run_queries(Searcher(catalog.distinct_tools, embedder=embedder), queries))
-        rates.append(1 - metrics.hit_at_5 if metrics else None)
-    return MissRates(*rates)
 
 
 def _render(document: Json, output_format: str) -> str:

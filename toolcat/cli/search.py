@@ -1,28 +1,15 @@
 """`toolcat search`"""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import click
 
 from toolcat.cli.common import Command, catalog_arguments, format_option
-from toolcat.cli.output import print_json, print_text, report_warning, tell
+from toolcat.cli.output import print_json, print_text, tell
 from toolcat.cli.progress import progress
-from toolcat.display.wording import plural
-from toolcat.errors import unknown
-from toolcat.model import Catalog, Tool
+from toolcat.project.searching import DEFAULT_MODEL, failed_minimums, search_workspace
 from toolcat.project.workspace import Workspace
-from toolcat.search.evaluation import Metrics, Outcome, measure, run_queries, unknown_tools
-from toolcat.search.queries import Query, read_queries
-from toolcat.search.ranking import Searcher
-from toolcat.search.report import METRIC_LABELS, SearchReport, search_json, search_text
-
-if TYPE_CHECKING:
-    from toolcat.search.semantic import Embedder
-
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_MOST_WARNINGS = 10
+from toolcat.search.report import METRIC_LABELS, search_json, search_text
 
 
 def _threshold_option(flag: str, metric: str) -> Callable[[Command], Command]:
@@ -61,48 +48,17 @@ def search(
         raise click.UsageError("a threshold needs --queries, which says what should be found")
     if model and not semantic:
         raise click.UsageError("--model needs --semantic")
-    queries = read_queries(queries_path) if queries_path else [Query(text) for text in texts]
-    catalog = workspace.load_one()
-    missing = unknown_tools(catalog.tools, queries)
-    _warn_of_unknown(missing, catalog, queries_path)
-    model = (model or DEFAULT_MODEL) if semantic else None
-    embedder = load_embedder(model) if model else None
-
-    def run(lines: Mapping[Tool, str] | None) -> list[Outcome]:
-        return run_queries(Searcher(catalog.distinct_tools, lines, embedder), progress(queries, "Searching"))
-
-    report = SearchReport(run(None), model, unknown_tools=list(missing))
-    if lines_only:
-        from toolcat.index.building import build_index
-        from toolcat.project.arranging import arrangement_of
-
-        index = build_index(catalog, arrangement_of(workspace, catalog), detail="lines")
-        lines = {entry.tool: entry.line for entry in index.entries}
-        report = report._replace(outcomes=run(lines), lines=lines, full_text=report.outcomes)
+    if semantic:
+        model = model or DEFAULT_MODEL
+    report = search_workspace(
+        workspace, texts, queries_path, model=model or None, lines_only=lines_only, progress=progress
+    )
     if output_format == "json":
         print_json(search_json(report))
     else:
         print_text(search_text(report))
-    if metrics := measure(report.outcomes):
-        _enforce(minimums, metrics)
-
-
-def load_embedder(model: str) -> "Embedder":
-    from toolcat.search.embedding import OnnxEmbedder
-
-    return OnnxEmbedder(model, partial(progress, label="Embedding"))
-
-
-def _warn_of_unknown(missing: Mapping[str, Sequence[Query]], catalog: Catalog, path: str | None) -> None:
-    for name in list(missing)[:_MOST_WARNINGS]:
-        report_warning(f"{path}:{missing[name][0].line}: {unknown('tool', name, (tool.id for tool in catalog.tools))}")
-    if len(missing) > _MOST_WARNINGS:
-        report_warning(f"and {plural(len(missing) - _MOST_WARNINGS, 'more unknown tool')}, which --format json lists")
-
-
-def _enforce(minimums: Mapping[str, float], metrics: Metrics) -> None:
-    failed = [metric for metric, least in minimums.items() if not getattr(metrics, metric) >= least]
-    for metric in failed:
-        tell(f"{METRIC_LABELS[metric]} is {getattr(metrics, metric):g}, below the minimum of {minimums[metric]:g}")
+    failed = failed_minimums(report, minimums)
+    for metric, value in failed.items():
+        tell(f"{METRIC_LABELS[metric]} is {value:g}, below the minimum of {minimums[metric]:g}")
     if failed:
         raise click.exceptions.Exit(1)
