@@ -119,7 +119,9 @@ def test_against_runs_no_filter_and_follows_only_inner_links(toolcat, tmp_path, 
     Path(".gitattributes").write_text("*.json filter=mark")
     commit()
     git("config", "filter.mark.smudge", f"touch '{tmp_path}/ran'; cat")
-    assert ids(toolcat("diff", "--against", "HEAD", "tools", "--format", "json")) == {"added": ["book_berth"]}
+    result = toolcat("diff", "--against", "HEAD", "tools", "--format", "json")
+    assert ids(result) == {} and "tools/out.json" in result.err
+    assert result.json["totals"]["old"]["tools"] == result.json["totals"]["new"]["tools"] == 1
     assert not (tmp_path / "ran").exists()
 
 
