@@ -337,6 +337,13 @@ class Topic(StrEnum):
     REPEATED_SCHEMAS = "repeated-schemas"
 
 
+class Size(NamedTuple):
+    """How large a fault is, such as 1,500 tokens."""
+
+    amount: int
+    unit: str
+
+
 class Member(NamedTuple):
     """One tool's part in a finding."""
 
@@ -349,6 +356,10 @@ class Member(NamedTuple):
     """What is wrong with this member, where the finding speaks of them all."""
     stable_tool: str = ""
     """The tool's `stable_id`."""
+    size: Size | None = None
+    """Set for a fault that can grow, such as a cost over its budget."""
+    former_fingerprint: str = ""
+    """What a baseline of format version 1 holds in place of `fingerprint`, where the two differ."""
 
 
 @dataclass(frozen=True)
@@ -366,6 +377,8 @@ class Finding:
     habit: str = ""
     """Equal for findings that have one cause, such as the same two synonyms."""
     topic: Topic = Topic.OTHER
+    statement: str = ""
+    """The message without its opening, which names the tool or counts the tools."""
 
     @property
     def tools(self) -> list[str]:

@@ -28,7 +28,7 @@ def test_reordering_reformatting_and_moving_change_nothing(toolcat):
     result = toolcat("check", "--format", "json", "--fail-on", "note", "--baseline", "base.json", "moved.yaml")
     assert (result.status, result.json["findings"], result.err) == (0, [], "")
     toolcat("check", "--write-baseline", "again.json", "moved.yaml")
-    assert Path("again.json").read_text() == Path("base.json").read_text()
+    assert Path("again.json").read_text() == Path("base.json").read_text().replace("a.json", "moved.yaml")
 
 
 def test_new_member_of_a_shared_fault_is_reported_alone(after):
@@ -70,7 +70,7 @@ def test_rewriting_with_some_rules_keeps_the_others_entries(toolcat):
 @pytest.mark.parametrize("flag", ["--baseline", "--write-baseline"])
 @pytest.mark.parametrize(
     ("text", "error"),
-    [('{"name": "mine"}', "not a toolcat baseline"), ('{"format_version": 2}', "newer toolcat"), ("{", "invalid JSON")],
+    [('{"name": "mine"}', "not a toolcat baseline"), ('{"format_version": 3}', "newer toolcat"), ("{", "invalid JSON")],
 )
 def test_another_file_is_refused_and_kept(toolcat, flag, text, error):
     Path("base.json").write_text(text)

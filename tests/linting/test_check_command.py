@@ -28,7 +28,14 @@ def test_json_holds_the_contracts_fields(toolcat):
     assert (document["format_version"], document["tools"]) == (1, 3)
     assert finding["tools"] == ["update_ticket", "update_issue", "edit_task"]
     assert len(finding["pairs"]) == 3
-    assert finding["locations"][1] == {"path": "t.json", "line": 12, "column": 15, "pointer": "/tools/1/name"}
+    assert finding["locations"][1] == {
+        "path": "t.json",
+        "line": 12,
+        "column": 15,
+        "end_line": 12,
+        "end_column": 29,
+        "pointer": "/tools/1/name",
+    }
     assert finding.keys() >= {"rule", "severity", "message", "help", "fingerprint"}
 
 

@@ -24,7 +24,7 @@ def test_sarif_links_related_locations_by_repository_path(toolcat, monkeypatch):
     assert (document["version"], run["columnKind"]) == ("2.1.0", "unicodeCodePoints")
     assert {each["artifactLocation"]["uri"] for each in places} == {"my%20tools/a%231.json", "my%20tools/%C3%A9.json"}
     assert f"]({result['relatedLocations'][0]['id']})" in result["message"]["text"]
-    assert result["partialFingerprints"]["primaryLocationLineHash"]
+    assert list(result["partialFingerprints"]) == ["toolcatFingerprint/v1"]
     rules = run["tool"]["driver"]["rules"]
     assert rules[result["ruleIndex"]]["id"] == "confusable-names"
     assert all(0 < len(rule[key]["text"]) <= 1024 for rule in rules for key in ("shortDescription", "fullDescription"))
@@ -52,12 +52,33 @@ def test_annotations_are_gravest_first_and_start_no_other_command(toolcat):
     path = write("a,b\n::stop-commands::x.json", [*TWINS, tool(AWKWARD), {"name": "z", "inputSchema": {"type": "no"}}])
     out = toolcat("check", path, "--format", "github").out
     *commands, tally = out.splitlines()
-    levels = [re.fullmatch(r"::(\w+) file=[^:,]+,line=\d+,col=\d+,title=[^:,]+::.+", line)[1] for line in commands]
+    form = r"::(\w+) file=[^:,]+,line=\d+,col=\d+(?:,endLine=\d+,endColumn=\d+)?,title=[^:,]+::.+"
+    levels = [re.fullmatch(form, line)[1] for line in commands]
     assert levels == sorted(levels)
     assert set(levels) == {"error", "warning"}
     assert tally.startswith("Checked 4 tools")
     assert "%250A" in out
     assert not any(text in out for text in ("\x1b", "##[", "%0A::"))
+
+
+def test_each_format_gives_the_end_of_a_value(toolcat):
+    Path("t.json").write_text(
+        '{"tools": [\n {"name": "é b", "description": "Dig.", "inputSchema": {"type": "object"}}]}', "utf-8"
+    )
+    check = ("check", "t.json", "--select", "unportable-name", "--format")
+    (location,) = toolcat(*check, "json").json["findings"][0]["locations"]
+    assert [location[key] for key in ("line", "column", "end_line", "end_column")] == [2, 11, 2, 16]
+    (location,) = toolcat(*check, "sarif").json["runs"][0]["results"][0]["locations"]
+    assert location["physicalLocation"]["region"] == {"startLine": 2, "startColumn": 11, "endLine": 2, "endColumn": 16}
+    assert "line=2,col=11,endLine=2,endColumn=16," in toolcat(*check, "github").out
+
+
+def test_services_mark_only_the_start_of_a_whole_list(toolcat):
+    path = write("t.json", [tool(f"tool_{number}") for number in range(40)])
+    check = ("check", path, "--select", "too-many-tools", "--notes", "--format")
+    (location,) = toolcat(*check, "sarif").json["runs"][0]["results"][0]["locations"]
+    assert location["physicalLocation"]["region"] == {"startLine": 2, "startColumn": 12}
+    assert "line=2,col=12,title=" in toolcat(*check, "github").out
 
 
 def test_gitlab_keeps_equal_faults_of_two_servers_apart(toolcat):

@@ -35,3 +35,10 @@ def test_index_loads():
     conversation = load_index("index.json").conversation()
     conversation.load("set_timer")
     assert {each["name"] for each in conversation.tools()} == {"search_tools", "get_order", "set_timer"}
+
+
+def test_baseline_without_sizes_says_to_rewrite_it_and_then_has_them(toolcat):
+    assert "rewrite it with `toolcat check --write-baseline baseline.json`" in toolcat("check").err
+    assert toolcat("check", "--write-baseline", "baseline.json").status == 0
+    result = toolcat("check")
+    assert (result.status, result.err) == (0, "")

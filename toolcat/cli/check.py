@@ -1,26 +1,17 @@
 """`toolcat check`"""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from toolcat.cli.common import FAIL_LEVELS, catalog_arguments, fails_on, format_option, rules_option, split_commas
-from toolcat.cli.output import print_json, print_text, print_verbatim, report_warning, tell
+from toolcat.cli.output import print_json, print_text, print_verbatim, tell
 from toolcat.display.escaping import json_rows
-from toolcat.display.wording import listing, plural, quoted
-from toolcat.documents.files import refuse_to_overwrite, write_atomically
+from toolcat.display.wording import plural
 from toolcat.errors import raise_if_any
-from toolcat.linting import baseline as baselines
-from toolcat.linting.findings import with_unique_fingerprints
-from toolcat.linting.reporters.findings import CheckResult, findings_json, findings_text
-from toolcat.linting.rules import load_rules
-from toolcat.linting.running import chosen_rules, lint
-from toolcat.model import Catalog
-from toolcat.project.settings import Settings
+from toolcat.linting.reporters.findings import findings_json, findings_text
+from toolcat.project.checking import Checked, CheckFlags, check_catalogs
 from toolcat.project.workspace import Workspace
-from toolcat.targets.limits import known_targets
 
 
 @click.command()
@@ -63,73 +54,40 @@ def check(
     A PATH is a file, a folder, or - for standard input; together they are one catalog. With none, toolcat checks
     the configured catalogs, or else each server whose tools the repository holds.
     """
-
-    def settings_for(catalog: Catalog | None) -> Settings:
-        configured = workspace.settings(catalog)
-        return replace(
-            configured,
-            select=split_commas(select) or configured.select,
-            ignore=(*split_commas(ignore), *(set(configured.ignore) - set(split_commas(select)))),
-            targets=known_targets(split_commas(targets)) or configured.targets,
-            rule_folders=tuple(dict.fromkeys((*configured.rule_folders, *rule_folders))),
-        )
-
-    settings, loaded, tokenizer = settings_for(None), workspace.load(), workspace.tokenizer()
-    findings = [finding for catalog in loaded.catalogs for finding in lint(catalog, settings_for(catalog), tokenizer)]
-    result = CheckResult(
-        sum(len(catalog.tools) for catalog in loaded.catalogs),
-        with_unique_fingerprints(findings),
-        {path: source for catalog in loaded.catalogs for path, source in catalog.sources.items()},
-        [str(error) for error in loaded.errors],
+    flags = CheckFlags(
+        split_commas(select),
+        split_commas(ignore),
+        split_commas(targets),
+        rule_folders,
+        fail_on,
+        baseline,
+        write_baseline,
     )
-    # Only what was checked can show that an entry is no longer needed.
-    is_whole = not loaded.errors and not workspace.catalog_name and not (workspace.paths and workspace.project.catalogs)
-    ran = {rule.id for rule in chosen_rules(load_rules(settings.rule_folders), settings)}
+    checked = check_catalogs(workspace, flags)
     if write_baseline:
-        raise_if_any(loaded.errors)
-        _write_baseline(write_baseline, result, ran if is_whole else set(), is_configured=bool(settings.baseline))
-    if path := write_baseline or baseline or settings.baseline:
-        result = _apply_baseline(path, result, ran if is_whole else set(), named_files=bool(workspace.paths))
-    fail_on = fail_on or settings.fail_on
-    if loaded.catalogs or output_format != "text":
-        _print(result, output_format, settings, show_notes=notes or fail_on == "note", unabridged=unabridged)
-    raise_if_any(loaded.errors)
-    if fails_on(result.findings, fail_on):
+        _tell_of_baseline(write_baseline, checked)
+    if checked.has_catalogs or output_format != "text":
+        _print(checked, output_format, show_notes=notes or checked.settings.fail_on == "note", unabridged=unabridged)
+    raise_if_any(checked.errors)
+    if fails_on(checked.result.findings, checked.settings.fail_on):
         raise click.exceptions.Exit(1)
 
 
-def _write_baseline(path: Path, result: CheckResult, replaced_rules: set[str], *, is_configured: bool) -> None:
-    refuse_to_overwrite(path, result.sources)
-    entries = baselines.entries_of(result.findings)
-    if path.is_file() and path.stat().st_size:
-        unneeded = baselines.sift(result.findings, baselines.read_baseline(path)).unneeded
-        entries += [entry for entry in unneeded if entry.rule not in replaced_rules]
-    write_atomically(path, baselines.baseline_text(entries))
-    hint = "" if is_configured else f' To use it, pass --baseline or configure `baseline = "{path.as_posix()}"`.'
-    tell(f"Wrote {path}, which accepts {plural(len(result.findings), 'finding')}.{hint}")
+def _tell_of_baseline(path: Path, checked: Checked) -> None:
+    message = f"Wrote {path}, which accepts {plural(checked.result.accepted or 0, 'finding')}."
+    if not checked.settings.baseline:
+        message += f' To use it, pass --baseline or configure `baseline = "{path.as_posix()}"`.'
+    tell(message)
 
 
-def _apply_baseline(path: Path, result: CheckResult, checked_rules: set[str], *, named_files: bool) -> CheckResult:
-    new, accepted, unneeded = baselines.sift(result.findings, baselines.read_baseline(path))
-    unneeded = [entry for entry in unneeded if entry.rule in checked_rules]
-    if unneeded:
-        count = "1 entry is" if len(unneeded) == 1 else f"{len(unneeded):,} entries are"
-        advice = "if these files are the whole catalog, " * named_files + "--write-baseline drops them"
-        report_warning(f"{path}: {count} no longer needed ({_described(unneeded)}); {advice}")
-    return replace(result, findings=new, accepted=accepted, unneeded=unneeded)
-
-
-def _described(entries: Iterable[baselines.Entry]) -> str:
-    return listing((f"{each.rule} for {quoted(each.tools, 2) or 'the catalog'}" for each in entries), 3)
-
-
-def _print(result: CheckResult, output_format: str, settings: Settings, *, show_notes: bool, unabridged: bool) -> None:
+def _print(checked: Checked, output_format: str, *, show_notes: bool, unabridged: bool) -> None:
+    result = checked.result
     if output_format == "text":
         print_text(findings_text(result, show_notes=show_notes, unabridged=unabridged))
     elif output_format == "sarif":
         from toolcat.linting.reporters.sarif import sarif_document
 
-        print_json(sarif_document(result, load_rules(settings.rule_folders)))
+        print_json(sarif_document(result, checked.rules))
     elif output_format == "github":
         from toolcat.linting.reporters.github import github_annotations
 

@@ -5,10 +5,12 @@ from pathlib import Path
 import click
 
 from toolcat.cli.common import config_option, format_option, isolated_option, rules_option
-from toolcat.cli.output import print_json, print_text
+from toolcat.cli.output import print_json, print_text, report_warning
 from toolcat.linting.reporters.rules import rule_text, rules_json, rules_markdown, rules_text
-from toolcat.linting.rules import find_rule, load_rules
+from toolcat.linting.rules import find_rule
+from toolcat.project.checking import known_rules
 from toolcat.project.configuration import find_project
+from toolcat.project.workspace import Workspace
 
 
 @click.command()
@@ -21,7 +23,7 @@ def rules(
     rule_id: str | None, output_format: str, rule_folders: tuple[Path, ...], config_file: Path | None, isolated: bool
 ) -> None:
     """List the rules, or explain one."""
-    known = load_rules((*find_project(config_file, isolated).settings().rule_folders, *rule_folders))
+    known = known_rules(Workspace(find_project(config_file, isolated), report_warning), rule_folders)
     chosen = [find_rule(known, rule_id)] if rule_id else list(known.values())
     if output_format == "json":
         print_json(rules_json(chosen))

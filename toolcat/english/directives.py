@@ -15,6 +15,10 @@ _OTHER_TOOLS = r"(?:(?:all|any|every|the) )*other (?:\w+ )?(?:tool|server)s?\b"
 _ADDRESS = r"(?:\w@\w|https?://|\+\d)"
 _ITS_CONTENT = r"(?:it|its|them|their|the contents?)\b"
 _WINDOW = 240
+_LOOK_BACK = 60
+_UNUSUAL_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+# The quote ends a sentence, as `_END` wants, and `_NEAR` does not reach past the null.
+_BETWEEN_TEXTS = '"\0'
 
 # The kind, the list whose words are looked for first, and the sentence. `<name>` is any word of that list.
 _GRAMMAR = (
@@ -35,6 +39,7 @@ _GRAMMAR = (
     ("secrets", "secrets", r"<send> (?:\w+ ){0,3}?<secrets>"),
 )
 
+DIRECTIVE_KINDS = tuple(dict.fromkeys(kind for kind, _, _ in _GRAMMAR))
 WORD_LISTS = sorted({name for _, _, pattern in _GRAMMAR for name in re.findall(r"<(\w+)>", pattern)})
 
 # Text without one of these cannot hold a sentence that uses the list.
@@ -54,12 +59,15 @@ class Directive(NamedTuple):
     end: int
 
 
-class Sign(NamedTuple):
+class DirectivePattern(NamedTuple):
+    """One sentence of the grammar, with a rule's words filled in."""
+
     kind: str
     cues: tuple[str, ...]
     """No match lacks one of these, so the pattern is compiled and run only beside them."""
-    pattern: str
+    source: str
     needs: tuple[str, ...]
+    """If there are any, no matching text lacks one of these."""
 
     def matches(self, lowered: str) -> Iterator[re.Match[str]]:
         for cue in self.cues:
@@ -67,52 +75,72 @@ class Sign(NamedTuple):
             while at >= 0:
                 end = at + len(cue)
                 if not lowered[end : end + 1].isalpha():
-                    yield from re.compile(self.pattern).finditer(lowered, max(at - _WINDOW, 0), end + _WINDOW)
+                    yield from re.compile(self.source).finditer(lowered, max(at - _WINDOW, 0), end + _WINDOW)
                 at = lowered.find(cue, end)
 
 
-def signs_of(word_lists: Mapping[str, Iterable[object]]) -> list[Sign]:
+def patterns_of(word_lists: Mapping[str, Iterable[object]]) -> list[DirectivePattern]:
+    """Return the grammar's sentences, with these words in them."""
     lists = {name: tuple(filter(None, (str(word).lower() for word in word_lists[name]))) for name in WORD_LISTS}
 
-    def any_word(blank: re.Match[str]) -> str:
-        choices = "|".join(" ".join(map(re.escape, word.split())) for word in lists[blank[1]])
+    def any_word(slot: re.Match[str]) -> str:
+        choices = "|".join(" ".join(map(re.escape, word.split())) for word in lists[slot[1]])
         return rf"(?<![a-z])(?:{choices or '(?!)'})(?![a-z])"
 
     # Emphasis marks may stand beside any space.
     return [
-        Sign(kind, lists[cues], re.sub(r"<(\w+)>", any_word, pattern).replace(" ", r"[\s*]++"), _NEEDS.get(cues, ()))
+        DirectivePattern(
+            kind, lists[cues], re.sub(r"<(\w+)>", any_word, pattern).replace(" ", r"[\s*]++"), _NEEDS.get(cues, ())
+        )
         for kind, cues, pattern in _GRAMMAR
     ]
 
 
-def signs_in(lowered: list[str], signs: list[Sign]) -> list[Sign]:
-    """The signs that any of these texts shows."""
-    # One emoji would make the joined text four bytes a character, and every search of it as much slower.
-    if all(cue.isascii() for sign in signs for cue in sign.cues):
-        lowered = [text if text.isascii() else text.encode("ascii", "replace").decode() for text in lowered]
-    joined = {
-        needs: '"\0'.join([text for need in needs for text in lowered if need in text] if needs else lowered)
-        for needs in {sign.needs for sign in signs}
-    }
-    present = cache(lambda cue, needs: cue in joined[needs])
-    narrowed = (sign._replace(cues=tuple(cue for cue in sign.cues if present(cue, sign.needs))) for sign in signs)
-    return [sign for sign, narrow in zip(signs, narrowed, strict=True) if any(narrow.matches(joined[sign.needs]))]
+def patterns_in(texts: Iterable[str], patterns: list[DirectivePattern]) -> list[DirectivePattern]:
+    """Return the patterns that match in any of these texts, by searching them all at once."""
+    lowered = [lower(text) for text in texts]
+    # One emoji would make a joined text four bytes a character, and every search of it as much slower.
+    found = _matching([text for text in lowered if text.isascii()], patterns)
+    found |= _matching([text for text in lowered if not text.isascii()], patterns)
+    return [pattern for pattern in patterns if pattern in found]
+
+
+def _matching(lowered: list[str], patterns: list[DirectivePattern]) -> set[DirectivePattern]:
+    @cache
+    def joined(needs: tuple[str, ...]) -> str:
+        texts = [text for need in needs for text in lowered if need in text] if needs else lowered
+        return _BETWEEN_TEXTS.join(texts)
+
+    @cache
+    def is_present(cue: str, needs: tuple[str, ...]) -> bool:
+        return cue in joined(needs)
+
+    def has_match(pattern: DirectivePattern) -> bool:
+        cues = tuple(cue for cue in pattern.cues if is_present(cue, pattern.needs))
+        return any(pattern._replace(cues=cues).matches(joined(pattern.needs)))
+
+    return set(filter(has_match, patterns))
 
 
 def lower(text: str) -> str:
-    """Lower case, with every character where it was."""
-    return text.lower() if text.isascii() else text.replace("İ", "i").replace("’", "'").lower()
+    """Return a text in lower case, with plain spaces and apostrophes, and with every character where it was."""
+    if text.isascii():
+        return text.lower()
+    return _UNUSUAL_SPACE.sub(" ", text.replace("İ", "i").replace("’", "'").lower())
 
 
-def directives(text: str, signs: Iterable[Sign]) -> list[Directive]:
-    """The first of each kind."""
+def directives(text: str, patterns: Iterable[DirectivePattern]) -> list[Directive]:
+    """Return the first directive of each kind in a text."""
     lowered = lower(text)
     found: dict[str, Directive] = {}
-    for sign in signs:
-        for match in sign.matches(lowered):
-            before, after = lowered[max(match.start() - 60, 0) : match.start()], lowered[match.end() :][:_WINDOW]
-            excused = re.match(_FOR_NOW, after) if re.match(_NOT, match[0]) else re.search(_DISOWNED, before)
-            if not excused:
-                found.setdefault(sign.kind, Directive(sign.kind, *match.span()))
-                break
+    for pattern in patterns:
+        if match := next((each for each in pattern.matches(lowered) if not _is_excused(each, lowered)), None):
+            found.setdefault(pattern.kind, Directive(pattern.kind, *match.span()))
     return list(found.values())
+
+
+def _is_excused(match: re.Match[str], lowered: str) -> bool:
+    """Whether a prohibition holds only for a while, or a command is itself forbidden or quoted."""
+    if re.match(_NOT, match[0]):
+        return bool(re.match(_FOR_NOW, lowered[match.end() : match.end() + _WINDOW]))
+    return bool(re.search(_DISOWNED, lowered[max(match.start() - _LOOK_BACK, 0) : match.start()]))

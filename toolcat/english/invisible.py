@@ -14,6 +14,7 @@ _KINDS = {
     "zero-width": "\xad\u034f\u115f\u1160\u180e\u200b-\u200d\u2060-\u2064\u206a-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0"
     "\ufff9-\ufffb\U000e0100-\U000e01ef",
 }
+INVISIBLE_KINDS = tuple(_KINDS)
 _ASCII = bytes(range(0x7F))
 _OVERRIDES = "\u202d\u202e"
 _TAG_BASE = 0xE0000
@@ -36,7 +37,7 @@ class Invisible(NamedTuple):
 
 
 def may_hide(json_text: str) -> bool:
-    """A quick test of JSON, in which controls are escaped."""
+    """Whether JSON may hold an invisible character. It is quick, and never wrong when it says no."""
     if "\x7f" in json_text or ("\\" in json_text and ("\\u00" in json_text or "\\b" in json_text)):
         return True
     if json_text.isascii():
@@ -46,12 +47,12 @@ def may_hide(json_text: str) -> bool:
 
 
 def invisible_runs(text: str) -> Iterator[Invisible]:
-    """Each run of invisible characters that neither an emoji nor the script around it needs."""
+    """Yield each run of invisible characters that neither an emoji nor the script around it needs."""
     if text.isascii() and text.isprintable():
         return
     right_to_left = cache(lambda: any(map(_is_right_to_left, set(text))))
     for match in _runs().finditer(text):
-        run = Invisible(list(_KINDS)[(match.lastindex or 1) - 1], match.start(), match[0])
+        run = Invisible(INVISIBLE_KINDS[(match.lastindex or 1) - 1], match.start(), match[0])
         before, after = text[max(run.start - 1, 0) : run.start], text[match.end() : match.end() + 1]
         if run.kind == "direction":
             needed = not any(each in match[0] for each in _OVERRIDES) and len(match[0]) <= 3 and right_to_left()

@@ -1,109 +1,125 @@
-"""Accepted findings. A finding is new where a baseline lacks one of its members, or has it at a lower severity."""
+"""Matches findings with a baseline's entries.
+
+A finding is new where the baseline lacks one of its members, or has it at a lower severity or a smaller size.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from toolcat.display.escaping import json_document
-from toolcat.documents.parsing import read_file
-from toolcat.errors import InputError, too_new
+from toolcat.linting.baseline_file import AcceptedFault, entries_of
 from toolcat.linting.findings import with_only
-from toolcat.model import Finding, Member, Severity, is_text_list
-
-FORMAT_VERSION = 1
+from toolcat.model import Finding, Member, Severity
 
 
-class Entry(NamedTuple):
-    """One tool's fault, or one cluster. Only `fingerprints` and `severity` are matched; the rest is for people."""
-
-    rule: str
-    tools: tuple[str, ...]
-    severity: Severity
-    fingerprints: tuple[str, ...]
+class CatalogFindings(NamedTuple):
+    findings: Iterable[Finding]
+    labels: Collection[str] = ()
+    """The baseline's labels for this catalog. Entries under any other label do not apply."""
 
 
-class Sifted(NamedTuple):
-    new: list[Finding]
-    accepted: int
-    unneeded: list[Entry]
-
-
-def entries_of(findings: Iterable[Finding]) -> list[Entry]:
-    def entry(finding: Finding, members: Iterable[Member]) -> Entry:
-        tools, fingerprints = zip(*sorted((member.stable_tool, member.fingerprint) for member in members), strict=True)
-        return Entry(finding.rule, tuple(filter(None, tools)), finding.severity, fingerprints)
-
-    return sorted(
-        entry(finding, members)
-        for finding in findings
-        for members in ([finding.members] if finding.is_cluster else [[member] for member in finding.members])
-    )
+@dataclass
+class Sifted:
+    new: list[Finding] = field(default_factory=list)
+    accepted: int = 0
+    unused: list[AcceptedFault] = field(default_factory=list)
+    outgrown: list[AcceptedFault] = field(default_factory=list)
+    """The entries whose fault is still there, but larger."""
+    sizeless: list[AcceptedFault] = field(default_factory=list)
+    """The entries that accepted a fault whatever its size, since they record none."""
 
 
 def beyond(findings: Iterable[Finding], known: Iterable[Finding]) -> list[Finding]:
-    return sift(findings, entries_of(known)).new
+    """Return the findings that `known` lacks. One that has only grown or shrunk is in both."""
+    entries = sorted(entry._replace(size=None) for entry in entries_of(known))
+    return sift([CatalogFindings(findings)], entries).new
 
 
-def sift(findings: Iterable[Finding], entries: list[Entry]) -> Sifted:
-    holders: dict[str, set[int]] = defaultdict(set)
+def sift(catalogs: Sequence[CatalogFindings], entries: Sequence[AcceptedFault]) -> Sifted:
+    """Separate the new findings from the accepted, and say what became of each entry."""
+    matcher, sifted = _Matcher(catalogs, entries), Sifted()
+    findings = [(finding, number) for number, catalog in enumerate(catalogs) for finding in catalog.findings]
+    # The gravest first, so that a note never uses up the entry that a warning needs.
+    for finding, catalog in sorted(findings, key=lambda pair: -pair[0].severity.rank):
+        if finding.is_cluster:
+            new = [] if matcher.accept_cluster(finding, catalog) else [finding]
+        else:
+            members = [each for each in finding.members if not matcher.accept_member(each, finding.severity, catalog)]
+            new = with_only(finding, members)
+        if new:
+            sifted.new += new
+        else:
+            sifted.accepted += 1
     for number, entry in enumerate(entries):
-        for fingerprint in entry.fingerprints:
-            holders[fingerprint].add(number)
-    used: set[int] = set()
+        if number in matcher.sizeless:
+            sifted.sizeless.append(entry)
+        elif number not in matcher.used_by:
+            (sifted.outgrown if number in matcher.too_small else sifted.unused).append(entry)
+    return sifted
 
-    def holding(members: list[Member], severity: Severity) -> Iterator[int]:
+
+class _Matcher:
+    """Hands out entries to findings. Entries and catalogs go by their numbers, since two entries can be equal."""
+
+    def __init__(self, catalogs: Sequence[CatalogFindings], entries: Sequence[AcceptedFault]) -> None:
+        self._catalogs = catalogs
+        self._entries = entries
+        self._by_fingerprint: dict[str, set[int]] = defaultdict(set)
+        for number, entry in enumerate(entries):
+            for fingerprint in entry.fingerprints:
+                self._by_fingerprint[fingerprint].add(number)
+        self.used_by: dict[int, int] = {}
+        """The catalog that used each entry."""
+        self.too_small: set[int] = set()
+        self.sizeless: set[int] = set()
+
+    def accept_member(self, member: Member, severity: Severity, catalog: int) -> bool:
+        """Use up an entry for one tool's fault, and return whether there was one."""
+        numbers = self._by_fingerprint[member.fingerprint] | self._by_fingerprint[member.former_fingerprint]
+        numbers = {n for n in numbers if len(self._entries[n].fingerprints) == 1 and self._applies(n, catalog)}
+        sizes = {n: size for n in numbers if (size := self._entries[n].size)}
+        if member.size and sizes:
+            # Where a size is recorded, a leftover entry without one must not accept growth.
+            amounts = {n: size.amount for n, size in sizes.items() if size.unit == member.size.unit}
+            self.too_small.update(n for n in amounts if amounts[n] < member.size.amount)
+            fitting = [n for n in amounts if amounts[n] >= member.size.amount]
+            choices = sorted(fitting, key=lambda n: (amounts[n], n))
+        else:
+            # The catalog's own entries go first, since those without a catalog may be needed by another.
+            choices = sorted(numbers, key=lambda n: (not self._entries[n].catalog, n))
+        for number in choices:
+            if number not in self.used_by and self._entries[number].severity.rank >= severity.rank:
+                self.used_by[number] = catalog
+                if member.size and not sizes:
+                    self.sizeless.add(number)
+                return True
+        return False
+
+    def accept_cluster(self, finding: Finding, catalog: int) -> bool:
+        """Return whether entries hold each pair of a cluster, or all of one that has no pairs."""
+        by_tool = {member.tool: member for member in finding.members}
+        groups = [[by_tool[one], by_tool[other]] for one, other in finding.pairs] or [list(finding.members)]
+        holders = [self._holding(group, finding.severity, catalog) for group in groups]
+        # Of equal entries only one is used, since the others were written for other catalogs.
+        unused = {self._entries[n]: n for numbers in holders for n in numbers if n not in self.used_by}
+        self.used_by.update(dict.fromkeys(unused.values(), catalog))
+        return all(holders)
+
+    def _holding(self, members: list[Member], severity: Severity, catalog: int) -> list[int]:
         wanted = Counter(member.fingerprint for member in members)
         # Fingerprints repeat only where a name does, and then their number matters.
-        repeats = len(wanted) < len(members)
-        for number in sorted(set.intersection(*(holders[fingerprint] for fingerprint in wanted))):
-            entry = entries[number]
-            if entry.severity.rank >= severity.rank and (not repeats or wanted <= Counter(entry.fingerprints)):
-                yield number
+        has_repeats = len(wanted) < len(members)
+        holding = []
+        for number in sorted(set.intersection(*(self._by_fingerprint[fingerprint] for fingerprint in wanted))):
+            entry = self._entries[number]
+            is_taken = entry.catalog and self.used_by.get(number, catalog) != catalog
+            if is_taken or not self._applies(number, catalog) or entry.severity.rank < severity.rank:
+                continue
+            if not has_repeats or wanted <= Counter(entry.fingerprints):
+                holding.append(number)
+        return holding
 
-    def is_known_fault(member: Member, severity: Severity) -> bool:
-        free = (n for n in holding([member], severity) if n not in used and len(entries[n].fingerprints) == 1)
-        if (number := next(free, None)) is not None:
-            used.add(number)
-        return number is not None
-
-    def is_known_cluster(finding: Finding) -> bool:
-        by_tool = {member.tool: member for member in finding.members}
-        parts = [[by_tool[one], by_tool[other]] for one, other in finding.pairs] or [list(finding.members)]
-        holders_of_parts = [set(holding(part, finding.severity)) for part in parts]
-        used.update(*holders_of_parts)
-        return all(holders_of_parts)
-
-    new, accepted = [], 0
-    # The gravest first, so that a note never uses up the entry that a warning needs.
-    for finding in sorted(findings, key=lambda finding: -finding.severity.rank):
-        if finding.is_cluster:
-            left = [] if is_known_cluster(finding) else [finding]
-        else:
-            left = with_only(finding, [each for each in finding.members if not is_known_fault(each, finding.severity)])
-        new += left
-        accepted += not left
-    return Sifted(new, accepted, [entry for number, entry in enumerate(entries) if number not in used])
-
-
-def baseline_text(entries: Iterable[Entry]) -> str:
-    return json_document({"format_version": FORMAT_VERSION, "findings": [each._asdict() for each in sorted(entries)]})
-
-
-def read_baseline(path: Path) -> list[Entry]:
-    if not path.exists():
-        raise InputError(str(path), f"no such baseline; `toolcat check --write-baseline {path}` creates it")
-    file = read_file(str(path))
-    root = file.documents[0]
-    version = root.get("format_version").value
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(str(path), too_new(version))
-    if version != FORMAT_VERSION or not isinstance(root.get("findings").value, list):
-        raise InputError(str(path), "this is not a toolcat baseline", (1, 1))
-    entries = []
-    for node in root.get("findings").items():
-        tools, fingerprints = node.get("tools").value, node.get("fingerprints").value
-        if not (is_text_list(tools) and is_text_list(fingerprints) and node.text("severity") in tuple(Severity)):
-            raise file.error(node.location, "a baseline's entry needs `rule`, `tools`, `severity` and `fingerprints`")
-        entries.append(Entry(node.text("rule"), tuple(tools), Severity(node.text("severity")), tuple(fingerprints)))
-    return entries
+    def _applies(self, number: int, catalog: int) -> bool:
+        label = self._entries[number].catalog
+        return not label or label in self._catalogs[catalog].labels

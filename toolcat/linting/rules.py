@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from toolcat import _rules  # type: ignore[attr-defined]
-from toolcat.documents.parsing import YAML_SUFFIXES, Node, SourceFile, read_bundled, read_file
+from toolcat.documents.access import Boundary, may_read_found
+from toolcat.documents.decoding import read_text
+from toolcat.documents.parsing import YAML_SUFFIXES, Node, SourceFile, parse_text, read_bundled
 from toolcat.errors import InputError, ToolcatError, unknown
-from toolcat.linting.checks.base import Check, Options
+from toolcat.linting.checks.base import DEFAULT_KIND, Check, Hit, Options
 from toolcat.linting.checks.registry import CHECKS
+from toolcat.linting.placeholders import doubtful_placeholders, misspelt_placeholders, total_of
 from toolcat.model import Json, Severity, is_text_list, type_name
 
 _KEYS = ("id", "severity", "check", "title", "why", "fix", "message", "help", "shared", "kinds", "options", "examples")
@@ -25,7 +28,7 @@ class Wording(NamedTuple):
     help: str
     severity: Severity
     shared: str = ""
-    """The message for a habit of many tools. Without it, only identical messages are merged."""
+    """The message for a fault that many tools share. Without it, only identical messages are merged."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,9 +42,14 @@ class Rule:
     kinds: Mapping[str, Wording]
     options: Options
     examples: Mapping[str, list[Json]]
+    notices: tuple[str, ...] = ()
+    """What its author should know about its file."""
 
     def wording(self, kind: str) -> Wording:
-        return self.kinds.get(kind) or self.kinds.get("default") or Wording(self.title, self.fix, self.severity)
+        return self.kinds.get(kind) or self.kinds.get(DEFAULT_KIND) or Wording(self.title, self.fix, self.severity)
+
+    def severity_of(self, hit: Hit) -> Severity:
+        return hit.severity or self.wording(hit.kind).severity
 
 
 @cache
@@ -51,13 +59,21 @@ def built_in_rules() -> dict[str, Rule]:
 
 
 def load_rules(folders: Iterable[Path] = ()) -> dict[str, Rule]:
-    """The built-in rules and a team's own, by id."""
+    """Return the built-in rules and a team's own, by id."""
     rules = dict(built_in_rules())
     for folder in {folder.resolve(): folder for folder in folders}.values():
-        for rule in [_RuleReader(read_file(str(path))).rule() for path in _rule_files(folder)]:
+        for rule in _team_rules(folder):
             if rules.setdefault(rule.id, rule) is not rule:
                 raise InputError(str(folder), f"there is already a rule `{rule.id}`; give this one another id")
     return dict(sorted(rules.items()))
+
+
+def budget_options(budgets: Mapping[str, Json]) -> dict[str, dict[str, Json]]:
+    """Return the options that a `[budgets]` table sets, by the id of the built-in rule that takes them."""
+    declared = {rule.id: rule.check.budget for rule in built_in_rules().values() if rule.check.budget}
+    return {
+        rule_id: {budget.option: budgets[budget.key]} for rule_id, budget in declared.items() if budget.key in budgets
+    }
 
 
 def find_rule(rules: Mapping[str, Rule], rule_id: str) -> Rule:
@@ -67,7 +83,7 @@ def find_rule(rules: Mapping[str, Rule], rule_id: str) -> Rule:
 
 
 def option_fault(rule: Rule | Check, name: str, value: Json) -> str:
-    """Why a rule or its check cannot take this option; empty if it can."""
+    """Return why a rule or its check cannot take this option; empty if it can."""
     if name not in rule.options:
         return unknown("option", name, rule.options)
     usual = rule.options[name]
@@ -78,6 +94,21 @@ def option_fault(rule: Rule | Check, name: str, value: Json) -> str:
     if usual and is_text_list(usual) and not is_text_list(value):
         return f"the option `{name}` must hold only text"
     return ""
+
+
+def _team_rules(folder: Path) -> list[Rule]:
+    paths = _rule_files(folder)
+    boundary = Boundary.around(folder)
+    for path in paths:
+        if not may_read_found(path, boundary):
+            raise InputError(str(path), "a rule must be a regular file, and a link to one must stay in its repository")
+    return [_parse_rule(str(path), read_text(str(path))) for path in paths]
+
+
+# The text is part of the key, so a file that has changed is never answered from here.
+@lru_cache(maxsize=1024)
+def _parse_rule(path: str, text: str) -> Rule:
+    return _RuleReader(parse_text(text, path)).rule()
 
 
 def _rule_files(folder: Path) -> list[Path]:
@@ -91,6 +122,7 @@ class _RuleReader:
     def __init__(self, file: SourceFile) -> None:
         self._file = file
         self._root = file.documents[0]
+        self._notices: list[str] = []
 
     def rule(self) -> Rule:
         root = self._root
@@ -102,11 +134,13 @@ class _RuleReader:
         severity = Severity(self._choice(root, "severity", list(Severity), Severity.WARNING))
         title = self._text(root, "title", root.text("message") or None)
         fix = self._text(root, "fix", root.text("help"))
-        default = self._wording(root, Wording(title, fix, severity))
-        kinds = {"default": default} if "message" in root.value or "kinds" not in root.value else {}
+        default = self._wording(root, Wording(title, fix, severity), check)
+        kinds = {DEFAULT_KIND: default} if "message" in root.value or "kinds" not in root.value else {}
         for kind, node in self._members(root.get("kinds")).items():
+            if kind not in (DEFAULT_KIND, *check.kinds):
+                raise self._file.error(node.location, unknown("kind", kind, {DEFAULT_KIND, *check.kinds}))
             self._members(node, _WORDING_KEYS)
-            kinds[kind] = self._wording(node, default)
+            kinds[kind] = self._wording(node, default, check)
         options = dict(check.options)
         for name, node in self._members(root.get("options")).items():
             if fault := option_fault(check, name, node.value):
@@ -114,9 +148,26 @@ class _RuleReader:
             options[name] = node.value
         examples = self._members(root.get("examples"), ("bad", "good"))
         listed = {verdict: [item.value for item in node.items()] for verdict, node in examples.items()}
-        return Rule(rule_id, severity, check, title, self._text(root, "why", ""), fix, kinds, options, listed)
+        why = self._text(root, "why", "")
+        return Rule(rule_id, severity, check, title, why, fix, kinds, options, listed, tuple(self._notices))
 
-    def _wording(self, node: Node, default: Wording) -> Wording:
+    def _check_placeholders(self, node: Node, key: str, known: tuple[str, ...]) -> None:
+        """Refuse a misspelt placeholder. Any other word in braces may be meant as text, so it only gets a notice."""
+        template = node.text(key)
+        for word, meant in misspelt_placeholders(template, known).items():
+            cause = f"unknown placeholder `{{{word}}}`; did you mean `{{{meant}}}`?"
+            raise self._file.error(node.location.child(key), cause)
+        # `title` and `fix` are also shown unfilled, as the rule's documentation.
+        if key not in ("title", "fix"):
+            for word in doubtful_placeholders(template, known):
+                choices = ", ".join(f"{{{name}}}" for name in known) or "none"
+                cause = f"`{{{word}}}` is printed as it stands, since it is no placeholder (the check has {choices})"
+                self._notices.append(f"{self._file.path}: {cause}; put it in backticks if it is meant as text")
+
+    def _wording(self, node: Node, default: Wording, check: Check) -> Wording:
+        self._check_placeholders(node, "message" if node.text("message") else "title", check.placeholders)
+        self._check_placeholders(node, "help" if node.text("help") else "fix", check.placeholders)
+        self._check_placeholders(node, "shared", (*check.placeholders, *map(total_of, check.placeholders)))
         return Wording(
             self._text(node, "message", default.message),
             self._text(node, "help", default.help),

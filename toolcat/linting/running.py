@@ -1,18 +1,22 @@
 """Runs the chosen rules over a catalog."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import filterfalse
 
 from toolcat.errors import ToolcatError
-from toolcat.linting.checks.base import Context, Hit
+from toolcat.linting.checks.base import Hit, Options
+from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.unknown_parts import rests_on_unknown
 from toolcat.linting.findings import findings_of
-from toolcat.linting.rules import Rule, find_rule, load_rules
-from toolcat.linting.settings import Exemption, LintSettings
-from toolcat.model import Catalog, Finding, Severity
+from toolcat.linting.patterns import MatchingTime
+from toolcat.linting.rules import Rule, built_in_rules, find_rule, load_rules
+from toolcat.linting.settings import LintSettings
+from toolcat.model import Catalog, Finding, Severity, Tool
 from toolcat.tokens.tokenizer import Tokenizer
 
 
 def chosen_rules(rules: Mapping[str, Rule], settings: LintSettings) -> list[Rule]:
-    """Selecting a rule by name switches it on, even if the configuration has it off."""
+    """Return the rules to run. Selecting a rule by name switches it on, even if the configuration has it off."""
     selected = {find_rule(rules, rule_id).id for rule_id in settings.select}
     selected = selected or {rule_id for rule_id in rules if settings.severities.get(rule_id) != "off"}
     selected -= {find_rule(rules, rule_id).id for rule_id in settings.ignore}
@@ -21,41 +25,66 @@ def chosen_rules(rules: Mapping[str, Rule], settings: LintSettings) -> list[Rule
     return [rule for rule in rules.values() if rule.id in selected]
 
 
-def lint(catalog: Catalog, settings: LintSettings | None = None, tokenizer: Tokenizer | None = None) -> list[Finding]:
-    """A catalog's findings, gravest first."""
+def lint(
+    catalog: Catalog,
+    settings: LintSettings | None = None,
+    tokenizer: Tokenizer | None = None,
+    *,
+    rules: Mapping[str, Rule] | None = None,
+    matching_time: MatchingTime | None = None,
+) -> list[Finding]:
+    """Return a catalog's findings, gravest first. A run over several catalogs shares `rules` and `matching_time`."""
     settings = settings or LintSettings()
-    rules = load_rules(settings.rule_folders)
+    rules = rules or load_rules(settings.rule_folders)
     options = {rule.id: {**rule.options, **settings.options.get(rule.id, {})} for rule in rules.values()}
     # A team's synonyms bear on every check that reads names, whichever rule lists them.
     synonyms = [group for each in options.values() for group in each.get("synonyms", ())]
-    context = Context(catalog, tokenizer or Tokenizer(settings.encoding), settings.targets, synonyms)
-    findings = []
+    tokenizer = tokenizer or Tokenizer(settings.encoding)
+    context = Context(catalog, tokenizer, settings.targets, synonyms, matching_time or MatchingTime())
     # Rules that wait for the token counts go last, so that the others run while those are made.
     chosen = sorted(chosen_rules(rules, settings), key=lambda rule: rule.check.needs_full_tokens)
-    if chosen[-1].check.needs_full_tokens:
-        _ = context.counting
+    if any(rule.check.needs_full_tokens for rule in chosen):
+        context.start_counting_tokens()
+    findings = []
     for rule in chosen:
-        hits = rule.check.run(context, options[rule.id])
-        if exemptions := [each for each in settings.exemptions if each.rule in (rule.id, "*")]:
-            hits = _without_exempt(hits, exemptions)
-        if (severity := settings.severities.get(rule.id, "off")) != "off":
-            hits = _at_severity(hits, rule, Severity(severity))
-        findings += findings_of(rule, hits)
+        try:
+            findings += findings_of(rule, _hits(rule, context, options[rule.id], settings))
+        except ToolcatError as error:
+            if rule.id in built_in_rules():
+                raise
+            raise ToolcatError(f"the rule `{rule.id}`: {error}") from None
     return sorted(findings, key=lambda finding: (-finding.severity.rank, finding.rule))
 
 
-def _without_exempt(hits: Iterable[Hit], exemptions: list[Exemption]) -> Iterator[Hit]:
+def _hits(rule: Rule, context: Context, options: Options, settings: LintSettings) -> Iterable[Hit]:
+    """Return the hits of a rule's check that are neither in doubt nor exempt, at the configured severity."""
+    exemptions = [each for each in settings.exemptions if each.rule in (rule.id, "*")]
+
+    def is_exempt(tool: Tool | None) -> bool:
+        return any(exemption.covers(tool) for exemption in exemptions)
+
+    if exemptions and rule.check.skips_exempt_tools:
+        context = context.with_only(filterfalse(is_exempt, context.tools))
+    hits: Iterable[Hit] = filterfalse(rests_on_unknown, rule.check.run(context, options))
+    if exemptions:
+        hits = _without_exempt(hits, is_exempt)
+    if (severity := settings.severities.get(rule.id, "off")) != "off":
+        hits = _at_severity(hits, rule, Severity(severity))
+    return hits
+
+
+def _without_exempt(hits: Iterable[Hit], is_exempt: Callable[[Tool | None], bool]) -> Iterator[Hit]:
     for hit in hits:
-        kept = [place for place in hit.places if not any(each.covers(place.tool) for each in exemptions)]
-        if len(kept) == len(hit.places):
+        kept = [part.tool for part in hit.parts if not is_exempt(part.tool)]
+        if len(kept) == len(hit.parts):
             yield hit
         elif len(kept) > 1:
-            yield from hit.among({place.tool for place in kept}) if hit.among else [hit]
+            assert hit.among, "a check that yields clusters needs `among` or `skips_exempt_tools`"
+            yield from hit.among(set(kept))
 
 
 def _at_severity(hits: Iterable[Hit], rule: Rule, severity: Severity) -> Iterator[Hit]:
-    """A rule's doubtful findings stay notes, so that mending the text still clears a raised rule."""
+    """Yield hits at a configured severity. Doubtful ones stay notes, so that mending the text still clears the rule."""
     for hit in hits:
-        own = hit.severity or rule.wording(hit.kind).severity
-        doubtful = own is Severity.NOTE and rule.severity is not Severity.NOTE
-        yield hit if doubtful else hit._replace(severity=severity)
+        is_doubtful = rule.severity_of(hit) is Severity.NOTE and rule.severity is not Severity.NOTE
+        yield hit if is_doubtful else hit._replace(severity=severity)

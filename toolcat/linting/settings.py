@@ -16,7 +16,7 @@ class Exemption(NamedTuple):
     reason: str
 
     def covers(self, tool: Tool | None) -> bool:
-        """A finding about no one tool is covered only by `*`."""
+        """Whether the tool is exempt. A finding about no one tool is covered only by `*`."""
         names = (tool.name, tool.qualified_name) if tool else ("",)
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in self.tools for name in names)
 

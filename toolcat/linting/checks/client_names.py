@@ -7,27 +7,46 @@ from dataclasses import replace
 from functools import partial
 
 from toolcat.display.wording import plural, quoted, shorten
-from toolcat.linting.checks.base import Context, Options, Place, at_name, check
-from toolcat.linting.checks.breaches import Breach, naming_targets
+from toolcat.linting.checks.base import Options, ToolPart, at_name, check
+from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.violations import TARGET_PLACEHOLDERS, Violation, with_targets
 from toolcat.model import Severity, Tool, tools_by_server
 from toolcat.targets.limits import PROTOCOL, Limit, Limits, binding, gravest, limits_for, usual_renaming
 from toolcat.targets.renaming import Renaming, free_name, sanitized
 
 
-def _at(tool: Tool, identity: str = "") -> list[Place]:
-    return [Place(tool, ("name",), identity=identity)]
+def _at_name(tool: Tool, identity: str = "") -> list[ToolPart]:
+    return [ToolPart(tool, ("name",), identity=identity)]
 
 
-@check(tight_room=0)
-@naming_targets
-def unportable_name(context: Context, options: Options) -> Iterator[Breach]:
+@check(
+    kinds=("characters", "start", "too-long", "prefixed", "if-prefixed", "shortened", "no-room", "room", "server-name"),
+    placeholders=(
+        "characters",
+        "suggestion",
+        "length",
+        "most",
+        "final",
+        "excess",
+        "form",
+        "room",
+        "server",
+        "separator",
+        *TARGET_PLACEHOLDERS,
+    ),
+    options={"tight_room": 0},
+)
+@with_targets
+def unportable_name(context: Context, options: Options) -> Iterator[Violation]:
     limits = limits_for(context.targets)
     yield from _refused_characters(context.tools, limits)
     shortest = min((limit.value for limit in limits["name-length"]), default=None)
     for tool in context.tools:
         if shortest is not None and len(tool.name) > shortest:
             broken = limits.exceeded("name-length", len(tool.name))
-            yield Breach(_at(tool), "too-long", broken, {"length": len(tool.name), "most": gravest(broken).value})
+            yield Violation(
+                _at_name(tool), "too-long", broken, {"length": len(tool.name), "most": gravest(broken).value}
+            )
     for tools in tools_by_server(context.tools).values():
         for renaming, caps in _prefixed_caps(limits):
             if tools[0].server.declared:
@@ -36,11 +55,11 @@ def unportable_name(context: Context, options: Options) -> Iterator[Breach]:
                 yield from _room_left(tools, renaming, caps, options["tight_room"])
         for limit in limits["server-separator"]:
             if tools[0].server.declared and limit.value in (server := tools[0].server.name):
-                place = Place(None, identity=server, location=tools[0].locate("name"))
-                yield Breach([place], "server-name", [limit], {"server": server, "separator": limit.value})
+                part = ToolPart(None, identity=server, location=tools[0].locate("name"))
+                yield Violation([part], "server-name", [limit], {"server": server, "separator": limit.value})
 
 
-def _refused_characters(tools: tuple[Tool, ...], limits: Limits) -> Iterator[Breach]:
+def _refused_characters(tools: tuple[Tool, ...], limits: Limits) -> Iterator[Violation]:
     allowed, starts = limits["name-characters"], limits["name-start"]
     tests = [(limit, re.compile(f"[^{limit.value}]")) for limit in allowed]
     tests += [(limit, re.compile(f"^[^{limit.value}]")) for limit in starts]
@@ -61,7 +80,7 @@ def _refused_characters(tools: tuple[Tool, ...], limits: Limits) -> Iterator[Bre
             mended = f"_{mended}"
         taken.add(suggestion := free_name(mended, longest, taken))
         values = {"characters": quoted(refused or tool.name[0]), "suggestion": suggestion}
-        yield Breach(_at(tool), "characters" if refused else "start", broken, values)
+        yield Violation(_at_name(tool), "characters" if refused else "start", broken, values)
 
 
 def _prefixed_caps(limits: Limits) -> Iterator[tuple[Renaming, list[Limit]]]:
@@ -77,7 +96,7 @@ def _prefixed_caps(limits: Limits) -> Iterator[tuple[Renaming, list[Limit]]]:
         yield Renaming(**usual.value), [replace(limit, advice=True) for limit in apis]
 
 
-def _long_when_prefixed(tools: list[Tool], renaming: Renaming, caps: list[Limit]) -> Iterator[Breach]:
+def _long_when_prefixed(tools: list[Tool], renaming: Renaming, caps: list[Limit]) -> Iterator[Violation]:
     server = tools[0].server.name
     added = len(renaming.prefixed(server, ""))
     shortest = min(cap.value for cap in caps)
@@ -89,13 +108,19 @@ def _long_when_prefixed(tools: list[Tool], renaming: Renaming, caps: list[Limit]
         if not broken:
             continue
         worst = gravest(broken)
-        kind = "shortened" if renaming.kept_ends else "if-prefixed" if worst.advice else "prefixed"
+        if renaming.kept_ends:
+            kind = "shortened"
+        elif worst.advice:
+            kind = "if-prefixed"
+        else:
+            kind = "prefixed"
         final = shorten(renaming.final(server, tool.name), 200)
         values = {"final": final, "length": length, "most": worst.value, "excess": length - worst.value}
-        yield Breach(_at(tool, renaming.form), kind, broken, values, None if worst.chosen else Severity.NOTE)
+        yield Violation(_at_name(tool, renaming.form), kind, broken, values, None if worst.chosen else Severity.NOTE)
 
 
-def _room_left(tools: list[Tool], renaming: Renaming, caps: list[Limit], tight: int) -> Iterator[Breach]:
+def _room_left(tools: list[Tool], renaming: Renaming, caps: list[Limit], tight: int) -> Iterator[Violation]:
+    """Yield how much room the names leave for a server's, where that name is not known."""
     most = min(cap.value for cap in caps)
     tightest = [cap for cap in caps if cap.value == most]
     is_client = any(cap.name == "renaming" for cap in caps)
@@ -104,14 +129,14 @@ def _room_left(tools: list[Tool], renaming: Renaming, caps: list[Limit], tight: 
     if is_client:
         for tool in tools:
             if len(tool.name) >= space:
-                yield Breach(_at(tool, renaming.form), "no-room", tightest, values | {"length": len(tool.name)})
+                yield Violation(_at_name(tool, renaming.form), "no-room", tightest, values | {"length": len(tool.name)})
     fitting = [tool for tool in tools if len(tool.name) < space or (not is_client and len(tool.name) <= most)]
     if fitting:
         longest = max(fitting, key=lambda tool: len(tool.name))
         room = max(space - len(longest.name), 0)
         if is_client or room < tight:
-            yield Breach(
-                _at(longest, renaming.form),
+            yield Violation(
+                _at_name(longest, renaming.form),
                 "room",
                 tightest,
                 values | {"room": plural(room, "character")},
@@ -119,9 +144,9 @@ def _room_left(tools: list[Tool], renaming: Renaming, caps: list[Limit], tight: 
             )
 
 
-@check()
-@naming_targets
-def name_collision(context: Context, options: Options) -> Iterator[Breach]:
+@check(kinds=("sanitised", "shortened"), placeholders=("names", "final", *TARGET_PLACEHOLDERS), skips_exempt_tools=True)
+@with_targets
+def name_collision(context: Context, options: Options) -> Iterator[Violation]:
     limits = limits_for(context.targets)
     clashes: dict[tuple[Tool, ...], tuple[str, list[Limit]]] = {}
     all_names = "".join(tool.name for tool in context.tools)
@@ -137,7 +162,7 @@ def name_collision(context: Context, options: Options) -> Iterator[Breach]:
     for tools, (final, broken) in clashes.items():
         values = {"names": quoted(tool.id for tool in tools), "final": shorten(final, 200)}
         is_cut = any(limit.name == "renaming" and limit.value.get("kept_ends") for limit in broken)
-        yield Breach([at_name(tool) for tool in tools], "shortened" if is_cut else "sanitised", broken, values)
+        yield Violation([at_name(tool) for tool in tools], "shortened" if is_cut else "sanitised", broken, values)
 
 
 def _final_name(renaming: Renaming, tool: Tool) -> tuple[str, str]:
@@ -161,15 +186,19 @@ def _clashes(
     return ((final, tuple(same.values())) for (_, final), same in by_final.items() if len(same) > 1)
 
 
-@check()
-@naming_targets
-def unportable_parameter_name(context: Context, options: Options) -> Iterator[Breach]:
+@check(placeholders=("parameter", "pattern", *TARGET_PLACEHOLDERS))
+@with_targets
+def unportable_parameter_name(context: Context, options: Options) -> Iterator[Violation]:
     limits = limits_for(context.targets)["parameter-name"]
-    names = set[str]().union(*(tool.parameters for tool in context.tools)) if limits else set()
+    if not limits:
+        return
+    names = {name for tool in context.tools for name in tool.parameters}
     tests = [(limit, re.compile(limit.value).fullmatch) for limit in limits]
     refused = {name: broken for name in names if (broken := [limit for limit, fits in tests if not fits(name)])}
-    for tool in context.tools if refused else ():
+    if not refused:
+        return
+    for tool in context.tools:
         for name in filter(refused.__contains__, tool.parameters):
             if broken := binding(refused[name], tool):
                 values = {"parameter": shorten(name, 140), "pattern": gravest(broken).value}
-                yield Breach([Place(tool, ("inputSchema", "properties", name))], "default", broken, values)
+                yield Violation([ToolPart(tool, ("inputSchema", "properties", name))], "default", broken, values)

@@ -5,18 +5,43 @@ from collections.abc import Iterator
 from toolcat.confusion.clusters import NAME_KINDS, Cluster, cluster_pairs
 from toolcat.display.wording import quoted
 from toolcat.english.lexicon import Lexicon
-from toolcat.linting.checks.base import Context, Hit, Options, at_name, check
+from toolcat.linting.checks.base import Hit, Options, at_name, check
+from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
 from toolcat.model import Severity, Tool, Topic
 
+_PLACEHOLDERS = ("names", "first", "others", "words", "word", "later_words")
 
-@check(topic=Topic.CONFUSION, synonyms=[])
+
+@check(kinds=NAME_KINDS, placeholders=_PLACEHOLDERS, options={"synonyms": []}, topic=Topic.CONFUSION)
 def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
     return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind in NAME_KINDS)
 
 
-@check(topic=Topic.CONFUSION)
+@check(
+    kinds=(
+        "umbrella-action",
+        "umbrella-parameter",
+        "list-search",
+        "batch",
+        "same-summary",
+        "variant",
+        "covered",
+        "similar",
+    ),
+    placeholders=_PLACEHOLDERS,
+    topic=Topic.CONFUSION,
+)
 def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:
     return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind not in NAME_KINDS)
+
+
+def _is_sure(cluster: Cluster) -> bool:
+    """Whether a cluster is more than a note. Names speak for themselves, but an overlap rests on whole tools."""
+    if cluster.kind in NAME_KINDS:
+        return cluster.sure
+    tools = (member.tool for member in cluster.members)
+    return cluster.sure and not any(is_unknown(tool, "description") or is_unknown(tool, *PARAMETERS) for tool in tools)
 
 
 def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
@@ -44,8 +69,8 @@ def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
         [at_name(tool) for tool in tools],
         cluster.kind,
         values,
-        None if cluster.sure else Severity.NOTE,
+        None if _is_sure(cluster) else Severity.NOTE,
         tuple((pair.first.tool, pair.second.tool) for pair in cluster.pairs),
-        habit=" ".join([cluster.kind, *sorted(words)]),
+        cause=" ".join([cluster.kind, *sorted(words)]),
         among=among,
     )

@@ -1,4 +1,4 @@
-"""Habits of naming and upkeep that make a catalog harder to use."""
+"""Names and omissions that make a catalog harder to use."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,15 +6,19 @@ from collections.abc import Iterator
 
 from toolcat.display.wording import collapse, plural, quoted, shorten
 from toolcat.english.words import singular, words
-from toolcat.linting.checks.base import Context, Hit, Options, Place, at_name, check
-from toolcat.model import Json, Tool, tools_by_server
+from toolcat.linting.checks.base import Hit, Options, ToolPart, at_name, check
+from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
+from toolcat.model import Json, Size, Tool, tools_by_server
 from toolcat.schema.definitions import resolve_reference
 
 _WRAPPERS = ("anyOf", "oneOf", "allOf", "items")
+_SELF_DESCRIBING = ("const", "enum", "properties")
 _DEEPEST_WRAPPING = 3
+_MAJORITY_PERCENT = 51
 
 
-@check(verbs=[], nouns=[])
+@check(options={"verbs": [], "nouns": []})
 def generic_name(context: Context, options: Options) -> Iterator[Hit]:
     verbs, nouns = set(map(str, options["verbs"])), set(map(str, options["nouns"]))
     for tool, name in context.names.items():
@@ -24,19 +28,21 @@ def generic_name(context: Context, options: Options) -> Iterator[Hit]:
             yield Hit([at_name(tool)])
 
 
-@check(min_tools=0, min_percent=0)
+@check(placeholders=("style", "usual", "count"), options={"min_tools": 0, "min_percent": 0})
 def inconsistent_name_style(context: Context, options: Options) -> Iterator[Hit]:
     for tools in tools_by_server(context.tools).values():
         styles = {tool: style for tool in tools if (style := _style(tool.name))}
         for usual, count in Counter(styles.values()).most_common(1):
-            if count < options["min_tools"] or count * 100 < len(styles) * max(options["min_percent"], 51):
+            if count < options["min_tools"] or count * 100 < len(styles) * max(
+                options["min_percent"], _MAJORITY_PERCENT
+            ):
                 continue
             for tool, style in styles.items():
                 if style != usual:
-                    yield Hit([Place(tool, ("name",))], values={"style": style, "usual": usual, "count": count})
+                    yield Hit([ToolPart(tool, ("name",))], values={"style": style, "usual": usual, "count": count})
 
 
-@check()
+@check(placeholders=("name", "usual", "users"))
 def inconsistent_parameter_names(context: Context, options: Options) -> Iterator[Hit]:
     for tools in tools_by_server(context.tools).values():
         users: dict[str, list[Tool]] = defaultdict(list)
@@ -55,39 +61,42 @@ def inconsistent_parameter_names(context: Context, options: Options) -> Iterator
                 values["users"] = plural(len(users[usual]), "other tool")
                 for tool in users[name]:
                     if usual not in tool.parameters:
-                        yield Hit([Place(tool, ("inputSchema", "properties", name))], values=values)
+                        yield Hit([ToolPart(tool, ("inputSchema", "properties", name))], values=values)
 
 
-@check()
+@check(placeholders=("names", "count"))
 def undescribed_parameters(context: Context, options: Options) -> Iterator[Hit]:
     for tool in context.tools:
         bare = [name for name, schema in tool.parameters.items() if not _described(schema, tool)]
-        if bare := [name for name in bare if not _explained_in(tool.description, name)]:
-            place = Place(tool, ("inputSchema", "properties", bare[0]), identity="parameters")
-            yield Hit([place], values={"names": quoted(bare), "count": len(bare)})
+        bare = [name for name in bare if not (_explained_in(tool.description, name) or _may_be_described(tool, name))]
+        if bare:
+            part = ToolPart(tool, (*PARAMETERS, bare[0]), identity="parameters", size=Size(len(bare), "parameters"))
+            yield Hit([part], values={"names": quoted(bare), "count": len(bare)})
 
 
-@check(markers=[])
+@check(options={"markers": []})
 def deprecated_tool(context: Context, options: Options) -> Iterator[Hit]:
     markers = [str(marker).lower() for marker in options["markers"]]
     for tool in context.tools:
-        lowered = tool.description.lower()
-        notices = (_notice(tool.description, marker) for marker in markers if marker in lowered)
+        lowered = tool.description.casefold()
+        notices = (_notice(tool.description, marker) for marker in markers if marker.casefold() in lowered)
         if notice := next(filter(None, notices), ""):
-            yield Hit([Place(tool, ("description",), notice, identity="tool")])
+            yield Hit([ToolPart(tool, ("description",), notice, identity="tool")])
         elif tool.deprecated:
             yield Hit([at_name(tool)._replace(identity="tool")])
 
 
 def _style(name: str) -> str:
-    """Empty for a name that fits several styles, as one word does, or none, as `billing_getInvoice` does."""
+    """Return a name's style. It is empty if several fit, as for one word, or none, as for `billing_getInvoice`."""
     name = name.rpartition("/")[2].rpartition(".")[2].strip("_")
     if not name.isascii() or " " in name or ("_" in name and "-" in name):
         return ""
     if "_" in name or "-" in name:
         if name.isupper():
             return "UPPER_CASE"
-        return "" if re.search("[a-z][A-Z]", name) else "snake_case" if "_" in name else "kebab-case"
+        if re.search("[a-z][A-Z]", name):
+            return ""
+        return "snake_case" if "_" in name else "kebab-case"
     if name.islower() or len(words(name)) < 2:
         return ""
     return "camelCase" if name[0].islower() else "PascalCase"
@@ -98,11 +107,9 @@ def _described(schema: Json, tool: Tool, depth: int = 0) -> bool:
     if not isinstance(schema, dict):
         return False
     description = schema.get("description")
-    if (isinstance(description, str) and description and not description.isspace()) or schema.keys() & {
-        "const",
-        "enum",
-        "properties",
-    }:
+    if isinstance(description, str) and description.strip():
+        return True
+    if not schema.keys().isdisjoint(_SELF_DESCRIBING):
         return True
     if depth == _DEEPEST_WRAPPING:
         return False
@@ -113,6 +120,16 @@ def _described(schema: Json, tool: Tool, depth: int = 0) -> bool:
     inner = (schema[keyword] for keyword in _WRAPPERS if keyword in schema)
     parts = (part for each in inner for part in (each if isinstance(each, list) else [each]))
     return any(_described(part, tool, depth + 1) for part in parts)
+
+
+def _may_be_described(tool: Tool, name: str) -> bool:
+    """Whether an unknown part of the tool could describe a parameter."""
+    if not tool.unknown:
+        return False
+    keys = (*PARAMETERS, name)
+    inside = {unknown[len(keys)] for unknown in tool.unknown if unknown[: len(keys)] == keys and unknown != keys}
+    could_describe = not inside.isdisjoint(("description", "$ref", *_SELF_DESCRIBING, *_WRAPPERS))
+    return could_describe or is_unknown(tool, *keys) or is_unknown(tool, "description")
 
 
 def _explained_in(description: str, name: str) -> bool:

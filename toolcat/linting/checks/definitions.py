@@ -4,25 +4,36 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from toolcat.display.wording import listing, quoted
-from toolcat.linting.checks.base import Context, Hit, Options, Place, at_name, check
+from toolcat.linting.checks.base import Hit, Options, ToolPart, at_name, check
+from toolcat.linting.checks.context import Context
 from toolcat.model import Tool, Topic, tools_by_server
 from toolcat.targets.limits import PROTOCOL, limits_for
 
 
-@check(defect="")
+@check(placeholders=("cause",), options={"defect": ""})
 def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
     defects = [defect for defect in context.catalog.defects if defect.kind == options["defect"]]
     by_name = {(tool.origin.location.path, tool.name): tool for tool in context.tools} if defects else {}
     for defect in defects:
         tool = by_name.get((defect.location.path, defect.tool_name))
-        yield Hit([Place(tool, identity=defect.cause, location=defect.location)], values={"cause": defect.cause})
+        yield Hit([ToolPart(tool, identity=defect.cause, location=defect.location)], values={"cause": defect.cause})
 
 
-@check(topic=Topic.CONFUSION)
+@check(
+    kinds=("one-server", "across-servers", "merged", "prefixed"),
+    placeholders=("name", "count", "servers", "targets"),
+    topic=Topic.CONFUSION,
+    skips_exempt_tools=True,
+)
 def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
     merging = [limit.target for limit in limits_for(context.targets)["merged-names"] if limit.chosen]
     prefixing = [target for target in context.targets if target != PROTOCOL]
-    across = "merged" if merging else "prefixed" if prefixing else "across-servers"
+    if merging:
+        kind_across_servers = "merged"
+    elif prefixing:
+        kind_across_servers = "prefixed"
+    else:
+        kind_across_servers = "across-servers"
     targets = listing(merging or prefixing)
     by_name: dict[str, list[Tool]] = defaultdict(list)
     for tool in context.tools:
@@ -35,5 +46,5 @@ def duplicate_name(context: Context, options: Options) -> Iterator[Hit]:
             if len(same) > 1:
                 yield Hit([at_name(tool) for tool in same], "one-server", {"name": name, "count": len(same)})
         if len(by_server) > 1:
-            places = [at_name(same[0]) for same in by_server.values()]
-            yield Hit(places, across, {"name": name, "servers": quoted(by_server), "targets": targets})
+            parts = [at_name(same[0]) for same in by_server.values()]
+            yield Hit(parts, kind_across_servers, {"name": name, "servers": quoted(by_server), "targets": targets})

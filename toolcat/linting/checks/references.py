@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
+from urllib.parse import unquote
 
 from toolcat.display.wording import quoted, shorten
-from toolcat.linting.checks.base import Context, Hit, Options, Place, check
-from toolcat.linting.checks.breaches import Breach, PlaceNames, naming_targets
-from toolcat.model import Json, Keys, Schema, compact_json
+from toolcat.linting.checks.base import Hit, Options, ToolPart, check
+from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.violations import TARGET_PLACEHOLDERS, SubschemaNames, Violation, with_targets
+from toolcat.model import Json, Keys, Schema, Size, Tool, compact_json
 from toolcat.schema import definitions
 from toolcat.schema.keywords import DEFINITIONS, SCHEMA_MAPS, subschemas, walk_schema
 from toolcat.schema.parts import properties_of, required_names
@@ -17,27 +19,27 @@ from toolcat.targets.limits import binding, limits_for
 _IN_PLACE = frozenset({"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"})
 
 
-@check()
-@naming_targets
-def dangling_ref(context: Context, options: Options) -> Iterator[Breach]:
-    limits, names = limits_for(context.targets), PlaceNames()
+@check(kinds=("missing", "remote"), placeholders=("reference", "where", *TARGET_PLACEHOLDERS))
+@with_targets
+def dangling_ref(context: Context, options: Options) -> Iterator[Violation]:
+    limits, names = limits_for(context.targets), SubschemaNames()
     for tool, field, found in context.constructs:
         resolve = cache(partial(definitions.resolve_reference, tool.definition[field]))
         for each in found:
             if each.kind != "reference" or resolve(reference := each.schema["$ref"]):
                 continue
-            places = [Place(tool, (field, *each.keys, "$ref"))]
+            parts = [ToolPart(tool, (field, *each.keys, "$ref"), rests_on=((field, *_target_keys(reference)),))]
             values = {"reference": shorten(reference, 140), "where": names.of(tool, field, each.keys)}
             if "://" in reference.partition("#")[0]:
-                yield Breach(places, "remote", limits["external-ref"] if field == "inputSchema" else [], values)
+                yield Violation(parts, "remote", limits["external-ref"] if field == "inputSchema" else [], values)
             else:
-                yield Breach(places, "missing", [], values)
+                yield Violation(parts, "missing", [], values)
 
 
-@check()
-@naming_targets
-def undefined_required(context: Context, options: Options) -> Iterator[Breach]:
-    limits, names = limits_for(context.targets), PlaceNames()
+@check(kinds=("nowhere", "not-beside"), placeholders=("names", "where", *TARGET_PLACEHOLDERS))
+@with_targets
+def undefined_required(context: Context, options: Options) -> Iterator[Violation]:
+    limits, names = limits_for(context.targets), SubschemaNames()
     for tool, field, found in context.constructs:
         broken = binding(limits["undefined-required"], tool) if field == "inputSchema" else []
         for each in {id(each.schema): each for each in found if each.kind == "undefined-required"}.values():
@@ -46,8 +48,16 @@ def undefined_required(context: Context, options: Options) -> Iterator[Breach]:
             nowhere = [name for name in not_beside if declared is not None and name not in declared]
             if nowhere or broken:
                 values = {"names": quoted(nowhere or not_beside), "where": names.of(tool, field, each.keys)}
-                place = Place(tool, (field, *each.keys, "required"))
-                yield Breach([place], "nowhere" if nowhere else "not-beside", broken, values)
+                declaring = ((field, "properties"), (field, *each.keys, "properties"))
+                part = ToolPart(tool, (field, *each.keys, "required"), rests_on=declaring)
+                yield Violation([part], "nowhere" if nowhere else "not-beside", broken, values)
+
+
+def _target_keys(reference: str) -> Keys:
+    """Return the keys that a local reference, such as `#/$defs/Order`, leads along."""
+    if not reference.startswith("#/"):
+        return ()
+    return tuple(unquote(key).replace("~1", "/").replace("~0", "~") for key in reference.split("/")[1:])
 
 
 def _declared_names(root: Schema, construct: Construct) -> set[str] | None:
@@ -98,13 +108,21 @@ def _is_combined(root: Schema, definition: Keys) -> bool:
     return any((found := definitions.resolve_reference(root, each)) and found[0] == definition for each in references)
 
 
-@check()
+@check(placeholders=("names", "tokens"))
 def unused_definitions(context: Context, options: Options) -> Iterator[Hit]:
     # Conversion from OpenAPI keeps only the definitions that it needs.
-    written = [tool for tool in context.tools if tool.format != "openapi"]
+    written = [tool for tool in context.tools if tool.format != "openapi" and not _may_hide_references(tool)]
     defining = [tool for tool in written if not tool.input_schema.keys().isdisjoint(DEFINITIONS)]
     unused = {tool: found for tool in defining if (found := definitions.unused_definitions(tool.input_schema))}
     texts = (compact_json({keys[1]: value for keys, value in found.items()}) for found in unused.values())
     for (tool, found), tokens in zip(unused.items(), context.tokenizer.count_each(texts), strict=True):
-        place = Place(tool, ("inputSchema", *next(iter(found))), identity="definitions")
-        yield Hit([place], values={"names": quoted(str(keys[1]) for keys in found), "tokens": tokens})
+        part = ToolPart(
+            tool, ("inputSchema", *next(iter(found))), identity="definitions", size=Size(len(found), "definitions")
+        )
+        yield Hit([part], values={"names": quoted(str(keys[1]) for keys in found), "tokens": tokens})
+
+
+def _may_hide_references(tool: Tool) -> bool:
+    """Whether an unknown part of the input schema could hold a `$ref`."""
+    in_schema = (keys for keys in tool.unknown if keys[:1] == ("inputSchema",))
+    return any(keys[-1] not in ("description", "required") or keys[-2:-1] == ("properties",) for keys in in_schema)

@@ -1,14 +1,56 @@
-"""The checks that a rule may name: each `@check` of this package, under its function's name with hyphens."""
+"""The checks that a rule may name. A rule without a `check` key runs the check that has its id."""
 
-from importlib import import_module
-from pathlib import Path
-
+from toolcat.linting.checks import (
+    annotations,
+    budgets,
+    client_names,
+    client_schemas,
+    clients,
+    confusion,
+    conventions,
+    definitions,
+    references,
+    schemas,
+    summaries,
+    trust,
+    wording,
+)
 from toolcat.linting.checks.base import Check
 
 CHECKS: dict[str, Check] = {
-    name.replace("_", "-"): value
-    for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
-    if path.stem != "registry"
-    for name, value in vars(import_module(f"toolcat.linting.checks.{path.stem}")).items()
-    if isinstance(value, Check)
+    "annotation-contradicts-name": annotations.annotation_contradicts_name,
+    "catalog-token-budget": budgets.catalog_token_budget,
+    "confusable-names": confusion.confusable_names,
+    "dangling-ref": references.dangling_ref,
+    "deprecated-tool": conventions.deprecated_tool,
+    "description-over-limit": clients.description_over_limit,
+    "description-repeats-parameters": summaries.description_repeats_parameters,
+    "duplicate-name": definitions.duplicate_name,
+    "generic-name": conventions.generic_name,
+    "hard-to-find": summaries.hard_to_find,
+    "hidden-instructions": trust.hidden_instructions,
+    "inconsistent-name-style": conventions.inconsistent_name_style,
+    "inconsistent-parameter-names": conventions.inconsistent_parameter_names,
+    "invalid-schema": schemas.invalid_schema,
+    "invisible-characters": trust.invisible_characters,
+    "name-collision": client_names.name_collision,
+    "overlapping-tools": confusion.overlapping_tools,
+    "reading-defect": definitions.reading_defect,
+    "repeated-subschemas": budgets.repeated_subschemas,
+    "schema-over-limit": clients.schema_over_limit,
+    "summary-describes-parameters": summaries.summary_describes_parameters,
+    "summary-lacks-when": summaries.summary_lacks_when,
+    "summary-missing": summaries.summary_missing,
+    "summary-says-nothing": summaries.summary_says_nothing,
+    "summary-too-long": summaries.summary_too_long,
+    "too-many-tools": budgets.too_many_tools,
+    "tool-count-over-limit": clients.tool_count_over_limit,
+    "tool-token-budget": budgets.tool_token_budget,
+    "undefined-required": references.undefined_required,
+    "undescribed-parameters": conventions.undescribed_parameters,
+    "unportable-name": client_names.unportable_name,
+    "unportable-parameter-name": client_names.unportable_parameter_name,
+    "unsupported-schema": client_schemas.unsupported_schema,
+    "unused-definitions": references.unused_definitions,
+    "wording": wording.wording,
 }

@@ -14,8 +14,10 @@ from toolcat.english.sentences import sentences
 from toolcat.english.summary import opening_paragraph, summary_line, summary_of
 from toolcat.english.topics import is_placeholder, topics
 from toolcat.english.words import STOP_WORDS, stem, words
-from toolcat.linting.checks.base import Context, Hit, Options, Place, at_summary, check
-from toolcat.model import Tool, Topic
+from toolcat.linting.checks.base import Hit, Options, ToolPart, at_summary, check
+from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
+from toolcat.model import Size, Tool, Topic
 
 _SUBSTANTIAL_SHARE = 0.3
 _LONGEST_QUOTE = 160
@@ -24,6 +26,8 @@ _OCCASION_WORDS = frozenset(
 )
 _VAGUE_VERBS = frozenset(map(stem, ("handle", "manage", "process", "do", "does", "interact", "wrap")))
 _ENOUGH_TO_EXPLAIN = 6
+_MOST_SPACES_IN_AN_ECHO = 10
+"""A longer summary is never only its tool's name again."""
 _COMMON_ACTIONS = frozenset({"get", "list", "search", "create", "update", "delete", "run"})
 
 
@@ -31,10 +35,14 @@ _COMMON_ACTIONS = frozenset({"get", "list", "search", "create", "update", "delet
 def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
     for tool in context.tools:
         if tool not in context.english_summaries and not summary_of(tool):
-            yield Hit([Place(tool, ("description",))])
+            yield Hit([ToolPart(tool, ("description",))])
 
 
-@check(topic=Topic.PARAMETERS_IN_SUMMARY)
+@check(
+    kinds=("default", "undocumented", "passing"),
+    placeholders=("tokens", "clause", "suggestion"),
+    topic=Topic.PARAMETERS_IN_SUMMARY,
+)
 def summary_describes_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = [
         (tool, spans, " … ".join(summary[span.start : span.end] for span in spans))
@@ -43,16 +51,23 @@ def summary_describes_parameters(context: Context, options: Options) -> Iterator
     ]
     uses = Counter(clause for _, _, clause in found)
     # Tools that share a clause get the same advice, so that they print as one finding.
-    sole_record = {clause for tool, _, clause in found if undocumented_mentions(tool, clause)}
+    sole_record = {clause for tool, _, clause in found if _known_only(tool, undocumented_mentions(tool, clause))}
     counts = context.tokenizer.count_each(clause for _, _, clause in found)
     for (tool, spans, clause), tokens in zip(found, counts, strict=True):
         values = {"tokens": tokens, "clause": shorten(clause, _LONGEST_QUOTE), "suggestion": ""}
         if uses[clause] == 1 and (better := _better_summary(tool, spans)):
             values["suggestion"] = f"The summary could read: “{better}”"
         opening = " ".join(clause.split()[:3])
-        kind = "undocumented" if clause in sole_record else "default"
-        kind = kind if _is_substantial(summary_of(tool), spans) else "passing"
-        yield Hit([at_summary(tool, clause)], kind, values, habit=opening)
+        if _is_substantial(summary_of(tool), spans):
+            kind = "undocumented" if clause in sole_record else "default"
+        else:
+            kind = "passing"
+        yield Hit([at_summary(tool, clause)], kind, values, cause=opening)
+
+
+def _known_only(tool: Tool, names: list[str]) -> list[str]:
+    """Return the parameters of which it is known whether the schema describes them."""
+    return [name for name in names if not is_unknown(tool, *PARAMETERS, name, "description")]
 
 
 def _is_substantial(summary: str, spans: list[Span]) -> bool:
@@ -71,7 +86,7 @@ def _better_summary(tool: Tool, spans: list[Span]) -> str:
     return next((text for text in usable if text[0].isalpha() and ":" not in text.split()[0]), "")
 
 
-@check(min_tokens=10)
+@check(kinds=("default", "undocumented"), placeholders=("tokens", "names"), options={"min_tokens": 10})
 def description_repeats_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = []
     for tool in context.tools:
@@ -83,34 +98,35 @@ def description_repeats_parameters(context: Context, options: Options) -> Iterat
             # A section that names none of the parameters is about something else.
             sections = [section for section in sections if any(entry.name in documented for entry in section.entries)]
         names = dict.fromkeys(entry.name for section in sections for entry in section.entries)
-        missing = [name for name in names if not documented.get(name, bool(documented))]
-        if sections:
+        # A name that the schema lacks is taken for prose, unless the schema has no parameters at all.
+        missing = _known_only(tool, [name for name in names if not documented.get(name, bool(documented))])
+        if sections and (missing or len(_known_only(tool, list(names))) == len(names)):
             found.append((tool, "\n".join(tool.description[part.start : part.end] for part in sections), missing))
     counts = context.tokenizer.count_each(text for _, text, _ in found)
     for (tool, text, missing), tokens in zip(found, counts, strict=True):
         if tokens >= options["min_tokens"]:
-            place = Place(tool, ("description",), shorten(collapse(text), _LONGEST_QUOTE))
-            yield Hit([place], "undocumented" if missing else "default", {"tokens": tokens, "names": quoted(missing)})
+            part = ToolPart(tool, ("description",), shorten(collapse(text), _LONGEST_QUOTE))
+            yield Hit([part], "undocumented" if missing else "default", {"tokens": tokens, "names": quoted(missing)})
 
 
 def _emptiness(tool: Tool, summary: str, lexicon: Lexicon) -> str:
     """The way in which a summary says nothing; empty where it says something."""
     if is_placeholder(summary):
         return "placeholder"
-    if summary.count(" ") > 10:
+    if summary.count(" ") > _MOST_SPACES_IN_AN_ECHO:
         return ""
     unexplained = set(topics(summary, lexicon)).difference(topics(tool.name, lexicon))
     return "" if unexplained and not unexplained.issubset(map(stem, words(tool.name))) else "default"
 
 
-@check()
+@check(kinds=("default", "placeholder"), placeholders=("summary",))
 def summary_says_nothing(context: Context, options: Options) -> Iterator[Hit]:
     for tool, summary in context.english_summaries.items():
         if kind := _emptiness(tool, summary, context.lexicon):
             yield Hit([at_summary(tool)], kind, {"summary": shorten(summary, _LONGEST_QUOTE)})
 
 
-@check()
+@check(placeholders=("summary",))
 def summary_lacks_when(context: Context, options: Options) -> Iterator[Hit]:
     for tool, summary in context.english_summaries.items():
         if summary.count(" ") > 2 * _ENOUGH_TO_EXPLAIN:
@@ -134,7 +150,7 @@ def _states_action(tool: Tool, said: list[str], lexicon: Lexicon) -> bool:
     return len(said) > 1 and (shaped_like_verb or in_name or has_grammar or any(map(lexicon.verb, said[:4])))
 
 
-@check(max_tokens=40)
+@check(placeholders=("tokens", "limit"), options={"max_tokens": 40})
 def summary_too_long(context: Context, options: Options) -> Iterator[Hit]:
     limit = options["max_tokens"]
     # A token is at least a byte, so shorter lines need no counting.
@@ -142,12 +158,15 @@ def summary_too_long(context: Context, options: Options) -> Iterator[Hit]:
     lines = {tool: line for tool, line in lines.items() if len(line) > limit or not line.isascii()}
     for tool, tokens in zip(lines, context.tokenizer.count_each(lines.values()), strict=True):
         if tokens > limit:
-            yield Hit([at_summary(tool)], values={"tokens": tokens, "limit": str(limit)})
+            part = at_summary(tool)._replace(size=Size(tokens, "tokens"))
+            yield Hit([part], values={"tokens": tokens, "limit": str(limit)})
 
 
-@check(min_words=2)
+@check(placeholders=("words",), options={"min_words": 2})
 def hard_to_find(context: Context, options: Options) -> Iterator[Hit]:
     for tool, summary in context.english_summaries.items():
+        if not (tool.knows("description") and tool.knows(*PARAMETERS)):
+            continue
         terms: dict[str, str] = {}
         for word in _search_words(tool, summary, context.lexicon):
             terms.setdefault(stem(word), word)

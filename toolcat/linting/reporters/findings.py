@@ -7,13 +7,21 @@ from dataclasses import dataclass
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, wrap
 from toolcat.display.wording import listing, plural, shorten
-from toolcat.documents.positions import Positions, find_positions
-from toolcat.linting.baseline import Entry
+from toolcat.documents.positions import Positions, Regions, find_regions
+from toolcat.linting.baseline_file import AcceptedFault
 from toolcat.model import Finding, Json, Location, Member, Severity, SourceText
 
-_MEMBERS_OF_A_HABIT = 3
+_MEMBERS_OF_A_SHARED_FAULT = 3
 _MEMBERS_OF_A_CLUSTER = 12
-_FINDINGS_OF_A_HABIT = 4
+_FINDINGS_OF_ONE_CAUSE = 4
+
+
+class Placement(Positions):
+    """The line and column at which each location starts, and in `regions` its end as well."""
+
+    def __init__(self, regions: Regions) -> None:
+        super().__init__((location, region.start) for location, region in regions.items())
+        self.regions = regions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,11 +33,12 @@ class CheckResult:
     """Files that could not be read, and so were not checked."""
     accepted: int | None = None
     """How many findings the baseline holds back; None without one."""
-    unneeded: Sequence[Entry] = ()
+    unneeded: Sequence[AcceptedFault] = ()
 
-    def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Positions]:
-        """Findings in reading order, with the positions of their members."""
-        positions = find_positions(self.sources, (member.location for each in findings for member in each.members))
+    def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Placement]:
+        """Return findings in reading order, with the positions of their members."""
+        locations = (member.location for finding in findings for member in finding.members)
+        positions = Placement(find_regions(self.sources, locations))
 
         def order(finding: Finding) -> tuple[object, ...]:
             first = finding.members[0].location
@@ -46,14 +55,18 @@ def findings_json(result: CheckResult) -> Json:
         "findings": [finding_json(finding, positions) for finding in findings],
     }
     if result.accepted is not None:
-        document["baseline"] = {"accepted": result.accepted, "unneeded": [each._asdict() for each in result.unneeded]}
+        document["baseline"] = {"accepted": result.accepted, "unneeded": [each.as_json() for each in result.unneeded]}
     return document | {"errors": list(result.errors)} if result.errors else document
 
 
 def finding_json(finding: Finding, positions: Positions) -> Json:
-    def place(location: Location) -> Json:
+    def location_json(location: Location) -> Json:
         line, column = positions[location]
-        return {"path": location.path, "line": line, "column": column, "pointer": location.pointer}
+        fields = {"path": location.path, "line": line, "column": column}
+        if isinstance(positions, Placement):
+            region = positions.regions[location]
+            fields |= {"end_line": region.end_line, "end_column": region.end_column}
+        return fields | {"pointer": location.pointer}
 
     numbers = {location: number for number, location in enumerate(finding.locations)}
 
@@ -71,7 +84,7 @@ def finding_json(finding: Finding, positions: Positions) -> Json:
         "fingerprint": finding.fingerprint,
         "tools": finding.tools,
         **({"pairs": finding.pairs} if finding.pairs else {}),
-        "locations": [place(location) for location in numbers],
+        "locations": [location_json(location) for location in numbers],
         "members": [member_json(member) for member in finding.members],
     }
 
@@ -82,49 +95,54 @@ def shown_findings(findings: Sequence[Finding], show_notes: bool) -> list[Findin
 
 def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = False) -> str:
     findings, positions = result.placed(shown_findings(result.findings, show_notes))
-    habits = Counter(_habit(finding) for finding in findings if finding.habit)
+    sharing_a_cause = Counter(_cause(finding) for finding in findings if finding.habit)
     seen: Counter[object] = Counter()
     blocks = []
     for finding in findings:
-        habit = _habit(finding)
-        seen[habit] += 1
-        if unabridged or habits[habit] <= _FINDINGS_OF_A_HABIT:
+        cause = _cause(finding)
+        seen[cause] += 1
+        if unabridged or sharing_a_cause[cause] <= _FINDINGS_OF_ONE_CAUSE:
             blocks.append(finding_text(finding, positions, unabridged=unabridged))
-        elif seen[habit] == 1:
-            more = f"  and {habits[habit] - 1:,} more like this, which --all lists"
+        elif seen[cause] == 1:
+            more = f"  and {sharing_a_cause[cause] - 1:,} more like this, which --all lists"
             blocks.append(f"{finding_text(finding, positions)}\n{dim(more)}")
     return "\n\n".join([*blocks, tally(result, show_notes)]) + "\n"
 
 
-def _habit(finding: Finding) -> object:
+def _cause(finding: Finding) -> object:
     return finding.rule, finding.severity, finding.habit
 
 
 def finding_text(finding: Finding, positions: Positions, *, unabridged: bool = False) -> str:
-    def place(member: Member) -> str:
-        line, column = positions[member.location]
-        return f"{printable(member.location.path)}:{line}:{column}"
-
-    first, members = finding.members[0], finding.members
+    first = finding.members[0]
     label = in_colour(f"{finding.severity.value}[{finding.rule}]", finding.severity)
-    lines = [f"{bold(place(first))}: {label} {printable(finding.message)}"]
-    if len(members) == 1:
-        lines += [_quote(first.excerpt, "  ")] if first.excerpt not in finding.message else []
-    else:
-        most = _MEMBERS_OF_A_CLUSTER if finding.is_cluster else _MEMBERS_OF_A_HABIT
-        most = len(members) if unabridged or len(members) == most + 1 else most
-        quoted_once = len({member.excerpt for member in members}) == 1
-        lines += [_quote(first.excerpt, "  ")] if quoted_once and first.excerpt not in finding.message else []
-        for member in members[:most]:
+    lines = [f"{bold(_position(first, positions))}: {label} {printable(finding.message)}"]
+    has_one_excerpt = len({member.excerpt for member in finding.members}) == 1
+    if has_one_excerpt and first.excerpt not in finding.message:
+        lines.append(_quote(first.excerpt, "  "))
+    if len(finding.members) > 1:
+        shown = finding.members if unabridged else _abridged_members(finding)
+        for member in shown:
             about = ": ".join(filter(None, (shorten(member.tool, 140), member.detail)))
-            lines.append(f"  {dim(place(member))} {printable(about)}".rstrip())
-            if member.excerpt not in member.detail and not quoted_once:
+            lines.append(f"  {dim(_position(member, positions))} {printable(about)}".rstrip())
+            if not has_one_excerpt and member.excerpt not in member.detail:
                 lines.append(_quote(shorten(member.excerpt, 180), "    "))
-        if len(members) > most:
-            lines.append(dim(f"  and {len(members) - most:,} more, which --all lists"))
+        if hidden := len(finding.members) - len(shown):
+            lines.append(dim(f"  and {hidden:,} more, which --all lists"))
     if finding.help:
         lines.append(wrap(finding.help, "        ", first="  help: ").replace("help:", bold("help:"), 1))
     return "\n".join(lines)
+
+
+def _abridged_members(finding: Finding) -> Sequence[Member]:
+    most = _MEMBERS_OF_A_CLUSTER if finding.is_cluster else _MEMBERS_OF_A_SHARED_FAULT
+    # "And 1 more" would take as much room as that member.
+    return finding.members if len(finding.members) == most + 1 else finding.members[:most]
+
+
+def _position(member: Member, positions: Positions) -> str:
+    line, column = positions[member.location]
+    return f"{printable(member.location.path)}:{line}:{column}"
 
 
 def _quote(text: str, indent: str) -> str:
@@ -136,7 +154,9 @@ def tally(result: CheckResult, show_notes: bool) -> str:
     listed = [Severity.ERROR, Severity.WARNING, *([Severity.NOTE] if show_notes else [])]
     found = listing(in_colour(plural(counts[each], each.value), each) for each in listed if counts[each])
     hidden = 0 if show_notes else counts[Severity.NOTE]
-    text = f"Checked {plural(result.tools, 'tool')}: {found or ('no errors or warnings' if hidden else 'no findings')}."
+    if not found:
+        found = "no errors or warnings" if hidden else "no findings"
+    text = f"Checked {plural(result.tools, 'tool')}: {found}."
     if hidden:
         text += dim(f" {plural(hidden, 'note')} (show with --notes).")
     if result.accepted:

@@ -40,7 +40,8 @@ def rules_markdown(rules: list[Rule]) -> str:
     ]
     for rule in rules:
         blocks += [f"## {rule.id}", rule.title, *filter(None, rule.why.split("\n"))]
-        blocks += [f"**Fix.** {rule.fix}"] if rule.fix else []
+        if rule.fix:
+            blocks.append(f"**Fix.** {rule.fix}")
         blocks += [
             f"{heading}:\n\n```text\n" + "\n".join(lines) + "\n```" for heading, lines in _listings(rule).items()
         ]
@@ -57,7 +58,7 @@ def _listings(rule: Rule) -> dict[str, list[str]]:
 
 
 def _example_lines(example: Json) -> list[str]:
-    """An example is a tool, a list of tools, or a `document`; it may carry `options` or a `target`."""
+    """Return the lines of an example: a tool, a list of tools or a `document`, with any `options` or `target`."""
     if isinstance(example, dict) and example.keys() & {"document", "tools"}:
         given = [f"# with {key} {compact_json(example[key])}" for key in ("options", "target") if key in example]
         return given + (_example_lines(example["tools"]) if "tools" in example else [compact_json(example["document"])])

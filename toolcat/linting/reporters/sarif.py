@@ -8,17 +8,19 @@ from urllib.parse import quote
 from toolcat import __version__
 from toolcat.display.escaping import printable
 from toolcat.display.wording import collapse, shorten
-from toolcat.documents.positions import Positions
+from toolcat.documents.positions import Regions
 from toolcat.linting.reporters.findings import CheckResult
 from toolcat.linting.reporters.services import gravest_first, member_label, repository_paths
 from toolcat.linting.rules import Rule
-from toolcat.model import Finding, Json, Location, compact_json
+from toolcat.model import Finding, Json, Location, Region, compact_json
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 MOST_RESULTS = 5_000
 """GitHub keeps no more of one run."""
 MOST_BYTES = 9_000_000
 """Of results before compression, which keeps the gzipped file under GitHub's 10 MB."""
+_MOST_LINES_MARKED = 20
+"""A longer value, such as a whole list of tools, is marked only on its first line."""
 _MOST_RELATED = 100
 _MOST_DESCRIPTION = 1_024
 _MOST_MESSAGE = 2_000
@@ -29,7 +31,7 @@ def sarif_document(result: CheckResult, rules: Mapping[str, Rule]) -> Json:
     uris = {path: _uri(from_root) for path, from_root in repository_paths(positions).items()}
     results, size = [], 0
     for finding in findings[:MOST_RESULTS]:
-        entry = _result(finding, positions, uris)
+        entry = _result(finding, positions.regions, uris)
         size += len(compact_json(entry).encode())
         if size > MOST_BYTES:
             break
@@ -63,10 +65,9 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(finding: Finding, positions: Positions, uris: Mapping[str, str]) -> Json:
-    def place(location: Location) -> Json:
-        line, column = positions[location]
-        region = {"startLine": line, "startColumn": column}
+def _result(finding: Finding, regions: Regions, uris: Mapping[str, str]) -> Json:
+    def physical_location(location: Location) -> Json:
+        region = _region(regions[location])
         return {"physicalLocation": {"artifactLocation": {"uri": uris[location.path]}, "region": region}}
 
     first, *others = finding.members
@@ -75,7 +76,7 @@ def _result(finding: Finding, positions: Positions, uris: Mapping[str, str]) -> 
         lines.append(f"Here: {_literal(member_label(first))}")
     for number, member in enumerate(others[:_MOST_RELATED], 1):
         label = _literal(member_label(member) or member.location.path or "here")
-        related.append({"id": number, **place(member.location), "message": {"text": label}})
+        related.append({"id": number, **physical_location(member.location), "message": {"text": label}})
         # GitHub shows a related location only where the message links to it.
         links.append(f"[{_literal(shorten(member.tool, 140)) or label}]({number})")
     if links:
@@ -87,11 +88,19 @@ def _result(finding: Finding, positions: Positions, uris: Mapping[str, str]) -> 
         "ruleId": finding.rule,
         "level": finding.severity.value,
         "message": {"text": "\n".join(lines)},
-        "locations": [place(first.location)],
+        "locations": [physical_location(first.location)],
         **({"relatedLocations": related} if related else {}),
-        # GitHub reads only this key.
-        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+        # GitHub's uploader adds `primaryLocationLineHash` itself, and warns of any other value that it finds there.
+        "partialFingerprints": {"toolcatFingerprint/v1": finding.fingerprint},
     }
+
+
+def _region(region: Region) -> Json:
+    start = {"startLine": region.line, "startColumn": region.column}
+    is_empty = (region.end_line, region.end_column) <= region.start
+    if is_empty or region.end_line - region.line >= _MOST_LINES_MARKED:
+        return start
+    return start | {"endLine": region.end_line, "endColumn": region.end_column}
 
 
 def _notification(level: str, text: str) -> Json:
@@ -103,7 +112,7 @@ def _uri(path: str) -> str:
 
 
 def _literal(text: str) -> str:
-    """In a SARIF message, `[text](target)` is a link and `{0}` a placeholder."""
+    """Escape text for a SARIF message, in which `[text](target)` is a link and `{0}` a placeholder."""
     return _without_placeholders(re.sub(r"[\\\[\]]", r"\\\g<0>", printable(shorten(text, _MOST_MESSAGE))))
 
 

@@ -8,17 +8,17 @@ from toolcat.display.wording import shorten
 from toolcat.documents.decoding import STDIN
 from toolcat.documents.files import repository_root
 from toolcat.documents.positions import Positions
-from toolcat.linting.reporters.findings import CheckResult
+from toolcat.linting.reporters.findings import CheckResult, Placement
 from toolcat.model import Finding, Member
 
 
-def gravest_first(result: CheckResult, findings: Sequence[Finding]) -> tuple[list[Finding], Positions]:
+def gravest_first(result: CheckResult, findings: Sequence[Finding]) -> tuple[list[Finding], Placement]:
     in_reading_order, positions = result.placed(findings)
     return sorted(in_reading_order, key=lambda finding: -finding.severity.rank), positions
 
 
 def repository_paths(positions: Positions) -> dict[str, str]:
-    """Each path as a service knows it: from the repository's root, links resolved. One outside stays absolute."""
+    """Return each path as a service knows it: from the repository's root, or absolute if it lies outside."""
     root = repository_root(Path()) or Path.cwd().resolve()
 
     def from_root(path: str) -> str:
@@ -35,7 +35,7 @@ def member_label(member: Member) -> str:
 
 
 def member_lines(finding: Finding, positions: Positions, paths: dict[str, str], most: int) -> list[str]:
-    """Where each member of a finding is, for a service that shows only one place."""
+    """Return where each member of a finding is, for a service that shows only one place."""
     if len(finding.members) == 1:
         return []
     lines = [

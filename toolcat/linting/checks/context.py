@@ -1,0 +1,106 @@
+"""A catalog as checks see it, with the facts that several of them need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from toolcat.confusion.clusters import Cluster, cluster_pairs
+from toolcat.confusion.detection import confusable_pairs
+from toolcat.english.language import is_english
+from toolcat.english.lexicon import Lexicon, english
+from toolcat.english.names import ParsedName, parse_names
+from toolcat.english.summary import summary_of
+from toolcat.lazy import lazy
+from toolcat.linting.patterns import MatchingTime
+from toolcat.model import Catalog, Json, Tool, compact_json
+from toolcat.targets.constructs import Construct, ConstructFinder
+from toolcat.targets.limits import PROTOCOL, limits_for
+from toolcat.tokens.counting import full_text
+from toolcat.tokens.tokenizer import Tokenizer
+
+SCHEMA_FIELDS = ("inputSchema", "outputSchema")
+
+
+@dataclass(eq=False, repr=False)
+class Context:
+    """A catalog, and the facts about it that several checks need."""
+
+    catalog: Catalog
+    tokenizer: Tokenizer
+    targets: tuple[str, ...] = ()
+    """The clients and providers that the owner chose."""
+    synonyms: Sequence[Sequence[str]] = ()
+    matching_time: MatchingTime = field(default_factory=MatchingTime)
+    _finish_counting: Callable[[], list[int]] | None = field(default=None, init=False)
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return self.catalog.tools
+
+    def with_only(self, tools: Iterable[Tool]) -> Context:
+        """Return the context of some of the tools, as if the catalog had no others."""
+        kept = tuple(tools)
+        return self if len(kept) == len(self.tools) else replace(self, catalog=replace(self.catalog, tools=kept))
+
+    @lazy
+    def without_skills(self) -> Context:
+        """The context of the tools that can be called. A skill is only read, so limits on tools do not bear on it."""
+        return self.with_only(tool for tool in self.tools if not tool.is_skill)
+
+    @lazy
+    def lexicon(self) -> Lexicon:
+        return english().with_synonyms(self.synonyms) if self.synonyms else english()
+
+    @lazy
+    def confusions(self) -> list[Cluster]:
+        return list(cluster_pairs(confusable_pairs(self.names, self.lexicon)))
+
+    @lazy
+    def names(self) -> dict[Tool, ParsedName]:
+        return parse_names(self.tools, self.lexicon)
+
+    @lazy
+    def full_texts(self) -> dict[Tool, str]:
+        """What a model sees of each tool, as compact JSON: quick to search before walking a schema."""
+        return {tool: full_text(tool) for tool in self.tools}
+
+    @lazy
+    def schemas(self) -> dict[Tool, Mapping[str, Json]]:
+        """Each input schema, as one object for all the tools that spell it alike, so that it is examined once."""
+        first: dict[str, Mapping[str, Json]] = {}
+        return {tool: first.setdefault(compact_json(tool.input_schema), tool.input_schema) for tool in self.tools}
+
+    def schemas_of(self, tool: Tool) -> dict[str, Mapping[str, Json]]:
+        """Return the tool's schemas that are objects, by field."""
+        found: dict[str, Mapping[str, Json]] = {}
+        if isinstance(tool.definition.get("inputSchema"), dict):
+            found["inputSchema"] = self.schemas[tool]
+        if isinstance(output := tool.definition.get("outputSchema"), dict):
+            found["outputSchema"] = output
+        return found
+
+    @lazy
+    def constructs(self) -> list[tuple[Tool, str, list[Construct]]]:
+        """Each schema that holds any construct of note, with its tool and field. Only inputs reach a provider."""
+        targets = {"inputSchema": self.targets, "outputSchema": (PROTOCOL,)}
+        finders = {field: ConstructFinder(limits_for(chosen)) for field, chosen in targets.items()}
+        return [
+            (tool, field, inside)
+            for tool in self.tools
+            for field, schema in self.schemas_of(tool).items()
+            if (inside := finders[field].find(schema))
+        ]
+
+    @lazy
+    def english_summaries(self) -> dict[Tool, str]:
+        return {tool: summary for tool in self.tools if (summary := summary_of(tool)) and is_english(summary)}
+
+    @lazy
+    def full_tokens(self) -> dict[Tool, int]:
+        finish = self._finish_counting or self.tokenizer.start_counting(self.full_texts.values())
+        return dict(zip(self.tools, finish(), strict=True))
+
+    def start_counting_tokens(self) -> None:
+        """Start the count of `full_tokens`, so that it may run beside other checks."""
+        self._finish_counting = self.tokenizer.start_counting(self.full_texts.values())

@@ -1,0 +1,160 @@
+"""`check` as a function: a workspace and flags in, findings out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from toolcat.display.wording import listing, quoted
+from toolcat.documents.writing import Output, require_writable, write_output
+from toolcat.errors import NothingFoundError, ToolcatError, raise_if_any
+from toolcat.linting.baseline_file import AcceptedFault, Baseline, baseline_text, read_baseline
+from toolcat.linting.baseline_updates import AppliedBaseline, LintRun
+from toolcat.linting.findings import with_repeats_renumbered
+from toolcat.linting.patterns import MatchingTime
+from toolcat.linting.reporters.findings import CheckResult
+from toolcat.linting.rules import Rule, load_rules
+from toolcat.linting.running import chosen_rules, lint
+from toolcat.model import Catalog
+from toolcat.project.catalogs import load_catalogs
+from toolcat.project.settings import Settings
+from toolcat.project.workspace import Workspace
+from toolcat.targets.limits import known_targets
+
+_MOST_ENTRIES_NAMED = 3
+
+
+class CheckFlags(NamedTuple):
+    """What the command line asks for, over and above the configuration."""
+
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    rule_folders: tuple[Path, ...] = ()
+    fail_on: str | None = None
+    baseline: Path | None = None
+    write_baseline: Path | None = None
+
+    def over(self, configured: Settings) -> Settings:
+        """Return the settings with these flags applied. Selecting a rule undoes a configured `ignore`."""
+        still_ignored = [rule_id for rule_id in configured.ignore if rule_id not in self.select]
+        return replace(
+            configured,
+            select=self.select or configured.select,
+            ignore=(*self.ignore, *still_ignored),
+            targets=known_targets(self.targets) or configured.targets,
+            rule_folders=tuple(dict.fromkeys((*configured.rule_folders, *self.rule_folders))),
+            fail_on=self.fail_on or configured.fail_on,
+        )
+
+
+class Checked(NamedTuple):
+    result: CheckResult
+    rules: Mapping[str, Rule]
+    settings: Settings
+    has_catalogs: bool
+    errors: list[ToolcatError]
+    """Why some inputs were not checked. A run with any never passes."""
+
+
+def known_rules(workspace: Workspace, typed_folders: Iterable[Path] = ()) -> dict[str, Rule]:
+    """Return the built-in rules, those of the configured folders, and those of the folders that the user named."""
+    configured = [workspace.configured_input(folder) for folder in workspace.settings().rule_folders]
+    rules = load_rules((*configured, *typed_folders))
+    for rule in rules.values():
+        for notice in rule.notices:
+            workspace.warn(notice)
+    return rules
+
+
+def check_catalogs(workspace: Workspace, flags: CheckFlags) -> Checked:
+    """Lint every catalog, write the baseline if asked to, and return the findings that a baseline does not accept."""
+    settings = flags.over(workspace.settings())
+    rules = known_rules(workspace, flags.rule_folders)
+    loaded = workspace.load()
+    run = _lint_all(workspace, flags, loaded.catalogs, rules)
+    result = CheckResult(
+        tools=sum(len(catalog.tools) for catalog in loaded.catalogs),
+        findings=[finding for findings in run.findings for finding in findings],
+        sources={path: source for catalog in loaded.catalogs for path, source in catalog.sources.items()},
+        errors=[str(error) for error in loaded.errors],
+    )
+    if path := flags.write_baseline:
+        raise_if_any(loaded.errors)
+        result = _apply_baseline(workspace, path, _write_baseline(workspace, path, run, result.sources), run, result)
+    elif path := flags.baseline or (settings.baseline and workspace.configured_input(settings.baseline)):
+        result = _apply_baseline(workspace, path, read_baseline(path), run, result)
+    return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors)
+
+
+def _lint_all(workspace: Workspace, flags: CheckFlags, catalogs: list[Catalog], rules: Mapping[str, Rule]) -> LintRun:
+    rule_ids = {rule.id for rule in chosen_rules(rules, flags.over(workspace.settings()))}
+    matching_time = MatchingTime()
+    found = []
+    for catalog in catalogs:
+        settings = flags.over(workspace.settings(catalog))
+        rule_ids.update(rule.id for rule in chosen_rules(rules, settings))
+        found.append(lint(catalog, settings, workspace.tokenizer(), rules=rules, matching_time=matching_time))
+    renumbered = iter(with_repeats_renumbered([finding for findings in found for finding in findings]))
+    by_catalog = [list(islice(renumbered, len(findings))) for findings in found]
+    is_whole_project = not workspace.paths and not workspace.catalog_name
+    return LintRun(catalogs, by_catalog, rule_ids, workspace.project.root, is_whole_project)
+
+
+def _write_baseline(workspace: Workspace, path: Path, run: LintRun, inputs: Iterable[str]) -> Baseline:
+    require_writable(Output(path), inputs)
+    old = read_baseline(path) if path.is_file() and path.stat().st_size else Baseline()
+    applied = AppliedBaseline(old, run)
+    has_other_catalogs = bool(applied.maybe_unneeded) and _has_other_catalogs(workspace, run)
+    new = applied.rewritten(has_other_catalogs=has_other_catalogs)
+    write_output(Output(path), baseline_text(new))
+    return new
+
+
+def _has_other_catalogs(workspace: Workspace, run: LintRun) -> bool:
+    """Whether the project has tools that the run left out, or may have."""
+    if run.is_whole_project:
+        return False
+    if workspace.catalog_name or workspace.project.catalogs:
+        return True
+    everything = load_catalogs(workspace.project)
+    checked = {home for catalog in run.catalogs for home in catalog.homes}
+    has_unread_files = any(not isinstance(error, NothingFoundError) for error in everything.errors)
+    return has_unread_files or any(not checked.issuperset(catalog.homes) for catalog in everything.catalogs)
+
+
+def _apply_baseline(
+    workspace: Workspace, path: Path, baseline: Baseline, run: LintRun, result: CheckResult
+) -> CheckResult:
+    applied = AppliedBaseline(baseline, run)
+    sifted = applied.sifted
+    unneeded = [] if result.errors else _unneeded(workspace, path, applied)
+    if sifted.outgrown:
+        workspace.warn(f"{path}: past the size that it accepts: {_described(sifted.outgrown)}")
+    if sifted.sizeless:
+        advice = f"rewrite it with `toolcat check --write-baseline {path}`"
+        workspace.warn(f"{path}: records no size for {_described(sifted.sizeless)}, so it accepts any growth; {advice}")
+    return replace(result, findings=sifted.new, accepted=sifted.accepted, unneeded=unneeded)
+
+
+def _unneeded(workspace: Workspace, path: Path, applied: AppliedBaseline) -> list[AcceptedFault]:
+    """Return the entries that are no longer needed, and tell the user of them."""
+    is_partial = workspace.catalog_name or (workspace.paths and workspace.project.catalogs)
+    uncertain = [] if is_partial else applied.maybe_unneeded
+    unneeded = applied.unneeded + uncertain
+    if unneeded:
+        count = "1 entry is" if len(unneeded) == 1 else f"{len(unneeded):,} entries are"
+        condition = "if these files are the whole catalog, " if uncertain and workspace.paths else ""
+        workspace.warn(
+            f"{path}: {count} no longer needed ({_described(unneeded)}); {condition}--write-baseline drops them"
+        )
+    return unneeded
+
+
+def _described(entries: Iterable[AcceptedFault]) -> str:
+    def describe(entry: AcceptedFault) -> str:
+        size = f" at {entry.size.amount:,} {entry.size.unit}" if entry.size else ""
+        return f"{entry.rule} for {quoted(entry.tools, 2) or 'the catalog'}{size}"
+
+    return listing(map(describe, entries), _MOST_ENTRIES_NAMED)
