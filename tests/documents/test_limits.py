@@ -88,35 +88,43 @@ def test_tool_count_over_many_files(toolcat, monkeypatch):
 
 
 LONG = "word " * 20_000
+# Makes a document so long that only the fixed limits bind it.
+PADDING = {"x-padding": LONG * 25}
 
 
 @pytest.mark.parametrize("leaf", [{"description": LONG}, {"enum": [LONG]}, {"properties": {LONG: {}}}, {"not": LONG}])
 def test_references_that_multiply_a_long_string(leaf):
-    assert_refused(write("t.json", api(doubling(12, leaf))), "more than 20,000,000 characters")
+    assert_refused(write("t.json", api(doubling(12, leaf)) | PADDING), "more than 20,000,000 characters")
 
 
 def test_operations_that_share_a_long_string():
-    assert_refused(write("t.json", api([{"description": LONG}], 3000)), "more than 200,000,000 characters")
+    assert_refused(write("t.json", api([{"description": LONG}], 3000) | PADDING), "more than 200,000,000 characters")
     paths = {f"/p{number}": {"$ref": "#/item"} for number in range(3000)}
     shared = {"openapi": "3.1.0", "paths": paths, "item": {"get": {"description": LONG}}}
-    assert_refused(write("t.json", shared), "more than 200,000,000 characters")
+    assert_refused(write("t.json", shared | PADDING), "more than 200,000,000 characters")
 
 
 def test_shared_parts_of_a_body_are_visited_once():
     body = {"content": {"application/json": {"schema": {"$ref": "#/s/0", "nullable": True}}}}
     document = api(doubling(17, {"properties": {"id": {"readOnly": True}}}))
     document["paths"] = {f"/p{number}": {"post": {"requestBody": body}} for number in range(100)}
-    assert_refused(write("t.json", document), "more than 200,000,000 characters")
+    assert_refused(write("t.json", document | PADDING), "more than 200,000,000 characters")
 
 
 def test_small_files_that_expand_together():
     for number in range(30):
-        write(f"apis/{number}.json", api(doubling(14, {"description": "a" * 1000})))
+        write(f"apis/{number}.json", api(doubling(14, {"description": "a" * 1000})) | {"x-padding": LONG * 2})
         aliases = "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(14))
         Path("lists").mkdir(exist_ok=True)
-        Path(f"lists/{number}.yaml").write_text(f"name: a\ninputSchema:\n  a0: &a0 {'a' * 1000}\n{aliases}")
+        Path(f"lists/{number}.yaml").write_text(f"name: a\ninputSchema:\n  a0: &a0 {'a' * 1000}\n{aliases}#{LONG * 4}")
     for folder in ("apis", "lists"):
         assert_refused(folder, "aliases and references expand to more than 200,000,000 characters")
+
+
+def test_aliases_expand_only_in_proportion_to_their_file():
+    aliases = "".join(f"  a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(18))
+    Path("t.yaml").write_text(f"name: a\ninputSchema:\n  a0: &a0 text\n{aliases}")
+    assert_refused("t.yaml", "aliases expand to more than 1,000,000 characters")
 
 
 def test_a_million_spaces_are_counted():

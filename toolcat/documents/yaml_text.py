@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import yaml
 
 from toolcat.documents.decoding import position_at
+from toolcat.documents.expansion import allowed_expansion
 from toolcat.documents.limits import MAX_ALIAS_CHARACTERS, MAX_DEPTH, TOO_DEEP, past
 from toolcat.documents.slips import ODD_SPACES, explained, odd_space
 from toolcat.errors import InputError, SyntaxFaultError
@@ -95,6 +96,7 @@ class _Builder:
         self._path = path
         self._anchors: dict[str, tuple[Json, int, int]] = {}
         self._expanded = 0
+        self._most_expanded = min(MAX_ALIAS_CHARACTERS, allowed_expansion(len(text)))
         self._offset = 0
         self._deepest = 0
 
@@ -166,8 +168,8 @@ class _Builder:
         value, size, height = self._anchors[event.anchor]
         self._reach(depth + height, event)
         self._expanded += size
-        if self._expanded > MAX_ALIAS_CHARACTERS:
-            raise self._error(event, f"aliases expand to {past(MAX_ALIAS_CHARACTERS, 'characters')}")
+        if self._expanded > self._most_expanded:
+            raise self._error(event, f"aliases expand to {past(self._most_expanded, 'characters')}")
         return value
 
     def _reach(self, depth: int, event: Any) -> None:
