@@ -14,7 +14,7 @@ from toolcat.linting.running import lint
 from toolcat.linting.settings import LintSettings
 from toolcat.model import Catalog, Finding, Tool, compact_json
 from toolcat.runtime.conversation import SEARCH_DEFINITION
-from toolcat.tokens.counting import TokenCounts, count_tokens
+from toolcat.tokens.counting import TokenCounts, counts_of
 from toolcat.tokens.tokenizer import Tokenizer
 from toolcat.usage.tiers import Usage
 
@@ -53,7 +53,7 @@ def audit_catalog(
     misses: MissRates | None = None,
 ) -> Audit:
     """Count, lint and index a catalog, and estimate each way to load it."""
-    counts = count_tokens(catalog.tools, tokenizer)
+    counts = counts_of(catalog, tokenizer)
     misses = misses or MissRates()
     hot = arrangement.pinned.union(usage.always if usage else ())
     arrangement = replace(arrangement, pinned=hot)

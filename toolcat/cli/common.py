@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,10 +44,9 @@ def catalog_arguments(command: Callable[..., None]) -> Callable[..., None]:
     def with_workspace(
         paths: tuple[str, ...], catalog_name: str | None, config_file: Path | None, isolated: bool, **options: Any
     ) -> None:
+        warn_once = cache(report_warning)
         project = find_project(config_file, isolated)
-        command(
-            workspace=Workspace(project, report_warning, expand_wildcards(paths), catalog_name, config_file), **options
-        )
+        command(workspace=Workspace(project, warn_once, expand_wildcards(paths), catalog_name, config_file), **options)
 
     return with_workspace
 

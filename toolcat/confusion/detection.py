@@ -11,8 +11,9 @@ from toolcat.confusion.same_names import edition_pairs, same_name_pairs
 from toolcat.confusion.spelling import misspelt_pairs
 from toolcat.confusion.umbrellas import umbrella_pairs
 from toolcat.english.lexicon import Lexicon
-from toolcat.english.names import ParsedName
-from toolcat.model import Tool
+from toolcat.english.names import ParsedName, names_of
+from toolcat.lazy import once_per_catalog
+from toolcat.model import Catalog, Tool
 
 # Where two detectors find a pair, the earlier explains it, unless only the later is sure.
 _DETECTORS = (
@@ -40,6 +41,12 @@ def candidate_pairs(profiles: Sequence[Profile]) -> list[Pair]:
         if pair.sure and not earlier.sure:
             found[pair.key] = pair
     return list(found.values())
+
+
+@once_per_catalog
+def pairs_of(catalog: Catalog, lexicon: Lexicon) -> Sequence[Pair]:
+    """Return a catalog's confusable pairs, which both the findings and the index's lines need."""
+    return confusable_pairs(names_of(catalog, lexicon), lexicon)
 
 
 def confusable_pairs(names: Mapping[Tool, ParsedName], lexicon: Lexicon, model: Model | None = None) -> list[Pair]:

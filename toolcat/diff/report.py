@@ -10,7 +10,7 @@ from toolcat.display import markdown
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, table, wrap
 from toolcat.display.wording import listing, plural, shorten
-from toolcat.documents.positions import Positions
+from toolcat.documents.positions import Regions
 from toolcat.linting.reporters.findings import CheckResult, finding_json, finding_text, shown_findings
 from toolcat.linting.reporters.services import gravest_first
 from toolcat.model import Finding, Json, Severity, SourceText
@@ -63,8 +63,8 @@ def _sizes_json(old: Size, new: Size, keys: Sequence[str]) -> Json:
 
 
 def _findings_json(findings: Sequence[Finding], sources: Mapping[str, SourceText]) -> Json:
-    placed, positions = _placed(findings, sources, show_notes=True)
-    return [finding_json(finding, positions) for finding in placed]
+    placed, regions = _placed(findings, sources, show_notes=True)
+    return [finding_json(finding, regions) for finding in placed]
 
 
 def _overrun_json(overrun: Overrun) -> Json:
@@ -100,9 +100,9 @@ def diff_text(comparison: Comparison, overruns: Sequence[Overrun], *, show_notes
             for tool, each in breaking
         ]
         blocks.append("\n".join([bold("Breaking changes"), *lines]))
-    new, positions = _placed(comparison.new_findings, comparison.new_sources, show_notes)
+    new, regions = _placed(comparison.new_findings, comparison.new_sources, show_notes)
     if new:
-        blocks += [bold("New findings"), *(finding_text(finding, positions) for finding in new)]
+        blocks += [bold("New findings"), *(finding_text(finding, regions) for finding in new)]
     fixed, _ = _placed(comparison.fixed_findings, comparison.old_sources, show_notes)
     if fixed:
         lines = [f"  {dim(f'{each.severity}[{each.rule}]')} {printable(each.message)}" for each in fixed]
@@ -131,8 +131,8 @@ def diff_markdown(comparison: Comparison, overruns: Sequence[Overrun], *, show_n
     headers = ["Tool", "Change", "Full", "Summary", "What changed"]
     blocks += _section("Tools", headers, tools, "llrrl", len(comparison.tools))
     blocks += _instructions_section(comparison)
-    new, positions = _placed(comparison.new_findings, comparison.new_sources, show_notes)
-    rows = [[*_finding_cells(each), _where(each, positions)] for each in new[:_MOST_ROWS]]
+    new, regions = _placed(comparison.new_findings, comparison.new_sources, show_notes)
+    rows = [[*_finding_cells(each), _where(each, regions)] for each in new[:_MOST_ROWS]]
     blocks += _section("New findings", ["Severity", "Rule", "Finding", "Where"], rows, "llll", len(new))
     fixed, _ = _placed(comparison.fixed_findings, comparison.old_sources, show_notes)
     rows = [_finding_cells(each) for each in fixed[:_MOST_ROWS]]
@@ -173,14 +173,14 @@ def _finding_cells(finding: Finding) -> list[str]:
     return [finding.severity.value, markdown.code(finding.rule), markdown.prose(shorten(finding.message, 300))]
 
 
-def _where(finding: Finding, positions: Positions) -> str:
-    places = dict.fromkeys(f"{shorten(at.path, 200)}:{positions[at][0]}" for at in finding.locations)
+def _where(finding: Finding, regions: Regions) -> str:
+    places = dict.fromkeys(f"{shorten(at.path, 200)}:{regions[at].line}" for at in finding.locations)
     return listing(map(markdown.code, places), most=3)
 
 
 def _placed(
     findings: Sequence[Finding], sources: Mapping[str, SourceText], show_notes: bool
-) -> tuple[list[Finding], Positions]:
+) -> tuple[list[Finding], Regions]:
     """Return the findings to show, gravest first, with their lines and columns."""
     shown = shown_findings(findings, show_notes)
     return gravest_first(CheckResult(0, shown, sources), shown)

@@ -9,8 +9,6 @@ MAX_ALIAS_CHARACTERS = 50_000_000
 """What the aliases of one YAML file may add to it."""
 MAX_SCHEMA_CHARACTERS = 20_000_000
 """One schema, once its `$ref`s are expanded."""
-MAX_EXPANSION_FACTOR = 100
-"""How many times its own length references may make a document. Kubernetes' API grows sevenfold."""
 ALWAYS_ALLOWED_EXPANSION = 1_000_000
 """The characters that a document may expand to, however short it is."""
 MAX_EXPANDED_CHARACTERS = 200_000_000

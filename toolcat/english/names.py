@@ -3,12 +3,13 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from toolcat.english.lexicon import Lexicon, english
 from toolcat.english.words import singular, words
-from toolcat.model import Tool, tools_by_server
+from toolcat.lazy import once_per_catalog
+from toolcat.model import Catalog, Tool, tools_by_server
 
 _ARTICLES = frozenset({"a", "an", "the", "one", "single"})
 _CONJUNCTIONS = frozenset({"and", "or"})
@@ -199,3 +200,9 @@ def _service_length(parts: tuple[str, ...], services: set[tuple[str, ...]]) -> i
         if len(parts) > length and parts[:length] in services:
             return length
     return 0
+
+
+@once_per_catalog
+def names_of(catalog: Catalog, lexicon: Lexicon) -> Mapping[Tool, ParsedName]:
+    """Return the parsed name of each of a catalog's tools."""
+    return parse_names(catalog.tools, lexicon)

@@ -7,10 +7,9 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from toolcat.confusion.detection import confusable_pairs
+from toolcat.confusion.detection import pairs_of
 from toolcat.english.language import is_english
 from toolcat.english.lexicon import english
-from toolcat.english.names import parse_names
 from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.prose import Sentence, plain, prose_sentences
 from toolcat.english.topics import is_placeholder, topics
@@ -83,7 +82,7 @@ def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dic
     usable = {tool: _usable(tool, sentences, boilerplate) for tool, sentences in prose.items()}
     pieces = {tool: _own_pieces(tool, sentences, shared_topics) for tool, sentences in usable.items()}
     said = {tool: {*topics(tool.name), *topics(joined(pieces[tool]))} for tool in pieces}
-    for tool, siblings in _siblings(list(prose)).items():
+    for tool, siblings in _siblings(catalog).items():
         if contrast := _contrast(tool, siblings, usable, said):
             pieces[tool] = _with_contrast(pieces[tool], contrast, is_lead=contrast == usable[tool][0].text)
     return pieces
@@ -165,10 +164,12 @@ def _adds_to(known: set[str], text: str, least: int = 1) -> bool:
     return len(set(topics(text)) - known) >= least
 
 
-def _siblings(tools: list[Tool]) -> dict[Tool, list[Tool]]:
+def _siblings(catalog: Catalog) -> dict[Tool, list[Tool]]:
     """Return the tools that each tool could be confused with."""
     siblings = defaultdict(list)
-    for pair in confusable_pairs(parse_names(tools), english()):
+    distinct = tuple(catalog.distinct_tools)
+    listed = catalog if len(distinct) == len(catalog.tools) else Catalog(distinct)
+    for pair in pairs_of(listed, english()):
         siblings[pair.first.tool].append(pair.second.tool)
         siblings[pair.second.tool].append(pair.first.tool)
     return siblings

@@ -6,11 +6,12 @@ from toolcat.documents.json_text import parse_json
 from toolcat.documents.writing import FileKind
 from toolcat.errors import InputError
 from toolcat.model import Json, as_object
+from toolcat.readers.mcpb import VERSION_KEYS
 
 _LISTING_KEYS = frozenset({"format_version", "server", "serverInfo", "instructions", "tools", "nextCursor", "_meta"})
 _SCHEMA_KEYS = frozenset({"inputSchema", "input_schema", "parameters"})
 # A bundle's manifest and a request to a model list tools too, but hold more that would be lost.
-_KEYS_OF_OTHER_FILES = frozenset({"manifest_version", "dxt_version", "mcpb_version", "model", "messages"})
+_KEYS_OF_OTHER_FILES = VERSION_KEYS | {"model", "messages"}
 # How a snapshot opens, alone or as the first of a map.
 _SNAPSHOT_OPENING = re.compile(r'\{\s*(?:"[^"\n]*": \{\s*)?"format_version": \d+,\s*"(?:server|serverInfo)":')
 

@@ -16,7 +16,7 @@ from toolcat.live.session import Listing, Session
 from toolcat.live.sizes import require_readable
 from toolcat.live.transport import Deadline, ServerError, ServerExitedError, Transport
 from toolcat.model import Json, compact_json
-from toolcat.readers.recognition import LISTING_VERSION
+from toolcat.readers.mcp import LISTING_VERSION
 
 DEFAULT_TIMEOUT = 60.0
 

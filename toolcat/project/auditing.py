@@ -1,15 +1,14 @@
 """Audits a workspace's catalog, with its settings, its groups and any log or queries."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from toolcat.audit.actions import Action, Invocation, plan_actions
 from toolcat.audit.measuring import Audit, MissRates, audit_catalog
+from toolcat.documents.files import relative_path
 from toolcat.model import Catalog, Json
-from toolcat.project.arranging import arrangement_of
+from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.searching import DEFAULT_MODEL, Progress, miss_rate, no_progress
 from toolcat.project.workspace import Workspace, only_catalog, together
 from toolcat.search.queries import read_queries
@@ -35,6 +34,7 @@ def audit_workspace(
 ) -> AuditResult:
     """Measure the catalog and plan what to do first. `assumed` overrides fields of the configured assumptions."""
     workspace, catalog = _audited_catalog(workspace)
+    warn_of_repeated_names(workspace, catalog)
     settings, tokenizer = workspace.settings(catalog), workspace.tokenizer(encoding)
     assumptions = settings.assumptions._replace(**(assumed or {}))
     usage = read_usage(usage_path, catalog) if usage_path else None
@@ -59,7 +59,7 @@ def _audited_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:
     if len(catalogs) == 1 or workspace.project.catalogs:
         return workspace, only_catalog(catalogs)
     catalog = together(catalogs)
-    paths = tuple(Path(os.path.relpath(home)).as_posix() for home in catalog.homes)
+    paths = tuple(relative_path(path).as_posix() for path in catalog.homes)
     return replace(workspace, paths=paths), catalog
 
 

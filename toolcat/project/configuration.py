@@ -15,6 +15,7 @@ from toolcat.documents.files import relative_path, repository_root
 from toolcat.errors import InputError
 from toolcat.index.settings import IndexSettings
 from toolcat.lazy import lazy
+from toolcat.linting.rules import budget_options
 from toolcat.linting.settings import Exemption
 from toolcat.model import Json
 from toolcat.project.settings import Settings
@@ -23,11 +24,6 @@ if TYPE_CHECKING:
     from toolcat.live.endpoint import Endpoint
 
 FILE_NAME = "toolcat.toml"
-_BUDGET_OPTIONS = {
-    "tool-tokens": ("tool-token-budget", "max_tokens"),
-    "catalog-tokens": ("catalog-token-budget", "max_tokens"),
-    "tools": ("too-many-tools", "max_tools"),
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,9 +85,8 @@ class Project:
                 if "severity" in table:
                     severities[rule] = table.pop("severity")
                 options.setdefault(rule, {}).update((key.replace("-", "_"), value) for key, value in table.items())
-            for key, (rule, option) in _BUDGET_OPTIONS.items():
-                if key in level.get("budgets", {}):
-                    options.setdefault(rule, {})[option] = budgets[key]
+            for rule, limits in budget_options(level.get("budgets", {})).items():
+                options.setdefault(rule, {}).update(limits)
         exemptions = (*top.get("exemptions", ()), *own.get("exemptions", ()))
         defaults = Settings()
         return Settings(

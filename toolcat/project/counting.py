@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from toolcat.project.workspace import Workspace, together
 from toolcat.tokens.billing import Estimate, estimate, model_of
-from toolcat.tokens.counting import TokenCounts, count_tokens
+from toolcat.tokens.counting import TokenCounts, counts_of
 
 
 class Counted(NamedTuple):
@@ -20,4 +20,4 @@ def count_catalogs(workspace: Workspace, encoding: str | None, providers: Sequen
     models = dict.fromkeys(map(model_of, providers))
     catalog, tokenizer = together(workspace.load_whole()), workspace.tokenizer(encoding)
     estimates = [estimate(catalog.tools, model, tokenizer) for model in models]
-    return Counted(count_tokens(catalog.tools, tokenizer), estimates, catalog.partial)
+    return Counted(counts_of(catalog, tokenizer), estimates, catalog.partial)

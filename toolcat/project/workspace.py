@@ -51,6 +51,8 @@ class Workspace:
         """Return the catalogs that could be read, and the errors of the files that could not."""
         if self.project.file and not self.config_file:
             self.configured_input(self.project.file)
+        for folder in self.settings().rule_folders:
+            self.configured_input(folder)
         loaded = load_catalogs(self.project, self.paths, self.catalog_name)
         for notice in dict.fromkeys(loaded.notices):
             self.warn(notice)

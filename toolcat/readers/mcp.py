@@ -7,7 +7,7 @@ from toolcat.documents.parsing import Node
 from toolcat.errors import too_new
 from toolcat.model import Defect, DefectKind, Json, Key, Location, Origin, Server, Tool, compact_json, type_name
 from toolcat.readers.providers import (
-    Entry,
+    ListedTool,
     entries_of,
     is_built_in,
     is_provider_entry,
@@ -231,7 +231,7 @@ class _Reader:
         for entry in entries_of(node) if is_function else [_mcp_entry(node)]:
             self.add(entry, server)
 
-    def add(self, entry: Entry, server: Server) -> None:
+    def add(self, entry: ListedTool, server: Server) -> None:
         defects, definition, location = self._reading.defects, entry.value, entry.origin.location
         if not isinstance(definition, dict):
             defects.append(Defect(DefectKind.MALFORMED, f"a tool is {type_name(definition)}, not an object", location))
@@ -257,13 +257,15 @@ class _Reader:
         self._reading.tools.append(tool)
 
 
-def _mcp_entry(node: Node) -> Entry:
+def _mcp_entry(node: Node) -> ListedTool:
     """Return a tool in MCP's shape or Anthropic's, which is MCP's in snake_case without MCP's own fields."""
     if not isinstance(node.value, dict):
-        return Entry(node.value, Origin(node.location), "mcp")
+        return ListedTool(node.value, Origin(node.location), "mcp")
     definition, moved = _respell(node)
     format_name = "anthropic" if moved and _MCP_ONLY_KEYS.isdisjoint(node.value) else "mcp"
-    return Entry(definition, Origin(node.location, moved), format_name, isinstance(definition.get("inputSchema"), dict))
+    return ListedTool(
+        definition, Origin(node.location, moved), format_name, isinstance(definition.get("inputSchema"), dict)
+    )
 
 
 def _respell(node: Node) -> tuple[dict[str, Json], dict[Key, Origin] | None]:

@@ -6,14 +6,14 @@ from toolcat.readers.mcp import read_listed_tools
 from toolcat.readers.reading import Reading
 from toolcat.readers.registry import Format, register_format
 
-_VERSION_KEYS = frozenset({"manifest_version", "mcpb_version", "dxt_version"})
+VERSION_KEYS = frozenset({"manifest_version", "mcpb_version", "dxt_version"})
 
 
 def _is_manifest(value: Json) -> bool:
     """Whether it is a bundle's. A browser extension's manifest also has a `manifest_version`, but as a number."""
-    if not isinstance(value, dict) or not value.keys() & _VERSION_KEYS:
+    if not isinstance(value, dict) or not value.keys() & VERSION_KEYS:
         return False
-    versioned = any(isinstance(value.get(key), str) for key in _VERSION_KEYS)
+    versioned = any(isinstance(value.get(key), str) for key in VERSION_KEYS)
     return isinstance(value.get("server"), dict) or (versioned and "tools" in value)
 
 

@@ -34,10 +34,6 @@ class ListedTool(NamedTuple):
     namespace_description: str = ""
 
 
-Entry = ListedTool
-"""The name under which readers/mcp.py imports it."""
-
-
 def is_provider_entry(value: Json) -> bool:
     """Whether this is a function, or a holder of functions, in a shape other than MCP's."""
     if not isinstance(value, dict) or "inputSchema" in value or "input_schema" in value:

@@ -4,8 +4,6 @@ from collections import defaultdict
 
 from toolcat.documents.access import Boundary
 from toolcat.documents.parsing import Node, SourceFile
-from toolcat.readers.mcp import LISTING_VERSION as LISTING_VERSION
-from toolcat.readers.mcp import SLIM_GENERATOR as SLIM_GENERATOR
 from toolcat.readers.other_files import why_no_catalog
 from toolcat.readers.reading import Reading
 from toolcat.readers.registry import Format, formats

@@ -1,12 +1,13 @@
 """What each tool costs, as a summary and in full."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolcat.english.summary import summary_line
-from toolcat.model import Tool, compact_json
+from toolcat.lazy import once_per_catalog
+from toolcat.model import Catalog, Tool, compact_json
 from toolcat.tokens.tokenizer import Tokenizer
 
 
@@ -52,9 +53,25 @@ def full_tokens(tools: Iterable[Tool], tokenizer: Tokenizer) -> list[int]:
     return tokenizer.count_each(map(full_text, tools))
 
 
+@once_per_catalog
+def full_texts_of(catalog: Catalog) -> Mapping[Tool, str]:
+    return {tool: full_text(tool) for tool in catalog.tools}
+
+
+@once_per_catalog
+def counts_of(catalog: Catalog, tokenizer: Tokenizer) -> TokenCounts:
+    """Return the counts of a catalog's tools."""
+    return _count(catalog.tools, full_texts_of(catalog).values(), tokenizer)
+
+
 def count_tokens(tools: Sequence[Tool], tokenizer: Tokenizer) -> TokenCounts:
+    """Return the counts of any tools, such as those of two versions of a catalog."""
+    return _count(tools, map(full_text, tools), tokenizer)
+
+
+def _count(tools: Sequence[Tool], full_texts: Iterable[str], tokenizer: Tokenizer) -> TokenCounts:
     instructions = {tool.server.name: tool.server.instructions for tool in tools if tool.server.instructions}
-    counts = tokenizer.count_each([*map(summary_line, tools), *map(full_text, tools), *instructions.values()])
+    counts = tokenizer.count_each([*map(summary_line, tools), *full_texts, *instructions.values()])
     summaries_end, definitions_end = len(tools), 2 * len(tools)
     costs = map(ToolCost, tools, counts[:summaries_end], counts[summaries_end:definitions_end])
     return TokenCounts(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from toolcat.english.words import CJK, STOP_WORDS, singular
 
-# Identifiers split at case changes, as in `english.words`, but with positions.
+# Identifiers split at case changes, as in `english.words`, but with regions.
 _WORD = re.compile(rf"[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![a-z])|[{CJK}]|[A-Z]?[^\W_A-Z{CJK}]+")
 
 

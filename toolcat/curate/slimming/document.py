@@ -6,8 +6,7 @@ from typing import NamedTuple
 from toolcat.display.wording import plural, quoted
 from toolcat.documents.parsing import parse_text
 from toolcat.model import Catalog, DefectKind, Json, Location, Tool
-from toolcat.readers.mcp import CURSOR_KEYS
-from toolcat.readers.recognition import LISTING_VERSION, SLIM_GENERATOR
+from toolcat.readers.mcp import CURSOR_KEYS, LISTING_VERSION, SLIM_GENERATOR
 
 
 class Listing(NamedTuple):

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from toolcat.confusion.clusters import Cluster, cluster_pairs
-from toolcat.confusion.detection import confusable_pairs
+from toolcat.confusion.detection import pairs_of
 from toolcat.english.language import is_english
 from toolcat.english.lexicon import Lexicon, english
-from toolcat.english.names import ParsedName, parse_names
+from toolcat.english.names import ParsedName, names_of
 from toolcat.english.summary import summary_of
 from toolcat.lazy import lazy
 from toolcat.linting.patterns import MatchingTime
 from toolcat.model import Catalog, Json, Tool, compact_json
 from toolcat.targets.constructs import Construct, ConstructFinder
 from toolcat.targets.limits import PROTOCOL, limits_for
-from toolcat.tokens.counting import full_text
+from toolcat.tokens.counting import full_texts_of
 from toolcat.tokens.tokenizer import Tokenizer
 
 SCHEMA_FIELDS = ("inputSchema", "outputSchema")
@@ -54,16 +54,16 @@ class Context:
 
     @lazy
     def confusions(self) -> list[Cluster]:
-        return list(cluster_pairs(confusable_pairs(self.names, self.lexicon)))
+        return list(cluster_pairs(pairs_of(self.catalog, self.lexicon)))
 
     @lazy
-    def names(self) -> dict[Tool, ParsedName]:
-        return parse_names(self.tools, self.lexicon)
+    def names(self) -> Mapping[Tool, ParsedName]:
+        return names_of(self.catalog, self.lexicon)
 
     @lazy
-    def full_texts(self) -> dict[Tool, str]:
+    def full_texts(self) -> Mapping[Tool, str]:
         """What a model sees of each tool, as compact JSON: quick to search before walking a schema."""
-        return {tool: full_text(tool) for tool in self.tools}
+        return full_texts_of(self.catalog)
 
     @lazy
     def schemas(self) -> dict[Tool, Mapping[str, Json]]:

@@ -7,21 +7,13 @@ from dataclasses import dataclass
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, wrap
 from toolcat.display.wording import listing, plural, shorten
-from toolcat.documents.positions import Positions, Regions, find_regions
+from toolcat.documents.positions import Regions, find_regions
 from toolcat.linting.baseline_file import AcceptedFault
 from toolcat.model import Finding, Json, Location, Member, Severity, SourceText
 
 _MEMBERS_OF_A_SHARED_FAULT = 3
 _MEMBERS_OF_A_CLUSTER = 12
 _FINDINGS_OF_ONE_CAUSE = 4
-
-
-class Placement(Positions):
-    """The line and column at which each location starts, and in `regions` its end as well."""
-
-    def __init__(self, regions: Regions) -> None:
-        super().__init__((location, region.start) for location, region in regions.items())
-        self.regions = regions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,38 +27,33 @@ class CheckResult:
     """How many findings the baseline holds back; None without one."""
     unneeded: Sequence[AcceptedFault] = ()
 
-    def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Placement]:
+    def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Regions]:
         """Return findings in reading order, with the positions of their members."""
         locations = (member.location for finding in findings for member in finding.members)
-        positions = Placement(find_regions(self.sources, locations))
+        regions = find_regions(self.sources, locations)
 
         def order(finding: Finding) -> tuple[object, ...]:
             first = finding.members[0].location
-            return first.path, positions[first], finding.rule, finding.message
+            return first.path, regions[first].start, finding.rule, finding.message
 
-        return sorted(findings, key=order), positions
+        return sorted(findings, key=order), regions
 
 
 def findings_json(result: CheckResult) -> Json:
-    findings, positions = result.placed(result.findings)
+    findings, regions = result.placed(result.findings)
     document = {
         "format_version": 1,
         "tools": result.tools,
-        "findings": [finding_json(finding, positions) for finding in findings],
+        "findings": [finding_json(finding, regions) for finding in findings],
     }
     if result.accepted is not None:
         document["baseline"] = {"accepted": result.accepted, "unneeded": [each.as_json() for each in result.unneeded]}
     return document | {"errors": list(result.errors)} if result.errors else document
 
 
-def finding_json(finding: Finding, positions: Positions) -> Json:
+def finding_json(finding: Finding, regions: Regions) -> Json:
     def location_json(location: Location) -> Json:
-        line, column = positions[location]
-        fields = {"path": location.path, "line": line, "column": column}
-        if isinstance(positions, Placement):
-            region = positions.regions[location]
-            fields |= {"end_line": region.end_line, "end_column": region.end_column}
-        return fields | {"pointer": location.pointer}
+        return {"path": location.path, **regions[location]._asdict(), "pointer": location.pointer}
 
     numbers = {location: number for number, location in enumerate(finding.locations)}
 
@@ -94,7 +81,7 @@ def shown_findings(findings: Sequence[Finding], show_notes: bool) -> list[Findin
 
 
 def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = False) -> str:
-    findings, positions = result.placed(shown_findings(result.findings, show_notes))
+    findings, regions = result.placed(shown_findings(result.findings, show_notes))
     sharing_a_cause = Counter(_cause(finding) for finding in findings if finding.habit)
     seen: Counter[object] = Counter()
     blocks = []
@@ -102,10 +89,10 @@ def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = F
         cause = _cause(finding)
         seen[cause] += 1
         if unabridged or sharing_a_cause[cause] <= _FINDINGS_OF_ONE_CAUSE:
-            blocks.append(finding_text(finding, positions, unabridged=unabridged))
+            blocks.append(finding_text(finding, regions, unabridged=unabridged))
         elif seen[cause] == 1:
             more = f"  and {sharing_a_cause[cause] - 1:,} more like this, which --all lists"
-            blocks.append(f"{finding_text(finding, positions)}\n{dim(more)}")
+            blocks.append(f"{finding_text(finding, regions)}\n{dim(more)}")
     return "\n\n".join([*blocks, tally(result, show_notes)]) + "\n"
 
 
@@ -113,10 +100,10 @@ def _cause(finding: Finding) -> object:
     return finding.rule, finding.severity, finding.habit
 
 
-def finding_text(finding: Finding, positions: Positions, *, unabridged: bool = False) -> str:
+def finding_text(finding: Finding, regions: Regions, *, unabridged: bool = False) -> str:
     first = finding.members[0]
     label = in_colour(f"{finding.severity.value}[{finding.rule}]", finding.severity)
-    lines = [f"{bold(_position(first, positions))}: {label} {printable(finding.message)}"]
+    lines = [f"{bold(_position(first, regions))}: {label} {printable(finding.message)}"]
     has_one_excerpt = len({member.excerpt for member in finding.members}) == 1
     if has_one_excerpt and first.excerpt not in finding.message:
         lines.append(_quote(first.excerpt, "  "))
@@ -124,7 +111,7 @@ def finding_text(finding: Finding, positions: Positions, *, unabridged: bool = F
         shown = finding.members if unabridged else _abridged_members(finding)
         for member in shown:
             about = ": ".join(filter(None, (shorten(member.tool, 140), member.detail)))
-            lines.append(f"  {dim(_position(member, positions))} {printable(about)}".rstrip())
+            lines.append(f"  {dim(_position(member, regions))} {printable(about)}".rstrip())
             if not has_one_excerpt and member.excerpt not in member.detail:
                 lines.append(_quote(shorten(member.excerpt, 180), "    "))
         if hidden := len(finding.members) - len(shown):
@@ -140,8 +127,8 @@ def _abridged_members(finding: Finding) -> Sequence[Member]:
     return finding.members if len(finding.members) == most + 1 else finding.members[:most]
 
 
-def _position(member: Member, positions: Positions) -> str:
-    line, column = positions[member.location]
+def _position(member: Member, regions: Regions) -> str:
+    line, column = regions[member.location].start
     return f"{printable(member.location.path)}:{line}:{column}"
 
 

@@ -16,14 +16,14 @@ _MOST_MEMBERS = 12
 
 
 def github_annotations(result: CheckResult, *, show_notes: bool) -> str:
-    findings, positions = gravest_first(result, shown_findings(result.findings, show_notes))
-    paths = repository_paths(positions)
+    findings, regions = gravest_first(result, shown_findings(result.findings, show_notes))
+    paths = repository_paths(regions)
     lines = [_command("error", {"title": "toolcat"}, [error]) for error in result.errors]
     for finding in findings:
         location = finding.members[0].location
-        extent = _extent(positions.regions[location])
+        extent = _extent(regions[location])
         properties = {"file": paths[location.path], **extent, "title": f"toolcat {finding.rule}"}
-        message = [finding.message, *member_lines(finding, positions, paths, _MOST_MEMBERS), finding.help]
+        message = [finding.message, *member_lines(finding, regions, paths, _MOST_MEMBERS), finding.help]
         lines.append(_command(_LEVELS[finding.severity], properties, message))
     if max(Counter(finding.severity for finding in findings).values(), default=0) > _SHOWN_OF_A_LEVEL:
         lines.append(f"GitHub shows {_SHOWN_OF_A_LEVEL} annotations of each level; this log has them all.")

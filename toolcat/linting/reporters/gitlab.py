@@ -11,12 +11,12 @@ _MOST_MEMBERS = 5
 
 
 def gitlab_report(result: CheckResult) -> Json:
-    findings, positions = gravest_first(result, result.findings)
-    paths = repository_paths(positions)
+    findings, regions = gravest_first(result, result.findings)
+    paths = repository_paths(regions)
     entries = []
     for finding in findings:
         location = finding.members[0].location
-        members = "; ".join(member_lines(finding, positions, paths, _MOST_MEMBERS))
+        members = "; ".join(member_lines(finding, regions, paths, _MOST_MEMBERS))
         parts = [shorten(finding.message, 1_000), members and f"({members})"]
         description = ". ".join(filter(None, [" ".join(parts).rstrip(". "), shorten(finding.help, 1_000)]))
         entries.append(
@@ -25,7 +25,7 @@ def gitlab_report(result: CheckResult) -> Json:
                 "check_name": finding.rule,
                 "fingerprint": finding.fingerprint,
                 "severity": _SEVERITIES[finding.severity],
-                "location": {"path": paths[location.path], "lines": {"begin": positions[location][0]}},
+                "location": {"path": paths[location.path], "lines": {"begin": regions[location].line}},
             }
         )
     return entries

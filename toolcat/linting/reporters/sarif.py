@@ -27,11 +27,11 @@ _MOST_MESSAGE = 2_000
 
 
 def sarif_document(result: CheckResult, rules: Mapping[str, Rule]) -> Json:
-    findings, positions = gravest_first(result, result.findings)
-    uris = {path: _uri(from_root) for path, from_root in repository_paths(positions).items()}
+    findings, regions = gravest_first(result, result.findings)
+    uris = {path: _uri(from_root) for path, from_root in repository_paths(regions).items()}
     results, size = [], 0
     for finding in findings[:MOST_RESULTS]:
-        entry = _result(finding, positions.regions, uris)
+        entry = _result(finding, regions, uris)
         size += len(compact_json(entry).encode())
         if size > MOST_BYTES:
             break
