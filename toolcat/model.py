@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 Json: TypeAlias = Any
 Schema: TypeAlias = Mapping[str, Json]
@@ -139,6 +139,21 @@ class Edit(NamedTuple):
     text: str
 
 
+class Change(NamedTuple):
+    """A new value for one part of a tool's definition, or the removal of that part."""
+
+    keys: Keys
+    value: Json = None
+    removes: bool = False
+
+
+class Editor(Protocol):
+    """Turns changes to a tool into edits of the files that define it. The tool's reader supplies it."""
+
+    def edits(self, tool: Tool, changes: Sequence[Change]) -> list[Edit] | None:
+        """Return the edits that make all the changes, or None if any of them cannot be made."""
+
+
 class Origin(NamedTuple):
     """Where a value was written. `moved` lists only the members that were written somewhere else."""
 
@@ -158,7 +173,7 @@ class SourceText(NamedTuple):
     """A file's text, kept so that lines and columns can be worked out later."""
 
     text: str
-    syntax: Literal["json", "yaml", "markdown"]
+    syntax: Literal["json", "yaml", "markdown", "code"]
     several_documents: bool = False
 
 
@@ -169,6 +184,8 @@ class Server:
     """False where the name was guessed from a path."""
     instructions: str = ""
     tag_descriptions: Mapping[str, str] = field(default_factory=dict, compare=False)
+    instructions_at: Location | None = field(default=None, compare=False)
+    """Where source gives the instructions. In a saved list they stand beside the tools."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +210,21 @@ class Tool:
     """A skill's whole file, which is what a model loads in place of a definition."""
     unknown: frozenset[Keys] = frozenset()
     """The parts of `definition` that the reader could not work out. Unlike a missing part, they may hold anything."""
+    module: str = ""
+    """For a tool that was read from source, the file that defines it."""
+    is_conditional: bool = False
+    """Whether source registers it only under some condition, such as a flag, so that a server may not list it."""
+    is_approximate: bool = False
+    """Whether its framework may spell the definition a little otherwise, though it means the same."""
+    written: Tool | None = field(default=None, repr=False)
+    """For a tool of a snapshot, the same tool as its author wrote it. Findings point there, and fixes go there."""
+    editor: Editor | None = field(default=None, repr=False)
+    """How to change the text that defines it. None where that text must not be changed."""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the definition is just what a client gets, so that its token counts are exact."""
+        return not self.unknown and not self.is_approximate
 
     def knows(self, *keys: Key) -> bool:
         """Whether a part of `definition`, and all that is inside it, was worked out."""
@@ -263,6 +295,8 @@ class DefectKind(StrEnum):
     MALFORMED = "malformed-tool"
     PARTIAL = "partial-catalog"
     UNRESOLVED = "unresolved-ref"
+    UNREADABLE = "unreadable-tool"
+    STALE = "stale-snapshot"
 
 
 class Defect(NamedTuple):

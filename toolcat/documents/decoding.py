@@ -1,6 +1,7 @@
 """Bytes to text, however the editor or shell saved them."""
 
 import codecs
+import re
 import stat
 import sys
 from pathlib import Path
@@ -55,6 +56,8 @@ def read_opening(path: Path, size: int) -> bytes:
 
 def decode(data: bytes, path: str) -> str:
     encoding, body = split_encoding(data)
+    if encoding == "utf-8" and path.endswith(".py"):
+        encoding = declared_python_encoding(body)
     try:
         text = body.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
@@ -62,6 +65,18 @@ def decode(data: bytes, path: str) -> str:
         cause = f"byte 0x{body[error.start]:02X} is not valid {encoding.upper()}; save the file as UTF-8 text"
         raise InputError(path, cause, position_at(before, len(before))) from None
     return text if "\n" in text else text.replace("\r", "\n")
+
+
+def declared_python_encoding(data: bytes) -> str:
+    """Return the encoding that a Python file's first two lines declare, or UTF-8."""
+    declaration = re.match(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)", data[:1000])
+    try:
+        name = declaration[1].decode() if declaration else "utf-8"
+        # Unlike a look-up, this refuses codecs that are not for text.
+        b"#".decode(name)
+    except (LookupError, ValueError):
+        return "utf-8"
+    return codecs.lookup(name).name
 
 
 def read_text(path: str) -> str:

@@ -48,6 +48,7 @@ def search_files(
     for reader in readers():
         if own := [file for file in readable if wanted[file] is reader]:
             reader.search(own, scan)
+    scan.errors += scan.unparsed_source
     if not scan.found:
         scan.errors += [reading.no_tools_error() for reading in scan.broken]
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from toolcat.documents.access import Boundary, boundary_of_named_file
+from toolcat.documents.access import Boundary, boundary_of_named_file, is_regular_file
 from toolcat.documents.decoding import STDIN
 from toolcat.documents.files import repository_root, walk
 from toolcat.documents.limits import MAX_EXPANDED_CHARACTERS, MAX_TOOLS, MAX_TOTAL_CHARACTERS, TOO_MANY_TOOLS, past
@@ -70,10 +70,10 @@ def load_paths(
     """Read files, folders and the matches of globs as one catalog."""
     loaded = Loaded()
     found: list[Reading] = []
-    for path in dict.fromkeys(paths):
-        is_folder = path != "-" and os.path.isdir(path)  # noqa: PTH112 - Path.is_dir can raise
+    for batch in _batches(paths):
+        is_folder = batch[0] != STDIN and os.path.isdir(batch[0])  # noqa: PTH112 - Path.is_dir can raise
         try:
-            found += _read_folder(Path(path), loaded, is_excluded) if is_folder else _read_file(path, loaded)
+            found += _read_folder(Path(batch[0]), loaded, is_excluded) if is_folder else _read_files(batch, loaded)
         except InputError as error:
             loaded.errors.append(error)
     for matches in globs:
@@ -96,16 +96,28 @@ def gather(readings: Iterable[Reading], name: str) -> Catalog:
 
 
 def _each_once(readings: list[Reading]) -> list[Reading]:
-    by_real_path: dict[str, Reading] = {}
-    for reading in readings:
-        by_real_path.setdefault(os.path.realpath(reading.file.path), reading)
-    return list(by_real_path.values())
+    """Drop the readings of a file, or of a server in source, that several paths led to."""
+    first: dict[object, Reading] = {}
+    for reading in sorted(readings, key=lambda each: -len(each.tools) if each.is_source else 0):
+        first.setdefault((os.path.realpath(reading.file.path), reading.file.documents[0].location.region), reading)
+    kept = set(first.values())
+    return [reading for reading in readings if reading in kept]
 
 
-def _read_file(path: str, loaded: Loaded) -> list[Reading]:
-    path = STDIN if path == "-" else path
-    reader = reader_for(Path(path)) or fallback_reader()
-    readings = reader.read_named(path, boundary_of_named_file(Path(path).parent))
+def _batches(paths: Sequence[str]) -> list[list[str]]:
+    """Return each path on its own, except that the files of a reader that `reads_together` stay together."""
+    batches: dict[object, list[str]] = {}
+    for path in dict.fromkeys(STDIN if path == "-" else path for path in paths):
+        reader = reader_for(Path(path))
+        is_joined = reader and reader.reads_together and is_regular_file(path)
+        batches.setdefault(reader if is_joined else path, []).append(path)
+    return list(batches.values())
+
+
+def _read_files(paths: list[str], loaded: Loaded) -> list[Reading]:
+    reader = reader_for(Path(paths[0])) or fallback_reader()
+    folders = (folder for path in paths for folder in boundary_of_named_file(Path(path).parent).folders)
+    readings = reader.read_named(paths, Boundary(tuple(dict.fromkeys(folders))))
     for reading in readings:
         if not reading.tools:
             raise reading.no_tools_error()

@@ -23,10 +23,11 @@ def _has_data_suffix(path: PurePath) -> bool:
     return suffix in JSON_SUFFIXES or suffix in YAML_SUFFIXES
 
 
-def _read_named(path: str, boundary: Boundary) -> list[Reading]:
-    if path.lower().endswith(".toml"):
-        raise refuse_toml(path)
-    return [read_tools(read_file(path), boundary)]
+def _read_named(paths: Sequence[str], boundary: Boundary) -> list[Reading]:
+    for path in paths:
+        if path.lower().endswith(".toml"):
+            raise refuse_toml(path)
+    return [read_tools(read_file(path), boundary) for path in paths]
 
 
 def _search(files: Sequence[Path], scan: Scan) -> None:

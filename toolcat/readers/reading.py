@@ -25,6 +25,8 @@ class Reading:
     is_slimmed: bool = False
     """Whether `toolcat slim` wrote it, from a catalog that discovery would find too."""
     is_single_tool: bool = False
+    is_source: bool = False
+    """Whether it is one server's code, which may span many files."""
     server_folder: Path | None = None
     """The folder whose files make up one server with this one, where that is not the file's own."""
     is_derived: bool = False
@@ -59,6 +61,8 @@ class Scan:
     """Files whose only tools are malformed."""
     errors: list[ToolcatError] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    unparsed_source: list[InputError] = field(default_factory=list)
+    """Source that may define tools but could not be read. That fails the run unless a snapshot stands in for it."""
 
     def add(self, reading: Reading) -> None:
         self.count(reading)

@@ -16,12 +16,14 @@ class Reader(NamedTuple):
     """Reads one kind of file, which it knows by name."""
 
     takes: Callable[[PurePath], bool]
-    read_named: Callable[[str, Boundary], list[Reading]]
-    """Reads a file that the user named. Raises `InputError` where it cannot."""
+    read_named: Callable[[Sequence[str], Boundary], list[Reading]]
+    """Reads named files, one at a time unless it `reads_together`. Raises `InputError` where it cannot."""
     search: Callable[[Sequence[Path], Scan], None]
     """Looks through a folder's files, most of which hold no tools, and adds what it finds to the scan."""
     is_fallback: bool = False
     """Whether it also gets the files whose names no reader knows."""
+    reads_together: bool = False
+    """Whether its files make sense only together, as the modules of a program do."""
 
 
 class Format(NamedTuple):

@@ -25,6 +25,10 @@ def _is_skill_file(path: PurePath) -> bool:
     return path.name.lower() == "skill.md"
 
 
+def _read_named(paths: Sequence[str], boundary: Boundary) -> list[Reading]:
+    return [_read_skill(path, boundary) for path in paths]
+
+
 def _search(files: Sequence[Path], scan: Scan) -> None:
     """Read the skills among a folder's files, but not those that configure the agent that works on it."""
     readings = []
@@ -114,4 +118,4 @@ def _faults(fields: dict[str, Json], folder: str) -> Iterator[tuple[str, str]]:
             yield "name", "a skill's `name` must be the name of its folder"
 
 
-register_reader(Reader(_is_skill_file, lambda path, boundary: [_read_skill(path, boundary)], _search))
+register_reader(Reader(_is_skill_file, _read_named, _search))

@@ -1,0 +1,24 @@
+"""Tools that are defined in code, read without running it. Each language's own folder has its evaluator."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from toolcat.documents.access import Boundary
+from toolcat.readers.reading import Reading, Scan
+from toolcat.readers.registry import Reader, register_reader
+from toolcat.readers.source.languages import language_of
+
+
+def _read_named(paths: Sequence[str], boundary: Boundary) -> list[Reading]:
+    from toolcat.readers.source.searching import read_named_files
+
+    return read_named_files(paths, boundary)
+
+
+def _search(files: Sequence[Path], scan: Scan) -> None:
+    from toolcat.readers.source.searching import search_source
+
+    search_source(files, scan)
+
+
+register_reader(Reader(lambda path: language_of(path) is not None, _read_named, _search, reads_together=True))

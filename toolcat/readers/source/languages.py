@@ -1,0 +1,30 @@
+"""The languages whose source is read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from toolcat.readers.source.drafts import Program
+    from toolcat.readers.source.tree import SourceTree
+
+
+class Language(NamedTuple):
+    suffixes: tuple[str, ...]
+    has_marker: Callable[[bytes], bool]
+    """Whether a file shows a sign of defining or registering tools. It is asked of every file, so it must be quick."""
+    read: Callable[[SourceTree, Sequence[str]], Program]
+    """Evaluates the files that have a marker or were named, and whatever they lead to."""
+
+
+_by_suffix: dict[str, Language] = {}
+
+
+def register_language(language: Language) -> None:
+    _by_suffix.update(dict.fromkeys(language.suffixes, language))
+
+
+def language_of(path: PurePath) -> Language | None:
+    return _by_suffix.get(path.suffix.lower())
