@@ -378,6 +378,21 @@ class Size(NamedTuple):
     unit: str
 
 
+class Safety(StrEnum):
+    """Whether a fix is sure to keep what a tool's text means."""
+
+    SAFE = "safe"
+    UNSAFE = "unsafe"
+
+
+@dataclass(frozen=True)
+class FaultyPart:
+    """The part of a tool that a fix starts from."""
+
+    tool: Tool = field(compare=False, repr=False)
+    keys: Keys
+
+
 class Member(NamedTuple):
     """One tool's part in a finding."""
 
@@ -394,6 +409,10 @@ class Member(NamedTuple):
     """Set for a fault that can grow, such as a cost over its budget."""
     former_fingerprint: str = ""
     """What a baseline of format version 1 holds in place of `fingerprint`, where the two differ."""
+    part: FaultyPart | None = None
+    """Set where the rule has a fix."""
+    fix: Safety | None = None
+    """Set by `check` where that fix can be made."""
 
 
 @dataclass(frozen=True)
@@ -417,6 +436,11 @@ class Finding:
     @property
     def tools(self) -> list[str]:
         return list(dict.fromkeys(member.tool for member in self.members if member.tool))
+
+    @property
+    def fix(self) -> Safety | None:
+        """The safety of the fix that `check --fix` has for some or all of the members."""
+        return next((member.fix for member in self.members if member.fix), None)
 
     @property
     def locations(self) -> list[Location]:

@@ -1,17 +1,22 @@
 """`toolcat check`"""
 
+import os
+import stat
+import sys
 from pathlib import Path
 
 import click
 
 from toolcat.cli.common import FAIL_LEVELS, catalog_arguments, fails_on, format_option, rules_option, split_commas
-from toolcat.cli.output import print_json, print_text, print_verbatim, tell
-from toolcat.display.escaping import json_rows
+from toolcat.cli.output import abandon, print_json, print_text, print_verbatim, tell
+from toolcat.display.escaping import json_rows, without_log_commands
 from toolcat.display.wording import plural
-from toolcat.errors import raise_if_any
+from toolcat.errors import ToolcatError, raise_if_any
 from toolcat.linting.reporters.findings import findings_json, findings_text
 from toolcat.project.checking import Checked, CheckFlags, check_catalogs
 from toolcat.project.workspace import Workspace
+
+_CI_VARIABLES = frozenset({"CI", "GITHUB_ACTIONS", "TF_BUILD"})
 
 
 @click.command()
@@ -34,6 +39,9 @@ from toolcat.project.workspace import Workspace
 @click.option("--all", "unabridged", is_flag=True, help="List every member of a shared fault.")
 @click.option("--baseline", type=Path, metavar="FILE", help="Report only findings that this file lacks.")
 @click.option("--write-baseline", type=Path, metavar="FILE", help="Accept today's findings, and save them here.")
+@click.option("--fix", is_flag=True, help="Mend what can be mended safely, and report the rest.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, also make fixes that need a review.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and write nothing.")
 @rules_option
 @catalog_arguments
 def check(
@@ -47,6 +55,9 @@ def check(
     unabridged: bool,
     baseline: Path | None,
     write_baseline: Path | None,
+    fix: bool,
+    unsafe_fixes: bool,
+    diff: bool,
     rule_folders: tuple[Path, ...],
 ) -> None:
     """Lint a catalog.
@@ -62,8 +73,14 @@ def check(
         fail_on,
         baseline,
         write_baseline,
+        notes,
     )
-    checked = check_catalogs(workspace, flags)
+    if write_baseline and (fix or diff):
+        raise click.UsageError("--write-baseline cannot go with --fix or --diff; fix first, then accept what is left")
+    if diff:
+        _print_diff(workspace, flags, unsafe=unsafe_fixes)
+        return
+    checked = _fix(workspace, flags, unsafe=unsafe_fixes) if fix else check_catalogs(workspace, flags)
     if write_baseline:
         _tell_of_baseline(write_baseline, checked)
     if checked.has_catalogs or output_format != "text":
@@ -71,6 +88,51 @@ def check(
     raise_if_any(checked.errors)
     if fails_on(checked.result.findings, checked.settings.fail_on):
         raise click.exceptions.Exit(1)
+
+
+def _fix(workspace: Workspace, flags: CheckFlags, *, unsafe: bool) -> Checked:
+    from toolcat.project.fixing import work_out_fixes, write_fixes
+
+    fixed = work_out_fixes(workspace, flags, unsafe=unsafe)
+    write_fixes(fixed.files)
+    if fixed.outdates_snapshot:
+        tell("The fixes are in the source. Run `toolcat snapshot` to bring the snapshot up to date.")
+    return fixed.checked
+
+
+def _print_diff(workspace: Workspace, flags: CheckFlags, *, unsafe: bool) -> None:
+    from toolcat.linting.reporters.patches import patch, readable_patch
+    from toolcat.project.fixing import work_out_fixes
+
+    fixed = work_out_fixes(workspace, flags, unsafe=unsafe)
+    if sys.stdout.isatty():
+        print_text(readable_patch(fixed.files))
+    else:
+        _print_patch(patch(fixed.files))
+    if fixed.checked.has_catalogs:
+        tell(f"Would fix {fixed.checked.result.fixed}." if fixed.files else "There is nothing to fix.")
+    raise_if_any(fixed.checked.errors)
+    if fixed.files:
+        raise click.exceptions.Exit(1)
+
+
+def _print_patch(data: bytes) -> None:
+    """Print a patch byte for byte. Only where it may reach a CI log are that log's commands broken."""
+    if os.environ.keys() & _CI_VARIABLES and not _is_output_to_file():
+        data = without_log_commands(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+    try:
+        click.echo(data, nl=False)
+    except OSError as error:
+        abandon(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise ToolcatError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def _is_output_to_file() -> bool:
+    try:
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    except OSError:
+        return False
 
 
 def _tell_of_baseline(path: Path, checked: Checked) -> None:

@@ -1,9 +1,14 @@
 """Bytes to text, however the editor or shell saved them."""
 
 import codecs
+import os
 import re
 import stat
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolcat.documents.limits import MAX_FILE_BYTES
@@ -26,7 +31,41 @@ class FileTooLargeError(InputError):
         super().__init__(path, f"larger than {MAX_FILE_BYTES >> 20} MB, which is toolcat's limit")
 
 
+@dataclass(eq=False, repr=False)
+class Overlay:
+    """Files held in memory, by real path, so that changes can be read before any is written."""
+
+    originals: dict[str, bytes] = field(default_factory=dict)
+    """Each file as it was first read."""
+    changed: dict[str, bytes] = field(default_factory=dict)
+
+    def read(self, path: str) -> bytes:
+        real = path if path == STDIN or "\0" in path else os.path.realpath(path)
+        if real not in self.originals:
+            self.originals[real] = _read_stored(path)
+        return self.changed.get(real, self.originals[real])
+
+
+_overlay: ContextVar[Overlay | None] = ContextVar("overlay", default=None)
+
+
+@contextmanager
+def overlaid() -> Iterator[Overlay]:
+    """Make `read_bytes` answer from an overlay, which reads each file only once."""
+    overlay = Overlay()
+    token = _overlay.set(overlay)
+    try:
+        yield overlay
+    finally:
+        _overlay.reset(token)
+
+
 def read_bytes(path: str) -> bytes:
+    overlay = _overlay.get()
+    return overlay.read(path) if overlay else _read_stored(path)
+
+
+def _read_stored(path: str) -> bytes:
     try:
         if path == STDIN:
             if sys.stdin is None:
@@ -65,6 +104,18 @@ def decode(data: bytes, path: str) -> str:
         cause = f"byte 0x{body[error.start]:02X} is not valid {encoding.upper()}; save the file as UTF-8 text"
         raise InputError(path, cause, position_at(before, len(before))) from None
     return text if "\n" in text else text.replace("\r", "\n")
+
+
+def encode_like(original: bytes, text: str, path: str) -> bytes:
+    """Return new text for a file, in the encoding and with the marks that `decode` found. Raises `UnicodeError`."""
+    encoding, body = split_encoding(original)
+    if encoding == "utf-8" and path.endswith(".py"):
+        encoding = declared_python_encoding(body)
+    old = body.decode(encoding)
+    more_marks = old[: len(old) - len(old.lstrip("\ufeff"))]
+    if "\r" in old and "\n" not in old:
+        text = text.replace("\n", "\r")
+    return original[: len(original) - len(body)] + (more_marks + text).encode(encoding)
 
 
 def declared_python_encoding(data: bytes) -> str:

@@ -1,7 +1,13 @@
 """Applies edits to a file's text."""
 
-from collections.abc import Iterable
+import os
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
+from toolcat.documents.files import relative_path
 from toolcat.model import Edit
 
 
@@ -18,3 +24,42 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         parts += [text[copied_to : edit.start], edit.text]
         copied_to = edit.end
     return "".join([*parts, text[copied_to:]])
+
+
+class EditSet:
+    """Edits that can all be made at once."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, list[Edit]] = defaultdict(list)
+        self._spellings: dict[str, str] = {}
+        """The one path under which each real file is edited."""
+
+    def add(self, edits: Sequence[Edit]) -> bool:
+        """Add all the edits and return True, or none of them if one collides with an edit that is here."""
+        if any(map(self._collides, edits)):
+            return False
+        for edit in edits:
+            insort(self._by_path[edit.path], edit)
+        return True
+
+    def _collides(self, edit: Edit) -> bool:
+        taken = self._by_path[edit.path]
+        if not taken and self._spellings.setdefault(os.path.realpath(edit.path), edit.path) != edit.path:
+            return True
+        index = bisect_left(taken, edit)
+        # Two fixes may need the same import. Different insertions at one place might repeat part of each other.
+        return any(
+            other != edit and (other.start == edit.start or (other.start < edit.end and edit.start < other.end))
+            for other in taken[max(index - 1, 0) : index + 1]
+        )
+
+
+class ChangedFile(NamedTuple):
+    path: str
+    """Its real path."""
+    before: bytes
+    after: bytes
+
+    @property
+    def shown_path(self) -> str:
+        return relative_path(Path(self.path), Path.cwd().resolve()).as_posix()

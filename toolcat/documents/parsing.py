@@ -42,6 +42,8 @@ class SourceFile(NamedTuple):
     documents: list[Node]
     aliased: int = 0
     """The characters that YAML aliases add to the text."""
+    written: str = ""
+    """The text with its comments, which `source` has blanked out if it is JSON."""
 
     def error(self, location: Location, cause: str) -> InputError:
         from toolcat.documents.positions import find_positions
@@ -66,9 +68,9 @@ def parse_text(text: str, path: str) -> SourceFile:
     if all(value is None for value in values):
         raise InputError(path, "the file is empty", (1, 1))
     if len(values) == 1:
-        return SourceFile(path, source, [Node(values[0], Location(path))], aliased)
+        return SourceFile(path, source, [Node(values[0], Location(path))], aliased, text)
     documents = [node for node in Node(values, Location(path)).items() if node.value is not None]
-    return SourceFile(path, source._replace(several_documents=True), documents, aliased)
+    return SourceFile(path, source._replace(several_documents=True), documents, aliased, text)
 
 
 def _parse(text: str, path: str) -> tuple[list[Json], SourceText, int]:

@@ -53,6 +53,11 @@ def require_writable(output: Output, inputs: Iterable[str] = ()) -> None:
         raise ToolcatError(f"{output.path}: not written, because {objection}")
 
 
+def may_edit(path: str, boundary: Boundary) -> bool:
+    """Whether a fix may change a file: a regular one that is not read-only, and that no link leads out to."""
+    return is_regular_file(path) and boundary.holds(path) and os.access(path, os.W_OK)
+
+
 def holds_text(path: Path, text: str) -> bool:
     """Whether a file already has this text, whatever line endings git gave it."""
     return _text_of(path) == text

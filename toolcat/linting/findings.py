@@ -9,7 +9,7 @@ from toolcat.display.wording import plural, shorten
 from toolcat.linting.checks.base import Hit, ToolPart
 from toolcat.linting.placeholders import fill, total_of
 from toolcat.linting.rules import Rule
-from toolcat.model import Finding, Location, Member, Severity, json_pointer
+from toolcat.model import FaultyPart, Finding, Location, Member, Severity, json_pointer
 
 _FEWEST_TOOLS_SHARING = 3
 """From this many tools on, faults of one kind print once, even if their messages differ."""
@@ -138,14 +138,19 @@ def _subject(members: Sequence[Member]) -> str:
 def _member(rule: Rule, part: ToolPart, detail: str = "") -> Member:
     tool = part.tool
     if tool:
-        tool_id, stable_id, location = tool.id, tool.stable_id, part.location or tool.locate(*part.keys)
+        tool_id, stable_id, location = (
+            tool.id,
+            tool.stable_id,
+            part.location or (tool.written or tool).locate(*part.keys),
+        )
     else:
         tool_id, stable_id, location = "", "", part.location or Location("")
     # List indices are left out, since reordering must not make an old finding new.
     identity = part.identity or json_pointer(key for key in part.keys if isinstance(key, str))
     fingerprint = _digest(rule.id, stable_id, identity)
     former = _digest(rule.id, stable_id, part.former_identity) if part.former_identity else ""
-    return Member(tool_id, location, fingerprint, part.excerpt, detail, stable_id, part.size, former)
+    faulty = FaultyPart(tool, part.keys) if tool and rule.check.fixer else None
+    return Member(tool_id, location, fingerprint, part.excerpt, detail, stable_id, part.size, former, faulty)
 
 
 def _joint_fingerprint(members: Sequence[Member]) -> str:

@@ -1,23 +1,28 @@
 """`check` as a function: a workspace and flags in, findings out."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from toolcat.display.wording import listing, quoted
-from toolcat.documents.writing import Output, require_writable, write_output
+from toolcat.documents.access import Boundary
+from toolcat.documents.writing import Output, may_edit, require_writable, write_output
 from toolcat.errors import NothingFoundError, ToolcatError, raise_if_any
 from toolcat.linting.baseline_file import AcceptedFault, Baseline, baseline_text, read_baseline
 from toolcat.linting.baseline_updates import AppliedBaseline, LintRun
 from toolcat.linting.findings import with_repeats_renumbered
+from toolcat.linting.fixes.planning import Planner
 from toolcat.linting.patterns import MatchingTime
 from toolcat.linting.reporters.findings import CheckResult
-from toolcat.linting.rules import Rule, load_rules
+from toolcat.linting.rules import Rule, find_rule, load_rules
 from toolcat.linting.running import chosen_rules, lint
 from toolcat.model import Catalog
 from toolcat.project.catalogs import load_catalogs
+from toolcat.project.loading import Loaded
 from toolcat.project.settings import Settings
 from toolcat.project.workspace import Workspace
 from toolcat.targets.limits import known_targets
@@ -35,6 +40,7 @@ class CheckFlags(NamedTuple):
     fail_on: str | None = None
     baseline: Path | None = None
     write_baseline: Path | None = None
+    notes: bool = False
 
     def over(self, configured: Settings) -> Settings:
         """Return the settings with these flags applied. Selecting a rule undoes a configured `ignore`."""
@@ -56,6 +62,7 @@ class Checked(NamedTuple):
     has_catalogs: bool
     errors: list[ToolcatError]
     """Why some inputs were not checked. A run with any never passes."""
+    planner: Planner
 
 
 def known_rules(workspace: Workspace, typed_folders: Iterable[Path] = ()) -> dict[str, Rule]:
@@ -70,9 +77,13 @@ def known_rules(workspace: Workspace, typed_folders: Iterable[Path] = ()) -> dic
 
 def check_catalogs(workspace: Workspace, flags: CheckFlags) -> Checked:
     """Lint every catalog, write the baseline if asked to, and return the findings that a baseline does not accept."""
-    settings = flags.over(workspace.settings())
     rules = known_rules(workspace, flags.rule_folders)
-    loaded = workspace.load()
+    return check_loaded(workspace, flags, rules, workspace.load())
+
+
+def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Rule], loaded: Loaded) -> Checked:
+    """Do the work of `check_catalogs` on catalogs that have been read."""
+    settings = flags.over(workspace.settings())
     run = _lint_all(workspace, flags, loaded.catalogs, rules)
     result = CheckResult(
         tools=sum(len(catalog.tools) for catalog in loaded.catalogs),
@@ -85,7 +96,21 @@ def check_catalogs(workspace: Workspace, flags: CheckFlags) -> Checked:
         result = _apply_baseline(workspace, path, _write_baseline(workspace, path, run, result.sources), run, result)
     elif path := flags.baseline or (settings.baseline and workspace.configured_input(settings.baseline)):
         result = _apply_baseline(workspace, path, read_baseline(path), run, result)
-    return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors)
+    planner = Planner(loaded.catalogs, rules, _editable_files(workspace))
+    shows_notes = flags.notes or settings.fail_on == "note"
+    fixed_notes = frozenset(rules if shows_notes else (find_rule(rules, each).id for each in flags.select))
+    result = replace(result, findings=planner.marked(result.findings), fixed_notes=fixed_notes)
+    return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors, planner)
+
+
+def _editable_files(workspace: Workspace) -> Callable[[str], bool]:
+    """Return the test of whether a fix may change a file."""
+    project = workspace.project
+    servers = project.values.get("servers", {}).values()
+    snapshots = {os.path.realpath(project.path(server["snapshot"])) for server in servers if "snapshot" in server}
+    named = (Path(os.path.realpath(path)) for path in workspace.paths if path != "-")
+    boundary = Boundary((*project.boundary.folders, *named))
+    return cache(lambda path: may_edit(path, boundary) and os.path.realpath(path) not in snapshots)
 
 
 def _lint_all(workspace: Workspace, flags: CheckFlags, catalogs: list[Catalog], rules: Mapping[str, Rule]) -> LintRun:

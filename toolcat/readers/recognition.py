@@ -1,13 +1,19 @@
 """Tells which format a file is in, and hands it to that reader."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from toolcat.documents.access import Boundary
+from toolcat.documents.decoding import STDIN
 from toolcat.documents.parsing import Node, SourceFile
+from toolcat.model import Json
+from toolcat.readers.data_editor import DataEditor
 from toolcat.readers.other_files import why_no_catalog
 from toolcat.readers.reading import Reading
 from toolcat.readers.registry import Format, formats
 
+_DEEPEST_LISTING = 2
+"""As in `{"servers": {"name": listing}}`."""
 _EXPECTED = "expected MCP tool definitions or an OpenAPI document, or a provider's tool list, a manifest or a SKILL.md"
 
 
@@ -26,4 +32,25 @@ def read_tools(file: SourceFile, boundary: Boundary) -> Reading:
             document_format.read(by_format[document_format], reading)
     if not reading.tools and not reading.why_empty:
         reading.why_empty = reading.defects[0].cause if reading.defects else _EXPECTED
+    if reading.tools and not _is_generated(reading):
+        editor = DataEditor(file.path, file.written, file.source)
+        reading.tools = [replace(tool, editor=editor) for tool in reading.tools]
     return reading
+
+
+def _is_generated(reading: Reading) -> bool:
+    """Whether a program wrote the text, so that a change to it would mend nothing."""
+    if reading.file.path == STDIN or reading.is_slimmed or reading.is_derived:
+        return True
+    return any(_holds_capture(document.value, _DEEPEST_LISTING) for document in reading.file.documents)
+
+
+def _holds_capture(value: Json, depth: int) -> bool:
+    """Whether a value is a snapshot or a JSON-RPC message, or a list or a map of servers that holds one."""
+    if isinstance(value, dict):
+        if "jsonrpc" in value or ("format_version" in value and "tools" in value):
+            return True
+        if not value.keys().isdisjoint(("tools", "paths", "description")):
+            return False
+        value = list(value.values())
+    return depth > 0 and isinstance(value, list) and any(_holds_capture(each, depth - 1) for each in value)

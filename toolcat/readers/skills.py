@@ -13,6 +13,7 @@ from toolcat.documents.parsing import Node, SourceFile
 from toolcat.errors import InputError
 from toolcat.model import Defect, DefectKind, Json, Location, Origin, SourceText, Tool, type_name
 from toolcat.readers.candidates import is_lfs_pointer
+from toolcat.readers.data_editor import DataEditor
 from toolcat.readers.mcp import UNNAMED
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.registry import Reader, register_reader
@@ -56,8 +57,9 @@ def _claims_to_be_skill(reading: Reading) -> bool:
 
 
 def _read_skill(path: str, boundary: Boundary) -> Reading:
+    written = read_text(path)
     # Git may change line endings on checkout, and counts must not depend on that.
-    text = read_text(path).replace("\r\n", "\n")
+    text = written.replace("\r\n", "\n")
     if is_lfs_pointer(text[:100].encode()):
         raise InputError(path, "this is a Git LFS pointer; `git lfs pull` fetches the file")
     folder = Path(os.path.abspath(path)).parent  # noqa: PTH100 - a link keeps its own name
@@ -75,7 +77,9 @@ def _read_skill(path: str, boundary: Boundary) -> Reading:
     # A clone may be given any name.
     for key, cause in _faults(fields, "" if is_repository else folder.name):
         reading.defects.append(Defect(DefectKind.MALFORMED, cause, Location(path, (key,)), name))
-    reading.tools.append(Tool(name, fields | {"name": name}, Origin(Location(path)), UNNAMED, "skill", document=text))
+    editor = DataEditor(path, written, SourceText(frontmatter(written) or "", "yaml"))
+    origin = Origin(Location(path))
+    reading.tools.append(Tool(name, fields | {"name": name}, origin, UNNAMED, "skill", document=text, editor=editor))
     return reading
 
 

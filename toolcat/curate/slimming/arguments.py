@@ -58,7 +58,7 @@ def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Jso
             continue
         properties.update((entry.name, moved) for entry, moved in described.items())
     for start, end in reversed(cuts):
-        text = _cut(text, start, end)
+        text = without_span(text, start, end)
     if not cuts or not text.strip():
         return definition
     return {**definition, "description": text, "inputSchema": {**schema, "properties": properties}}
@@ -73,15 +73,20 @@ def _described_parameter(schema: Schema, text: str, entry: ParameterEntry, headi
     if not {*re.findall(r"[^\W_]+", heading.lower())} <= _NEUTRAL_HEADING | {requirement}:
         return None
     said = _entry_text(text, entry, _type_and_default_words(parameter) | _MARKUP | {requirement, entry.name.lower()})
+    return None if said is None else also_saying(parameter, said)
+
+
+def also_saying(parameter: Schema, said: str, separator: str = "\n") -> Schema | None:
+    """Return a parameter's schema with some text in its description, unless it is there; None if it cannot go there."""
     present = parameter.get("description", "")
-    if said is None or not isinstance(present, str):
+    if not isinstance(present, str):
         return None
     if _sentences(said) <= _sentences(present):
         return parameter
     # A description beside `$ref` is ignored by older dialects, and may hide the definition's own.
     if "$ref" in parameter:
         return None
-    whole = said if _sentences(present) <= _sentences(said) else f"{present.rstrip()}\n{said}"
+    whole = said if _sentences(present) <= _sentences(said) else f"{present.rstrip()}{separator}{said}"
     return {**parameter, "description": whole}
 
 
@@ -170,11 +175,12 @@ def _is_example(text: str, section: Section) -> bool:
     return in_code_block or before.rstrip().endswith(":")
 
 
-def _cut(text: str, start: int, end: int) -> str:
+def without_span(text: str, start: int, end: int) -> str:
     """The text without a span, keeping the wider of the two breaks around it."""
     before, after = text[:start].rstrip(), text[end:].lstrip()
     if not before or not after:
         return before or text[end:].lstrip("\r\n")
     above, below = text[len(before) : start], text[end : len(text) - len(after)]
     breaks = "\n" * max(above.count("\n"), below.count("\n"))
-    return before + breaks + below.rpartition("\n")[2] + after
+    indented = above if "\n" in above and "\n" not in below else below
+    return before + breaks + indented.rpartition("\n")[2] + after

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from toolcat.english.summary import summary_of
 from toolcat.linting.checks.context import Context
-from toolcat.model import Json, Keys, Location, Severity, Size, Tool, Topic
+from toolcat.model import Change, Json, Keys, Location, Safety, Severity, Size, Tool, Topic
 
 Options = Mapping[str, Json]
 DEFAULT_KIND = "default"
@@ -63,6 +63,16 @@ class Budget(NamedTuple):
     option: str
 
 
+class Fixer(NamedTuple):
+    """How `check --fix` mends a check's hits."""
+
+    safety: Safety
+    action: str
+    """What it does, for the rule's explanation, to follow "`--fix`"."""
+    changes: Callable[[Tool, Keys, str], list[Change]]
+    """Takes a hit's tool, keys and kind. Returns the changes that clear the hit, or none if it cannot be cleared."""
+
+
 CheckFunction = Callable[[Context, Options], Iterable[Hit]]
 
 
@@ -80,6 +90,7 @@ class Check:
     needs_full_tokens: bool
     skips_exempt_tools: bool
     """Whether to run it without the exempt tools. A check whose clusters have no `among` needs this."""
+    fixer: Fixer | None = None
 
 
 def check(
@@ -91,12 +102,21 @@ def check(
     budget: Budget | None = None,
     needs_full_tokens: bool = False,
     skips_exempt_tools: bool = False,
+    fixer: Fixer | None = None,
 ) -> Callable[[CheckFunction], Check]:
     """Make a function a `Check`. Rules can name it once `registry.py` lists it."""
 
     def declare(run: CheckFunction) -> Check:
         return Check(
-            run, tuple(kinds), tuple(placeholders), options or {}, topic, budget, needs_full_tokens, skips_exempt_tools
+            run,
+            tuple(kinds),
+            tuple(placeholders),
+            options or {},
+            topic,
+            budget,
+            needs_full_tokens,
+            skips_exempt_tools,
+            fixer,
         )
 
     return declare

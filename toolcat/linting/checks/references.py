@@ -8,6 +8,7 @@ from toolcat.display.wording import quoted, shorten
 from toolcat.linting.checks.base import Hit, Options, ToolPart, check
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.violations import TARGET_PLACEHOLDERS, SubschemaNames, Violation, with_targets
+from toolcat.linting.fixes.definitions import REMOVE_DEFINITIONS
 from toolcat.model import Json, Keys, Schema, Size, Tool, compact_json
 from toolcat.schema import definitions
 from toolcat.schema.keywords import DEFINITIONS, SCHEMA_MAPS, subschemas, walk_schema
@@ -108,7 +109,7 @@ def _is_combined(root: Schema, definition: Keys) -> bool:
     return any((found := definitions.resolve_reference(root, each)) and found[0] == definition for each in references)
 
 
-@check(placeholders=("names", "tokens"))
+@check(placeholders=("names", "tokens"), fixer=REMOVE_DEFINITIONS)
 def unused_definitions(context: Context, options: Options) -> Iterator[Hit]:
     # Conversion from OpenAPI keeps only the definitions that it needs.
     written = [tool for tool in context.tools if tool.format != "openapi" and not _may_hide_references(tool)]

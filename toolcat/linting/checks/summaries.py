@@ -17,6 +17,7 @@ from toolcat.english.words import STOP_WORDS, stem, words
 from toolcat.linting.checks.base import Hit, Options, ToolPart, at_summary, check
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
+from toolcat.linting.fixes.parameter_text import MOVE_ARGUMENTS, MOVE_SENTENCES
 from toolcat.model import Size, Tool, Topic
 
 _SUBSTANTIAL_SHARE = 0.3
@@ -42,6 +43,7 @@ def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
     kinds=("default", "undocumented", "passing"),
     placeholders=("tokens", "clause", "suggestion"),
     topic=Topic.PARAMETERS_IN_SUMMARY,
+    fixer=MOVE_SENTENCES,
 )
 def summary_describes_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = [
@@ -86,7 +88,12 @@ def _better_summary(tool: Tool, spans: list[Span]) -> str:
     return next((text for text in usable if text[0].isalpha() and ":" not in text.split()[0]), "")
 
 
-@check(kinds=("default", "undocumented"), placeholders=("tokens", "names"), options={"min_tokens": 10})
+@check(
+    kinds=("default", "undocumented"),
+    placeholders=("tokens", "names"),
+    options={"min_tokens": 10},
+    fixer=MOVE_ARGUMENTS,
+)
 def description_repeats_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = []
     for tool in context.tools:

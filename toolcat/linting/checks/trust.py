@@ -18,6 +18,7 @@ from toolcat.english.directives import (
 from toolcat.english.invisible import INVISIBLE_KINDS, Invisible, character_name, invisible_runs, may_hide
 from toolcat.linting.checks.base import Hit, Options, ToolPart, check
 from toolcat.linting.checks.context import Context
+from toolcat.linting.fixes.invisible import REMOVE_INVISIBLE
 from toolcat.model import Json, Keys, Location, Tool, compact_json
 from toolcat.schema.validity import parameter_path
 
@@ -29,7 +30,9 @@ _ESCAPE = re.compile(r'\\(?:u([0-9a-f]{4})|([bfnrt"\\]))')
 _SHORT_ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 
 
-@check(kinds=(*INVISIBLE_KINDS, "stray"), placeholders=("where", "count", "characters", "hidden"))
+@check(
+    kinds=(*INVISIBLE_KINDS, "stray"), placeholders=("where", "count", "characters", "hidden"), fixer=REMOVE_INVISIBLE
+)
 def invisible_characters(context: Context, options: Options) -> Iterator[Hit]:
     suspects = [tool for tool, text in _json_texts(context).items() if tool.document or may_hide(text)]
     for part, where, text in chain(_texts(context, suspects), _skill_lines(suspects)):
@@ -110,7 +113,11 @@ def _texts(context: Context, tools: list[Tool]) -> Iterator[tuple[ToolPart, str,
     instructed = {tool.server: tool for tool in reversed(context.tools) if tool.server.instructions}
     for server, tool in instructed.items():
         listed_at = tool.origin.location
-        location = Location(listed_at.path, (*listed_at.keys[:-2], "instructions"))
+        written = tool.written.server if tool.written else server
+        written_at = written.instructions_at if written.instructions == server.instructions else None
+        location = (
+            server.instructions_at or written_at or Location(listed_at.path, (*listed_at.keys[:-2], "instructions"))
+        )
         part = ToolPart(None, identity=f"{server.name if server.declared else ''}/instructions", location=location)
         yield part, "the server's `instructions` text", server.instructions
 

@@ -1,19 +1,29 @@
 """The result of `check`, as text and as JSON."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, wrap
 from toolcat.display.wording import listing, plural, shorten
 from toolcat.documents.positions import Regions, find_regions
 from toolcat.linting.baseline_file import AcceptedFault
-from toolcat.model import Finding, Json, Location, Member, Severity, SourceText
+from toolcat.model import Finding, Json, Location, Member, Safety, Severity, SourceText
 
 _MEMBERS_OF_A_SHARED_FAULT = 3
 _MEMBERS_OF_A_CLUSTER = 12
 _FINDINGS_OF_ONE_CAUSE = 4
+
+
+class FixCount(NamedTuple):
+    findings: int
+    tools: int
+    files: int
+
+    def __str__(self) -> str:
+        return f"{plural(self.findings, 'finding')} in {plural(self.tools, 'tool')} ({plural(self.files, 'file')})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +36,18 @@ class CheckResult:
     accepted: int | None = None
     """How many findings the baseline holds back; None without one."""
     unneeded: Sequence[AcceptedFault] = ()
+    fixed_notes: Collection[str] = ()
+    """The rules whose notes `--fix` mends too."""
+    fixed: FixCount | None = None
+    """What `--fix` did; None without it."""
+
+    @property
+    def fixable(self) -> list[Finding]:
+        """The findings that `--fix --unsafe-fixes` would mend, in whole or in part."""
+        asked_for = (
+            each for each in self.findings if each.severity is not Severity.NOTE or each.rule in self.fixed_notes
+        )
+        return [finding for finding in asked_for if finding.fix]
 
     def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Regions]:
         """Return findings in reading order, with the positions of their members."""
@@ -48,6 +70,8 @@ def findings_json(result: CheckResult) -> Json:
     }
     if result.accepted is not None:
         document["baseline"] = {"accepted": result.accepted, "unneeded": [each.as_json() for each in result.unneeded]}
+    if result.fixed is not None:
+        document["fixed"] = result.fixed._asdict()
     return document | {"errors": list(result.errors)} if result.errors else document
 
 
@@ -58,7 +82,7 @@ def finding_json(finding: Finding, regions: Regions) -> Json:
     numbers = {location: number for number, location in enumerate(finding.locations)}
 
     def member_json(member: Member) -> Json:
-        texts = {"tool": member.tool, "excerpt": member.excerpt, "detail": member.detail}
+        texts = {"tool": member.tool, "excerpt": member.excerpt, "detail": member.detail, "fix": member.fix}
         return {key: text for key, text in texts.items() if text} | {"location": numbers[member.location]}
 
     return {
@@ -69,6 +93,7 @@ def finding_json(finding: Finding, regions: Regions) -> Json:
         "message": finding.message,
         "help": finding.help,
         "fingerprint": finding.fingerprint,
+        **({"fix": finding.fix.value} if finding.fix else {}),
         "tools": finding.tools,
         **({"pairs": finding.pairs} if finding.pairs else {}),
         "locations": [location_json(location) for location in numbers],
@@ -144,6 +169,9 @@ def tally(result: CheckResult, show_notes: bool) -> str:
     if not found:
         found = "no errors or warnings" if hidden else "no findings"
     text = f"Checked {plural(result.tools, 'tool')}: {found}."
+    if result.fixed and result.fixed.findings:
+        text += f" Fixed {result.fixed}."
+    text += _fixable_tally(result.fixable)
     if hidden:
         text += dim(f" {plural(hidden, 'note')} (show with --notes).")
     if result.accepted:
@@ -151,3 +179,19 @@ def tally(result: CheckResult, show_notes: bool) -> str:
     if result.errors:
         text += in_colour(f" {plural(len(result.errors), 'input')} could not be read.", Severity.ERROR)
     return text
+
+
+def _fixable_tally(findings: Sequence[Finding]) -> str:
+    """Return a sentence such as " 2 fixable with --fix, and 1 more with --unsafe-fixes.", or nothing."""
+
+    def counted(some: list[Finding], words: str) -> str:
+        partly = sum(not all(member.fix for member in finding.members) for finding in some)
+        return f"{len(some):,} {words}" + (f" ({partly:,} in part)" if partly else "")
+
+    safe = [finding for finding in findings if finding.fix is Safety.SAFE]
+    unsafe = [finding for finding in findings if finding.fix is Safety.UNSAFE]
+    if safe and unsafe:
+        return f" {counted(safe, 'fixable with --fix')}, and {counted(unsafe, 'more with --unsafe-fixes')}."
+    if unsafe:
+        return f" {counted(unsafe, 'fixable with --fix --unsafe-fixes')}."
+    return f" {counted(safe, 'fixable with --fix')}." if safe else ""

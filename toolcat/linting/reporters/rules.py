@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, table, wrap
 from toolcat.linting.rules import Rule
-from toolcat.model import Json, compact_json
+from toolcat.model import Json, Safety, compact_json
 
 
 def rules_text(rules: Iterable[Rule]) -> str:
@@ -15,7 +15,7 @@ def rules_text(rules: Iterable[Rule]) -> str:
 
 def rule_text(rule: Rule) -> str:
     blocks = [f"{bold(rule.id)} ({in_colour(rule.severity.value, rule.severity)})\n{wrap(rule.title)}"]
-    for heading, text in (("Why", rule.why), ("How to fix", rule.fix)):
+    for heading, text in (("Why", rule.why), ("How to fix", f"{rule.fix}\n{_automatic_fix(rule)}".strip())):
         if text:
             blocks.append(bold(heading) + "\n" + "\n\n".join(wrap(part, "  ") for part in text.split("\n") if part))
     for heading, lines in _listings(rule).items():
@@ -25,7 +25,11 @@ def rule_text(rule: Rule) -> str:
 
 def rules_json(rules: Iterable[Rule]) -> Json:
     fields = ("id", "severity", "title", "why", "fix", "options", "examples")
-    return {"format_version": 1, "rules": [{name: getattr(rule, name) for name in fields} for rule in rules]}
+    listed = [
+        {name: getattr(rule, name) for name in fields} | {"fixable": rule.check.fixer and rule.check.fixer.safety.value}
+        for rule in rules
+    ]
+    return {"format_version": 1, "rules": listed}
 
 
 def rules_markdown(rules: list[Rule]) -> str:
@@ -41,11 +45,20 @@ def rules_markdown(rules: list[Rule]) -> str:
     for rule in rules:
         blocks += [f"## {rule.id}", rule.title, *filter(None, rule.why.split("\n"))]
         if rule.fix:
-            blocks.append(f"**Fix.** {rule.fix}")
+            blocks.append(f"**Fix.** {rule.fix} {_automatic_fix(rule)}".rstrip())
         blocks += [
             f"{heading}:\n\n```text\n" + "\n".join(lines) + "\n```" for heading, lines in _listings(rule).items()
         ]
     return "\n\n".join(blocks) + "\n"
+
+
+def _automatic_fix(rule: Rule) -> str:
+    """Return a sentence on what `--fix` does for a rule; empty if it does nothing."""
+    fixer = rule.check.fixer
+    if fixer is None:
+        return ""
+    flags = "--fix" if fixer.safety is Safety.SAFE else "--fix --unsafe-fixes"
+    return f"`toolcat check {flags}` {fixer.action}."
 
 
 def _listings(rule: Rule) -> dict[str, list[str]]:

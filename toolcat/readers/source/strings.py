@@ -1,18 +1,16 @@
 """Deletes text from a string as its author wrote it: in one literal or several, escaped, or indented as a docstring."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
+from toolcat.documents.alignment import BLANKS, align
 from toolcat.model import Edit
 from toolcat.readers.source.drafts import Place
 
-_BLANKS = " \t\r\n"
 # What stands between the texts of two literals that are added together, or written side by side.
 _JOINT = re.compile(r"""(["'`])\s*\+?\s*\1""")
-_MOST_RESUMPTIONS = 200
 
 
 class Character(NamedTuple):
@@ -56,12 +54,12 @@ def deletion_edits(
 
 def deleted_offsets(written: str, current: str, new: str) -> set[int] | None:
     """Return the offsets in `written` of what must go for `current` to become `new`, or None if it is no deletion."""
-    kept = _align(current, new)
+    kept = align(current, new)
     if kept is None:
         return None
     in_new = {offset: number for number, offset in enumerate(kept)}
     solid, solid_written = _solid_offsets(current), _solid_offsets(written)
-    ranks = _align("".join(written[each] for each in solid_written), "".join(current[each] for each in solid))
+    ranks = align("".join(written[each] for each in solid_written), "".join(current[each] for each in solid))
     if ranks is None:
         return None
     doomed: set[int] = set()
@@ -76,7 +74,7 @@ def deleted_offsets(written: str, current: str, new: str) -> set[int] | None:
 
 
 def _solid_offsets(text: str) -> list[int]:
-    return [offset for offset, character in enumerate(text) if character not in _BLANKS]
+    return [offset for offset, character in enumerate(text) if character not in BLANKS]
 
 
 def _deleted_runs(solid: list[int], ranks: list[int], in_new: Mapping[int, int]) -> list[tuple[int, int]]:
@@ -94,7 +92,7 @@ def _deleted_runs(solid: list[int], ranks: list[int], in_new: Mapping[int, int])
 
 def _with_whitespace(text: str, start: int, end: int, wanted: str | None) -> tuple[int, int]:
     """Widen a span to take in the whitespace that should go with it, so that what is left is most like `wanted`."""
-    before, after = len(text[:start].rstrip(_BLANKS)), len(text) - len(text[end:].lstrip(_BLANKS))
+    before, after = len(text[:start].rstrip(BLANKS)), len(text) - len(text[end:].lstrip(BLANKS))
     if before == 0:
         return start, after if after < len(text) else end
     if after == len(text):
@@ -115,65 +113,6 @@ def _with_whitespace(text: str, start: int, end: int, wanted: str | None) -> tup
 
 def _shape(whitespace: str) -> tuple[int, bool]:
     return whitespace.count("\n"), bool(whitespace)
-
-
-def _align(whole: str, part: str) -> list[int] | None:
-    """Return where each character of `part` stands in `whole`, in few stretches; None if it is not a subsequence."""
-    latest, limit = [0] * len(part), len(whole)
-    for index in reversed(range(len(part))):
-        limit = latest[index] = whole.rfind(part[index], 0, limit)
-        if limit < 0:
-            return None
-    offsets: list[int] = []
-    while (index := len(offsets)) < len(part):
-        after = offsets[-1] + 1 if offsets else 0
-        rest = part[index:]
-        matches = (
-            (len(commonprefix([whole[start : start + len(rest)], rest])), start)
-            for start in _occurrences(whole, part[index], after, latest[index])
-        )
-        length, start = max(matches, key=lambda match: match[0])
-        back = _tidiest_slide(whole, offsets, start)
-        offsets[index - back :] = range(start - back, start + length)
-    if part and offsets[-1] + 1 < len(whole):
-        back = _tidiest_slide(whole, offsets, len(whole))
-        offsets[len(part) - back :] = range(len(whole) - back, len(whole))
-    return offsets
-
-
-def _occurrences(text: str, character: str, first: int, last: int) -> Iterator[int]:
-    """Yield places of a character from `first` to `last`, where it is known to stand."""
-    for _ in range(_MOST_RESUMPTIONS):
-        first = text.find(character, first, last)
-        if first < 0:
-            break
-        yield first
-        first += 1
-    yield last
-
-
-def _tidiest_slide(whole: str, offsets: list[int], resumed: int) -> int:
-    """Return how far back to slide the gap before `resumed`, so that it breaks the fewest words and lines.
-
-    Deleting "Args: a. " from "Args: a. Also" can also be read as deleting "rgs: a. A".
-    """
-    start = offsets[-1] + 1 if offsets else 0
-    slides = [0]
-    while start < resumed and (back := len(slides)) <= len(offsets):
-        if offsets[-back] != start - back or whole[start - back] != whole[resumed - back]:
-            break
-        slides.append(back)
-    return max(slides, key=lambda back: _break_at(whole, start - back) + _break_at(whole, resumed - back))
-
-
-def _break_at(text: str, offset: int) -> int:
-    """Score a place to cut: a line's end is better than a space, which is better than the inside of a word."""
-    around = text[max(offset - 1, 0) : offset + 1]
-    if len(around) < 2 or "\n" in around:
-        return 3
-    if " " in around:
-        return 2
-    return 0 if around.isalnum() else 1
 
 
 def _with_emptied_literal(edit: Edit, before: Place | None, texts: Mapping[str, str]) -> Edit:

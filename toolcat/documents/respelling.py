@@ -1,0 +1,125 @@
+"""Spells a new value for a JSON or YAML string, keeping as much as it can of how the old one was written."""
+
+import json
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from toolcat.documents.alignment import BLANKS, align, common_length
+from toolcat.documents.outlines import Written
+from toolcat.errors import InputError
+
+_JSON_CHARACTER = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.|."
+_ESCAPED_BLANK = r"\\(?:[ \t\r\nntr]|(?:x|u00|U000000)(?:20|0[9aAdD]))"
+_YAML_CHARACTERS = {
+    '"': rf"(?:{_ESCAPED_BLANK}|[ \t\r\n])+|(\\U\w{{8}}|\\x\w\w|{_JSON_CHARACTER})",
+    "'": r"(''|[^ \t\r\n])",
+}
+# YAML 1.1, which many programs still read, takes these for other things than text.
+_NOT_TEXT = re.compile(r"(?i:y|n|yes|no|on|off)|[\d.+-][\d_:.TZ +-]*|=|<<")
+
+
+class Style(NamedTuple):
+    """How a file is written."""
+
+    newline: str
+    escapes_non_ascii: bool
+
+    def quoted(self, value: str) -> str:
+        """Return a string in double quotes, which JSON and YAML read alike."""
+        literal = json.dumps(value, ensure_ascii=self.escapes_non_ascii)
+        return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", literal)
+
+
+def style_of(text: str) -> Style:
+    first_line = text[: text.find("\n") + 1]
+    return Style("\r\n" if first_line.endswith("\r\n") else "\n", text.isascii() and "\\u" in text)
+
+
+def respell_json(literal: str, new: str, style: Style) -> str:
+    old, spellings = json.loads(literal), re.findall(_JSON_CHARACTER, literal[1:-1])
+    if (kept := align(old, new)) is not None:
+        return '"' + "".join([spellings[offset] for offset in kept]) + '"'
+    same = common_length(old, 0, new, 0)
+    return '"' + "".join(spellings[:same]) + style.quoted(new[same:])[1:]
+
+
+def respell_yaml(literal: str, written: Written, new: str, indent: int, style: Style) -> str:
+    """Return a scalar with a new value, in its old style if that can hold it. `indent` is its key's column."""
+    in_style = _in_same_style(literal, written, new, indent, style)
+    if in_style and _reads_as(in_style, new, indent, written.in_flow):
+        return in_style
+    header = literal.splitlines()[0] if written.style in ("|", ">") else ""
+    comment = header[header.index(" #") :] if " #" in header else ""
+    return style.quoted(new) + comment
+
+
+def spell_yaml(value: str, indent: int, style: Style, *, in_flow: bool) -> str:
+    """Return a new scalar in the plainest style that can hold it."""
+    plainest = value
+    if "\n" in value and not in_flow:
+        plainest = "|-" + re.sub(r"\n(?=.)", "\n" + " " * (indent + 2), f"\n{value}").replace("\n", style.newline)
+    is_usable = _reads_as(plainest, value, indent, in_flow) and not _NOT_TEXT.fullmatch(value)
+    return plainest if is_usable else style.quoted(value)
+
+
+def _in_same_style(literal: str, written: Written, new: str, indent: int, style: Style) -> str | None:
+    """Return a scalar in which each character that stays, and each line break between such, is spelled as before."""
+    old, quote = written.text, written.style if written.style in _YAML_CHARACTERS else ""
+    start = literal.find("\n") + 1 if written.style in ("|", ">") else len(quote)
+    pattern = re.compile(_YAML_CHARACTERS.get(quote, r"([^ \t\r\n])"))
+    spans = [match.span() for match in pattern.finditer(literal, start, len(literal) - len(quote)) if match[1]]
+    solid = [offset for offset, character in enumerate(old) if character not in BLANKS]
+    kept = align(old, new) or list(range(common_length(old, 0, new, 0)))
+    ranks = {offset: rank for rank, offset in enumerate(solid)}
+    staying = [(index, ranks[offset]) for index, offset in enumerate(kept) if offset in ranks]
+    if len(spans) != len(solid) or not solid:
+        return None
+    margin = re.search(r"\n( +)\S", literal)
+    speller = _Speller(written.style, margin[1] if margin else " " * (indent + 2), style)
+
+    def gap_after(rank: int, wanted: str) -> str | None:
+        """Return the whitespace that was written after a character, if it reads as the wanted whitespace."""
+        is_wanted = old[solid[rank] + 1 : solid[rank + 1]] == wanted
+        return literal[spans[rank][1] : spans[rank + 1][0]] if is_wanted else None
+
+    pieces = [quote or literal[: spans[0][0]]]
+    if staying:
+        pieces += [speller.spell(new[: staying[0][0]]) if quote else "", literal[slice(*spans[staying[0][1]])]]
+    for (index, rank), (next_index, next_rank) in pairwise(staying):
+        wanted = new[index + 1 : next_index]
+        gaps = [gap for gap in (gap_after(next_rank - 1, wanted), gap_after(rank, wanted)) if gap is not None]
+        # A gap with a line break keeps the lines as short as they were.
+        gap = max(gaps, key=lambda each: "\n" in each) if gaps else speller.spell(wanted + "x")[:-1]
+        pieces += [gap, literal[slice(*spans[next_rank])]]
+    rest = new[staying[-1][0] + 1 :] if staying else new
+    return "".join([*pieces, speller.spell(rest if quote else rest.rstrip(BLANKS)), quote])
+
+
+class _Speller(NamedTuple):
+    """Spells new text inside a YAML scalar."""
+
+    scalar_style: str
+    margin: str
+    style: Style
+
+    def spell(self, text: str) -> str:
+        if self.scalar_style == '"':
+            return self.style.quoted(text)[1:-1]
+        if self.scalar_style == "'":
+            text = text.replace("'", "''")
+        # Everywhere but in a literal block, a single line break reads as a space.
+        extra = 0 if self.scalar_style == "|" else 1
+        return re.sub(r"\n+", lambda breaks: self.style.newline * (len(breaks[0]) + extra) + self.margin, text)
+
+
+def _reads_as(scalar: str, value: str, indent: int, in_flow: bool) -> bool:
+    from toolcat.documents.yaml_text import parse_yaml
+
+    try:
+        documents, _ = parse_yaml(f"{{key: {scalar}}}" if in_flow else f"{' ' * indent}key: {scalar}\n", "")
+    except InputError:
+        return False
+    read = documents[0]["key"]
+    is_whole = len(documents) == len(documents[0]) == 1 and isinstance(read, str)
+    return is_whole and read.rstrip(BLANKS) == value.rstrip(BLANKS)

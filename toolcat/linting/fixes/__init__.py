@@ -1,0 +1,1 @@
+"""Fixes: the changes that clear a finding, and the proof that nothing else changed."""

@@ -1,0 +1,26 @@
+"""Removes the definitions that nothing refers to."""
+
+from toolcat.curate.slimming.unused import without_unused_definitions
+from toolcat.linting.checks.base import Fixer
+from toolcat.model import Change, Keys, Safety, Tool, as_object
+from toolcat.schema.definitions import unused_definitions
+from toolcat.schema.keywords import DEFINITIONS
+
+
+def _remove_definitions(tool: Tool, keys: Keys, kind: str) -> list[Change]:
+    if not tool.knows("inputSchema"):
+        return []
+    kept = without_unused_definitions(tool.input_schema)
+    if unused_definitions(kept):
+        return []
+    changes = []
+    for home in sorted(tool.input_schema.keys() & DEFINITIONS):
+        if home in kept:
+            removed = (name for name in as_object(tool.input_schema[home]) if name not in kept[home])
+            changes += [Change(("inputSchema", home, name), removes=True) for name in removed]
+        else:
+            changes.append(Change(("inputSchema", home), removes=True))
+    return changes
+
+
+REMOVE_DEFINITIONS = Fixer(Safety.SAFE, "removes them", _remove_definitions)

@@ -1,0 +1,69 @@
+"""Compares catalogs that were read again after edits with what the fixes were meant to make of them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from toolcat.model import Catalog, Change, DefectKind, Json, Keys, Tool
+from toolcat.readers.tool_parts import parts_of, with_changes
+
+_BLANKS = re.compile(r"[ \t\r\n]+")
+
+
+def is_alike(one: Json, other: Json, keys: Keys = ()) -> bool:
+    """Whether two parts of tools are equal, but for key order and the whitespace in descriptions."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(is_alike(one[key], other[key], (key,)) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(is_alike, one, other))
+    if (
+        isinstance(one, str)
+        and isinstance(other, str)
+        and one != other
+        and keys[-1:] in (("description",), ("summary",))
+    ):
+        return _BLANKS.sub(" ", one).strip(" ") == _BLANKS.sub(" ", other).strip(" ")
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def written_tools(catalogs: Sequence[Catalog]) -> list[Tool]:
+    return [tool.written or tool for catalog in catalogs for tool in catalog.tools]
+
+
+def identity(tool: Tool) -> object:
+    """Return what is equal for the copies of one tool in several catalogs."""
+    return tool.name, tool.origin.location
+
+
+def surprises(
+    before: Sequence[Catalog], after: Sequence[Catalog], intended: Mapping[object, list[Change]]
+) -> set[object] | None:
+    """Return the identities of the tools that are not as intended, or None if more than tools went wrong."""
+    old_tools, new_tools = written_tools(before), written_tools(after)
+    if len(old_tools) != len(new_tools):
+        return None
+    wrong = {
+        identity(old)
+        for old, new in zip(old_tools, new_tools, strict=True)
+        if not _is_as_intended(old, new, intended.get(identity(old), []))
+    }
+    return None if not wrong and _defects(after) - _defects(before) else wrong
+
+
+def _is_as_intended(old: Tool, new: Tool, changes: list[Change]) -> bool:
+    if _rest(old) != _rest(new):
+        return False
+    if not changes:
+        return parts_of(old) == parts_of(new)
+    return is_alike(with_changes(parts_of(old), changes), parts_of(new))
+
+
+def _rest(tool: Tool) -> tuple[object, ...]:
+    """Return what no fix changes."""
+    return tool.name, tool.server, tool.tags, tool.route, tool.deprecated, tool.unknown, tool.is_conditional
+
+
+def _defects(catalogs: Sequence[Catalog]) -> Counter[object]:
+    # A fix in source is meant to leave its snapshot behind.
+    defects = (defect for catalog in catalogs for defect in catalog.defects if defect.kind is not DefectKind.STALE)
+    return Counter((defect.kind, defect.tool_name) for defect in defects)
