@@ -411,8 +411,6 @@ class Member(NamedTuple):
     """What a baseline of format version 1 holds in place of `fingerprint`, where the two differ."""
     part: FaultyPart | None = None
     """Set where the rule has a fix."""
-    fix: Safety | None = None
-    """Set by `check` where that fix can be made."""
 
 
 @dataclass(frozen=True)
@@ -432,15 +430,14 @@ class Finding:
     topic: Topic = Topic.OTHER
     statement: str = ""
     """The message without its opening, which names the tool or counts the tools."""
+    fix: Safety | None = None
+    """Set by `check` where `--fix` can mend some or all of the members."""
+    is_fix_partial: bool = False
+    """Whether a member is known that the fix cannot mend."""
 
     @property
     def tools(self) -> list[str]:
         return list(dict.fromkeys(member.tool for member in self.members if member.tool))
-
-    @property
-    def fix(self) -> Safety | None:
-        """The safety of the fix that `check --fix` has for some or all of the members."""
-        return next((member.fix for member in self.members if member.fix), None)
 
     @property
     def locations(self) -> list[Location]:

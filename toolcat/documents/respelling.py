@@ -46,9 +46,11 @@ def respell_json(literal: str, new: str, style: Style) -> str:
 
 def respell_yaml(literal: str, written: Written, new: str, indent: int, style: Style) -> str:
     """Return a scalar with a new value, in its old style if that can hold it. `indent` is its key's column."""
-    in_style = _in_same_style(literal, written, new, indent, style)
-    if in_style and _reads_as(in_style, new, indent, written.in_flow):
-        return in_style
+    # In a folded block, what a line break reads as depends on the lines around it, so it may need spelling anew.
+    for keeps_breaks_at_cuts in (True, False):
+        in_style = _in_same_style(literal, written, new, indent, style, keeps_breaks_at_cuts)
+        if in_style and _reads_as(in_style, new, indent, written.in_flow):
+            return in_style
     header = literal.splitlines()[0] if written.style in ("|", ">") else ""
     comment = header[header.index(" #") :] if " #" in header else ""
     return style.quoted(new) + comment
@@ -63,7 +65,9 @@ def spell_yaml(value: str, indent: int, style: Style, *, in_flow: bool) -> str:
     return plainest if is_usable else style.quoted(value)
 
 
-def _in_same_style(literal: str, written: Written, new: str, indent: int, style: Style) -> str | None:
+def _in_same_style(
+    literal: str, written: Written, new: str, indent: int, style: Style, keeps_breaks_at_cuts: bool
+) -> str | None:
     """Return a scalar in which each character that stays, and each line break between such, is spelled as before."""
     old, quote = written.text, written.style if written.style in _YAML_CHARACTERS else ""
     start = literal.find("\n") + 1 if written.style in ("|", ">") else len(quote)
@@ -89,6 +93,8 @@ def _in_same_style(literal: str, written: Written, new: str, indent: int, style:
     for (index, rank), (next_index, next_rank) in pairwise(staying):
         wanted = new[index + 1 : next_index]
         gaps = [gap for gap in (gap_after(next_rank - 1, wanted), gap_after(rank, wanted)) if gap is not None]
+        if next_rank > rank + 1 and "\n" in wanted and not keeps_breaks_at_cuts:
+            gaps = []
         # A gap with a line break keeps the lines as short as they were.
         gap = max(gaps, key=lambda each: "\n" in each) if gaps else speller.spell(wanted + "x")[:-1]
         pieces += [gap, literal[slice(*spans[next_rank])]]

@@ -99,7 +99,7 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
     planner = Planner(loaded.catalogs, rules, _editable_files(workspace))
     shows_notes = flags.notes or settings.fail_on == "note"
     fixed_notes = frozenset(rules if shows_notes else (find_rule(rules, each).id for each in flags.select))
-    result = replace(result, findings=planner.marked(result.findings), fixed_notes=fixed_notes)
+    result = replace(result, findings=list(map(planner.marked, result.findings)), fixed_notes=fixed_notes)
     return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors, planner)
 
 

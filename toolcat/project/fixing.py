@@ -58,7 +58,8 @@ def work_out_fixes(workspace: Workspace, flags: CheckFlags, *, unsafe: bool) -> 
     changed = (ChangedFile(path, overlay.originals[path], data) for path, data in sorted(overlay.changed.items()))
     files = [file for file in changed if file.before != file.after]
     count = FixCount(len(run.fixed_findings), len(run.fixed_tools), len(files))
-    result = replace(checked.result, findings=list(map(run.unmarked, checked.result.findings)), fixed=count)
+    left = [checked.planner.marked(finding, run.is_given_up) for finding in checked.result.findings]
+    result = replace(checked.result, findings=left, fixed=count)
     return Fixed(checked._replace(result=result), files, bool(run.snapshot_changes))
 
 
@@ -98,14 +99,8 @@ class _Run:
             catalogs.append(replace(catalog, tools=tuple(tools)))
         return replace(self._loaded, catalogs=catalogs)
 
-    def unmarked(self, finding: Finding) -> Finding:
-        """Return a finding that no longer promises the fixes that were given up."""
-        if not finding.fix:
-            return finding
-        members = (
-            each._replace(fix=None) if self._key(finding, each) in self.given_up else each for each in finding.members
-        )
-        return replace(finding, members=tuple(members))
+    def is_given_up(self, finding: Finding, member: Member) -> bool:
+        return self._key(finding, member) in self.given_up
 
     def fix_some(self, findings: Sequence[Finding], checked: Checked) -> bool:
         """Try all the fixes that do not get in each other's way, and return whether there were any."""
@@ -183,7 +178,7 @@ class _Run:
             return [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
         for step in suspects or batch:
             self.given_up[self._key(step.finding, step.member)] = step.member
-        rest = [step for step in batch if self._key(step.finding, step.member) not in self.given_up]
+        rest = [step for step in batch if not self.is_given_up(step.finding, step.member)]
         return [rest] if rest else []
 
     def _record(self, step: _Step) -> None:

@@ -14,6 +14,8 @@ from toolcat.schema.definitions import references_within
 from toolcat.schema.parts import listed, properties_of, required_names, types_of
 
 _TERM = re.compile(r"[^\s()\[\]{},:|*`=@'\"]+")
+# Another entry on the same line, as in "limit: Rows per page. pages: How many pages."
+_RUN_ON_ENTRY = re.compile(r"[.;] +([a-z]\w*): ")
 _NEUTRAL_HEADING = frozenset({"args", "arguments", "parameters", "params", "input", "inputs", "keyword"})
 _MARKUP = frozenset({"-", "–", "—", "param", "parameter", "arg", "keyword", "type", "or"})
 _TYPE_WORDS = {
@@ -73,7 +75,9 @@ def _described_parameter(schema: Schema, text: str, entry: ParameterEntry, headi
     if not {*re.findall(r"[^\W_]+", heading.lower())} <= _NEUTRAL_HEADING | {requirement}:
         return None
     said = _entry_text(text, entry, _type_and_default_words(parameter) | _MARKUP | {requirement, entry.name.lower()})
-    return None if said is None else also_saying(parameter, said)
+    if said is None or not properties_of(schema).keys().isdisjoint(_RUN_ON_ENTRY.findall(said)):
+        return None
+    return also_saying(parameter, said)
 
 
 def also_saying(parameter: Schema, said: str, separator: str = "\n") -> Schema | None:
@@ -159,6 +163,9 @@ def _is_continued(text: str, entry: ParameterEntry) -> bool:
     entry_indent = len(_line_before(text, entry.start))
     indent, line = _next_line(text, entry.end)
     opens_list = bool(LIST_MARKER.match(line)) and not LIST_MARKER.match(text, entry.start)
+    # A wrapped line may have lost its indentation.
+    if indent < entry_indent and re.compile(r"[ \t\r]*\n[ \t]*[a-z]\w*+(?!:)").match(text, entry.end):
+        return True
     return indent > entry_indent or line.startswith(("```", "~~~")) or (indent == entry_indent and opens_list)
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from toolcat.lazy import lazy
@@ -11,6 +12,9 @@ from toolcat.linting.rules import Rule
 from toolcat.model import Catalog, Change, Edit, Finding, Location, Member, Origin, Tool
 from toolcat.readers.data_editor import DataEditor
 from toolcat.readers.tool_parts import parts_of, value_at
+
+_MOST_MEMBERS_TRIED = 100
+"""Past this many members of a shared fault, one that can be fixed is enough to mark it. That keeps `check` quick."""
 
 
 class Fix(NamedTuple):
@@ -33,17 +37,18 @@ class Planner:
         self._may_edit = may_edit
         self._fixes: dict[tuple[object, ...], Fix | None] = {}
 
-    def marked(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Return the findings, with `fix` set on each member that can be fixed."""
-        marked = []
-        for finding in findings:
-            if fixer := self._rules[finding.rule].check.fixer:
-                members = (
-                    each._replace(fix=fixer.safety) if self.fix(finding, each) else each for each in finding.members
-                )
-                finding = replace(finding, members=tuple(members))
-            marked.append(finding)
-        return marked
+    def marked(self, finding: Finding, is_given_up: Callable[[Finding, Member], bool] | None = None) -> Finding:
+        """Return a finding that says whether it can be fixed."""
+        fixer = self._rules[finding.rule].check.fixer
+        if fixer is None:
+            return finding
+        answers = (
+            self.fix(finding, member) is not None and not (is_given_up and is_given_up(finding, member))
+            for member in finding.members
+        )
+        first = list(islice(answers, _MOST_MEMBERS_TRIED))
+        is_fixable = any(first) or any(answers)
+        return replace(finding, fix=fixer.safety if is_fixable else None, is_fix_partial=is_fixable and not all(first))
 
     def fix(self, finding: Finding, member: Member) -> Fix | None:
         """Return a member's fix, if it has one that its tool's editor can make."""

@@ -82,7 +82,7 @@ def finding_json(finding: Finding, regions: Regions) -> Json:
     numbers = {location: number for number, location in enumerate(finding.locations)}
 
     def member_json(member: Member) -> Json:
-        texts = {"tool": member.tool, "excerpt": member.excerpt, "detail": member.detail, "fix": member.fix}
+        texts = {"tool": member.tool, "excerpt": member.excerpt, "detail": member.detail}
         return {key: text for key, text in texts.items() if text} | {"location": numbers[member.location]}
 
     return {
@@ -185,7 +185,7 @@ def _fixable_tally(findings: Sequence[Finding]) -> str:
     """Return a sentence such as " 2 fixable with --fix, and 1 more with --unsafe-fixes.", or nothing."""
 
     def counted(some: list[Finding], words: str) -> str:
-        partly = sum(not all(member.fix for member in finding.members) for finding in some)
+        partly = len([finding for finding in some if finding.is_fix_partial])
         return f"{len(some):,} {words}" + (f" ({partly:,} in part)" if partly else "")
 
     safe = [finding for finding in findings if finding.fix is Safety.SAFE]
