@@ -357,7 +357,11 @@ class Catalog:
 
     @property
     def partial(self) -> bool:
-        return any(defect.kind is DefectKind.PARTIAL for defect in self.defects)
+        """Whether there may be more tools than were read."""
+        return any(
+            defect.kind is DefectKind.PARTIAL or (defect.kind is DefectKind.UNREADABLE and not defect.tool_name)
+            for defect in self.defects
+        )
 
 
 class Topic(StrEnum):

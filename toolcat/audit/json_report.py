@@ -22,6 +22,7 @@ def audit_json(audit: Audit, actions: Sequence[Action]) -> Json:
         "title": listing(counts.by_server, 5),
         "encoding": counts.encoding,
         "partial": audit.catalog.partial,
+        **({} if audit.counts.is_exact else {"exact": False}),
         "totals": {
             **totals._asdict(),
             "index": audit.index_tokens,

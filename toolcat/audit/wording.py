@@ -8,7 +8,10 @@ NO_ACTIONS = "Nothing here is worth changing."
 
 
 def tools_counted(audit: Json) -> str:
-    return plural(audit["totals"]["tools"], "tool") + (" (a partial list)" if audit["partial"] else "")
+    doubts = ["a partial list"] if audit["partial"] else []
+    if not audit.get("exact", True):
+        doubts.append("read from source, so counts are not exact")
+    return plural(audit["totals"]["tools"], "tool") + (f" ({'; '.join(doubts)})" if doubts else "")
 
 
 def strategy_figures(strategy: Json) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
-"""The categories that authors give their tools: tags, metadata and routes."""
+"""The categories that authors give their tools: tags, metadata, modules and routes."""
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from toolcat.display.wording import collapse
 from toolcat.english.lexicon import english
@@ -15,6 +16,12 @@ _NO_SUBJECT = frozenset(
     write readonly only destructive idempotent mutation mutating safe unsafe dangerous public private internal stable
     beta alpha experimental deprecated and""".split()  # noqa: SIM905
 )
+_WORDS_OF_CODE = frozenset(
+    """tool tools toolset handler handlers server servers mcp index init main src lib dist build app core base
+    definition definitions defs schema schemas constants descriptions registry register module""".split()  # noqa: SIM905
+)
+_MOST_FOLDERS_UP = 2
+_MOST_MODULES_PER_TOOL = 0.5
 _NEARLY_ALL = 0.9
 _MOST_LABELS_PER_TOOL = 0.75
 _LONGEST = 80
@@ -45,6 +52,27 @@ def categories(tools: Sequence[Tool]) -> dict[Tool, str]:
     covers_half = len(chosen) * 2 >= len(tools)
     is_shared = len(set(chosen.values())) <= _MOST_LABELS_PER_TOOL * len(tools)
     return chosen if covers_half and is_shared else {}
+
+
+def module_categories(tools: Sequence[Tool]) -> dict[Tool, str]:
+    """Return each tool's module, or its folder where each has a file of its own; nothing where those do not divide."""
+    paths = {tool: PurePosixPath(tool.module).with_suffix("").parts for tool in tools if tool.module}
+    for levels_up in range(_MOST_FOLDERS_UP + 1):
+        labels = {tool: _module_label(parts[: len(parts) - levels_up]) for tool, parts in paths.items()}
+        users = Counter(labels.values())
+        chosen = {tool: label for tool, label in labels.items() if label and users[label] < len(tools)}
+        if len(chosen) * 2 >= len(tools) and 1 < len(set(chosen.values())) <= _MOST_MODULES_PER_TOOL * len(tools):
+            return chosen
+    return {}
+
+
+def _module_label(parts: Sequence[str]) -> str:
+    """Return the subject that a module's name gives, or else its folder's: `tools/order_tools` gives `order`."""
+    for part in reversed(parts[-2:]):
+        label = "_".join(word for word in words(part) if word not in _WORDS_OF_CODE)
+        if label and _names_a_subject(label):
+            return label
+    return ""
 
 
 def route_categories(tools: Sequence[Tool]) -> dict[Tool, str]:

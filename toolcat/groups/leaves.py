@@ -8,7 +8,7 @@ from toolcat.english.lexicon import english
 from toolcat.english.sentences import sentences
 from toolcat.english.summary import summarize
 from toolcat.english.words import content_stems, singular, words
-from toolcat.groups.categories import categories, label_words, route_categories
+from toolcat.groups.categories import categories, label_words, module_categories, route_categories
 from toolcat.groups.clustering import cluster
 from toolcat.groups.naming import Namer
 from toolcat.groups.placement import nearest_groups
@@ -37,11 +37,11 @@ class Leaf:
 
 
 def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    """Divide one server's tools by their categories, else by their routes, else by clustering."""
+    """Divide one server's tools by their categories, else by their modules or routes, else by clustering."""
     tagged = categories(tools)
     labels = tagged
     if not labels and len(tools) >= _FEWEST_TO_DIVIDE:
-        labels = route_categories(tools)
+        labels = module_categories(tools) or route_categories(tools)
     if not labels:
         return _clustered(tools, subjects, namer)
     sections: dict[str, list[Tool]] = defaultdict(list)

@@ -55,7 +55,7 @@ def _audited_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:
 
     Servers that were merely found are audited together, as an agent that used them all would load them.
     """
-    catalogs = workspace.load_whole()
+    catalogs = workspace.load_whole(finds_source=True)
     if len(catalogs) == 1 or workspace.project.catalogs:
         return workspace, only_catalog(catalogs)
     catalog = together(catalogs)

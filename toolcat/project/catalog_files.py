@@ -58,7 +58,7 @@ def _names_sharing(workspace: Workspace, setting: str) -> list[str]:
 def _discovered_names(workspace: Workspace) -> list[str]:
     """Return the name of every catalog in the repository, since `--catalog` must not change a catalog's file."""
     everything = Workspace(workspace.project, warn=lambda notice: None)
-    return [catalog.name for catalog in everything.load().catalogs]
+    return [catalog.name for catalog in everything.load(finds_source=False).catalogs]
 
 
 def _may_keep(usual: Path, name: str, names: list[str]) -> bool:

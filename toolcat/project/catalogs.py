@@ -14,20 +14,35 @@ from toolcat.documents.files import relative_path
 from toolcat.errors import InputError, NoToolsError, ToolcatError, unknown
 from toolcat.project.configuration import Project
 from toolcat.project.discovery import discover
-from toolcat.project.loading import Loaded, Matches, load_paths
+from toolcat.project.loading import AddSource, Loaded, Matches, load_paths
+from toolcat.project.own_source import OwnSource
 from toolcat.project.server_names import ServerNamer
 
 
-def load_catalogs(project: Project, paths: Sequence[str] = (), catalog_name: str | None = None) -> Loaded:
+def load_catalogs(
+    project: Project, paths: Sequence[str] = (), catalog_name: str | None = None, *, finds_source: bool = False
+) -> Loaded:
+    """Return a run's catalogs. With `finds_source`, configured snapshots are paired with the project's source."""
     namer, is_excluded = _server_namer(project), partial(_is_excluded, project)
+    add_source = OwnSource(project, is_excluded).add_to if finds_source else None
     if catalog_name and (paths or project.catalogs):
         _require_known(catalog_name, project.catalogs)
     if paths:
-        return load_paths(paths, catalog_name or _configured_name(project, paths), namer=namer, is_excluded=is_excluded)
+        configured = _configured_name(project, paths)
+        # Any other file that is typed may be an old copy on purpose, so it is not held against the source.
+        is_own = bool(configured) or not project.snapshot_files.isdisjoint(Path(os.path.realpath(path)) for path in paths)
+        return load_paths(
+            paths,
+            catalog_name or configured,
+            namer=namer,
+            is_excluded=is_excluded,
+            is_configured=bool(configured),
+            add_source=add_source if is_own else None,
+        )
     if project.catalogs:
         loaded = Loaded()
         for name in [catalog_name] if catalog_name else project.catalogs:
-            one = _load_configured(project, name, namer)
+            one = _load_configured(project, name, namer, add_source)
             loaded.catalogs += [replace(each, has_siblings=len(project.catalogs) > 1) for each in one.catalogs]
             loaded.errors += one.errors
             loaded.notices += one.notices
@@ -67,7 +82,7 @@ def _is_excluded(project: Project, path: Path) -> bool:
     return relative != "." and any(fnmatchcase(relative, form) or fnmatchcase(relative, f"{form}/*") for form in forms)
 
 
-def _load_configured(project: Project, name: str, namer: ServerNamer) -> Loaded:
+def _load_configured(project: Project, name: str, namer: ServerNamer, add_source: AddSource) -> Loaded:
     named, globs = [], []
     errors: list[InputError] = []
     notices: list[str] = []
@@ -79,7 +94,7 @@ def _load_configured(project: Project, name: str, namer: ServerNamer) -> Loaded:
                 named.append(_configured_path(project, written, notices.append).as_posix())
         except InputError as error:
             errors.append(error)
-    loaded = load_paths(named, name, globs=globs, namer=namer, is_excluded=partial(_is_excluded, project))
+    loaded = load_paths(named, name, globs=globs, namer=namer, is_excluded=partial(_is_excluded, project), is_configured=True, add_source=add_source)
     loaded.errors += errors
     loaded.notices += notices
     if not loaded.catalogs and not loaded.errors:

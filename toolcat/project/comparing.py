@@ -26,7 +26,7 @@ def compare_with_ref(workspace: Workspace, ref: str, limit: GrowthLimit | None =
     """Compare the workspace's catalogs with what they were at a git ref."""
     from toolcat.project.history import load_at_ref
 
-    new = workspace.load_whole()
+    new = workspace.load_whole(finds_source=True)
     old = load_at_ref(ref, workspace.project, workspace.paths, workspace.catalog_name, new)
     raise_if_any(old.errors)
     if workspace.paths and old.catalogs:

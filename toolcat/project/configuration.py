@@ -61,6 +61,12 @@ class Project:
         ]
 
     @property
+    def snapshot_files(self) -> set[Path]:
+        """The real path of each server's snapshot."""
+        servers = self.values.get("servers", {}).values()
+        return {Path(os.path.realpath(self.path(server["snapshot"]))) for server in servers if "snapshot" in server}
+
+    @property
     def server_paths(self) -> list[tuple[str, str]]:
         """Each path or glob whose tools have a configured server name, with that name. The first match wins."""
         named = [

@@ -8,30 +8,33 @@ from toolcat.documents.access import Boundary
 from toolcat.documents.files import relative_path, repository_root
 from toolcat.errors import NothingFoundError
 from toolcat.model import tools_by_server
-from toolcat.project.listing import IsExcluded, project_files, search_files
+from toolcat.project.joining import join_readings
+from toolcat.project.listing import IsExcluded, listed_for_discovery, search_files
 from toolcat.project.loading import Loaded, gather
 from toolcat.project.server_names import ServerNamer, name_servers, server_path_of
 from toolcat.readers.mcpb import without_restated_manifests
 from toolcat.readers.reading import Reading
 
 
+_NOTHING_FOUND = (
+    "no tool definitions found here; name a file or folder that holds some, "
+    "or save a running server's tools with `toolcat snapshot -o tools.json -- COMMAND`"
+)
+
+
 def discover(start: Path, is_excluded: IsExcluded = None, namer: ServerNamer = None, *, within: bool = False) -> Loaded:
     """Return a catalog for each server whose tools are in the repository, or only `within` the folder `start`."""
     loaded = Loaded()
     root = repository_root(start) or start.resolve()
-    folder = relative_path(start.resolve() if within else root)
-    files = project_files(folder)
-    if ".." in folder.parts:
-        files = [relative_path(file) for file in files]
     scan = loaded.new_scan(root, Boundary.around(root), is_named=False, is_whole_project=True)
-    found = search_files(files, scan, is_excluded)
+    found = search_files(listed_for_discovery(start.resolve() if within else root), scan, is_excluded)
     readings = without_restated_manifests([each for each in found if each.certain and not each.is_slimmed])
-    name_servers(readings, namer)
+    readings = join_readings(readings, loaded.code, namer)
     by_server = _by_server(readings, loaded)
     for server, parts in by_server.items():
         loaded.catalogs.append(replace(gather(parts, server), has_siblings=len(by_server) > 1))
     if not readings and not loaded.errors:
-        loaded.errors.append(NothingFoundError("no tool definitions found here; name a file or folder that holds some"))
+        loaded.errors.append(NothingFoundError(_NOTHING_FOUND))
     return loaded
 
 
@@ -40,7 +43,10 @@ def _by_server(readings: list[Reading], loaded: Loaded) -> dict[str, list[Readin
     servers = {server_path_of(reading): reading.tools[0].server.name for reading in readings if reading.tools}
     by_server: dict[str, list[Reading]] = defaultdict(list)
     for reading in readings:
-        if not reading.tools:
+        if not reading.tools and reading.is_source and servers:
+            # Beside servers that could be read, one that could not is only worth its notes.
+            by_server[next(iter(servers.values()))].append(reading)
+        elif not reading.tools:
             # A malformed one-tool file is a finding of its folder's server.
             if server := servers.get(server_path_of(reading)):
                 by_server[server].append(reading)

@@ -17,6 +17,10 @@ from toolcat.project.loading import Loaded
 from toolcat.readers.registry import reader_for
 
 
+# Source may load its descriptions from these, and they say which version of a framework it uses.
+_SUFFIXES_BESIDE_CODE = {".md", ".txt", ".lock", ".cfg"}
+
+
 def load_at_ref(
     ref: str, project: Project, paths: Sequence[str], catalog_name: str | None, current: Sequence[Catalog]
 ) -> Loaded:
@@ -32,6 +36,8 @@ def load_at_ref(
     read_today = {Path(os.path.realpath(path)).name for catalog in current for path in catalog.sources}
     # A glob such as `*.snap` may have matched other files then than now.
     suffixes = {".toml", *(Path(name).suffix for name in read_today if not reader_for(Path(name)))} - {""}
+    if any(source.syntax == "code" for catalog in current for source in catalog.sources.values()):
+        suffixes |= _SUFFIXES_BESIDE_CODE
 
     def wanted(path: PurePosixPath) -> bool:
         return bool(reader_for(path)) or path.suffix.lower() in suffixes or path.name in read_today
@@ -46,10 +52,11 @@ def load_at_ref(
             if paths:
                 present = [path for path in paths if os.path.exists(path)]  # noqa: PTH110 - Path.exists can raise
                 present += _former_paths(current, here) if len(present) < len(paths) else []
-                loaded = load_catalogs(project, present) if present else Loaded()
+                loaded = load_catalogs(project, present, finds_source=True) if present else Loaded()
             else:
                 project = _project_then(project)
-                loaded = load_catalogs(project, (), catalog_name if catalog_name in project.catalogs else None)
+                name = catalog_name if catalog_name in project.catalogs else None
+                loaded = load_catalogs(project, (), name, finds_source=True)
             loaded.errors = [ToolcatError(f"at {ref}: {error}") for error in loaded.errors if not _is_absence(error)]
     return loaded
 

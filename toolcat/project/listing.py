@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from toolcat.documents.access import is_regular_file, may_read_found
-from toolcat.documents.files import is_skipped_folder, repository_root, walk
+from toolcat.documents.files import is_skipped_folder, relative_path, repository_root, walk
 from toolcat.errors import InputError, ToolcatError
 from toolcat.readers.candidates import is_named_like_catalog
 from toolcat.readers.reading import Reading, Scan
+from toolcat.readers.source.mentions import is_other_language
+from toolcat.readers.source.selection import own_and_built
 from toolcat.readers.registry import Reader, fallback_reader, reader_for, readers
 
 IsExcluded = Callable[[Path], bool] | None
@@ -31,6 +33,13 @@ def project_files(folder: Path) -> list[Path]:
     return list(walk(folder))
 
 
+def listed_for_discovery(folder: Path) -> list[Path]:
+    """Return a project's files as the user sees them, from the working folder."""
+    folder = relative_path(folder)
+    files = project_files(folder)
+    return [relative_path(file) for file in files] if ".." in folder.parts else files
+
+
 def search_files(
     files: Iterable[Path], scan: Scan, is_excluded: IsExcluded = None, *, asked_for: Sequence[Path] = ()
 ) -> list[Reading]:
@@ -39,16 +48,27 @@ def search_files(
     Files that are `asked_for` are tried though no reader knows their names.
     """
     wanted: dict[Path, Reader] = {}
+    other_code = []
     for file in files:
         reader = reader_for(file) or (fallback_reader() if scan.is_named and "." not in file.name else None)
-        if reader and not file.name.startswith(_SIDE_FILES) and not (is_excluded and is_excluded(file)):
+        is_of_use = reader or is_other_language(file)
+        if not is_of_use or file.name.startswith(_SIDE_FILES) or (is_excluded and is_excluded(file)):
+            continue
+        if reader:
             wanted[file] = reader
+        else:
+            other_code.append(file)
     wanted |= dict.fromkeys(asked_for, fallback_reader())
     readable = _readable(list(wanted), scan)
-    for reader in readers():
-        if own := [file for file in readable if wanted[file] is reader]:
+    for reader in sorted(readers(), key=lambda reader: reader.reads_together):
+        own = [file for file in readable if wanted[file] is reader]
+        if own and not (reader.reads_together and scan.prefers_saved and scan.found):
             reader.search(own, scan)
-    scan.errors += scan.unparsed_source
+    scan.code += own_and_built(_readable(other_code, scan), scan.root)[0]
+    if not any(reading.is_generated for reading in scan.found):
+        scan.errors += scan.unparsed_source
+    else:
+        scan.notices += [f"{error}; its tools are known only from a snapshot" for error in scan.unparsed_source]
     if not scan.found:
         scan.errors += [reading.no_tools_error() for reading in scan.broken]
         return []

@@ -1,7 +1,7 @@
 """Files, folders, globs and standard input to one catalog."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +12,14 @@ from toolcat.documents.files import repository_root, walk
 from toolcat.documents.limits import MAX_EXPANDED_CHARACTERS, MAX_TOOLS, MAX_TOTAL_CHARACTERS, TOO_MANY_TOOLS, past
 from toolcat.errors import InputError, NoToolsError, ToolcatError
 from toolcat.model import Catalog
+from toolcat.project.joining import join_readings
 from toolcat.project.listing import IsExcluded, project_files, search_files
 from toolcat.project.server_names import ServerNamer, name_servers, server_path_of
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.registry import fallback_reader, reader_for
+
+
+AddSource = Callable[[list[Reading]], None] | None
 
 
 @dataclass(eq=False, repr=False)
@@ -26,6 +30,8 @@ class Loaded:
     errors: list[ToolcatError] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """What the user should know about the files, though it fails nothing."""
+    code: list[Path] = field(default_factory=list)
+    """The source files that were listed, in any language."""
     _tools: int = 0
     _characters: int = 0
     _expanded: int = 0
@@ -47,7 +53,9 @@ class Loaded:
 
     def new_scan(self, root: Path, boundary: Boundary, *, is_named: bool, is_whole_project: bool) -> Scan:
         """Return a scan whose errors and notices are kept here."""
-        return Scan(root, boundary, self.count, is_named, is_whole_project, errors=self.errors, notices=self.notices)
+        scan = Scan(root, boundary, self.count, is_named, is_whole_project)
+        scan.errors, scan.notices, scan.code = self.errors, self.notices, self.code
+        return scan
 
 
 class Matches(NamedTuple):
@@ -66,32 +74,44 @@ def load_paths(
     globs: Sequence[Matches] = (),
     namer: ServerNamer = None,
     is_excluded: IsExcluded = None,
+    is_configured: bool = False,
+    add_source: AddSource = None,
 ) -> Loaded:
-    """Read files, folders and the matches of globs as one catalog."""
+    """Read files, folders and the matches of globs as one catalog.
+
+    A configured folder that holds saved tools is those tools alone. `add_source` may pair the saved readings with
+    source that the paths do not name.
+    """
     loaded = Loaded()
     found: list[Reading] = []
     for batch in _batches(paths):
         is_folder = batch[0] != STDIN and os.path.isdir(batch[0])  # noqa: PTH112 - Path.is_dir can raise
         try:
-            found += _read_folder(Path(batch[0]), loaded, is_excluded) if is_folder else _read_files(batch, loaded)
+            found += _read_folder(Path(batch[0]), loaded, is_excluded, is_configured) if is_folder else _read_files(batch, loaded)
         except InputError as error:
             loaded.errors.append(error)
     for matches in globs:
         found += _read_matches(matches, loaded, is_excluded)
-    if readings := _each_once(found):
-        name_servers(readings, namer)
+    if readings := join_readings(_each_once(found), loaded.code, namer):
+        if add_source:
+            add_source(readings)
         loaded.catalogs.append(gather(readings, name))
     return loaded
 
 
 def gather(readings: Iterable[Reading], name: str) -> Catalog:
     """Return the tools of several files as one catalog."""
-    tools, defects, sources, paths = [], [], {}, []
+    tools, defects, sources = [], [], {}
+    paths: list[str] = []
     for reading in readings:
-        paths.append(str(server_path_of(reading)))
+        if reading.tools or not reading.is_source:
+            paths += map(str, reading.server_files or [server_path_of(reading)])
         tools += reading.tools
         defects += reading.defects
-        sources.update(reading.referenced | {reading.file.path: reading.file.source})
+        # Source may load a file that is also read as a document, and only a document's keys can be followed.
+        for path, source in (reading.referenced | {reading.file.path: reading.file.source}).items():
+            if source.syntax != "code" or path not in sources:
+                sources[path] = source
     return replace(Catalog.of(tools, name, defects, sources), homes=tuple(dict.fromkeys(paths)))
 
 
@@ -125,7 +145,7 @@ def _read_files(paths: list[str], loaded: Loaded) -> list[Reading]:
     return readings
 
 
-def _read_folder(folder: Path, loaded: Loaded, is_excluded: IsExcluded) -> list[Reading]:
+def _read_folder(folder: Path, loaded: Loaded, is_excluded: IsExcluded, is_configured: bool) -> list[Reading]:
     """Read a folder's catalogs. Naming one that is ignored or excluded is how a user gets it read."""
     real = Path(os.path.realpath(folder))
     is_repository = repository_root(folder) == real
@@ -136,18 +156,20 @@ def _read_folder(folder: Path, loaded: Loaded, is_excluded: IsExcluded) -> list[
 
     def search(files: Iterable[Path]) -> list[Reading]:
         scan = loaded.new_scan(folder, Boundary.around(folder), is_named=True, is_whole_project=is_whole_project)
+        scan.prefers_saved = is_configured
         return search_files(sorted(files, key=lambda file: (file.parts[:-1], file.name)), scan, is_excluded)
 
     readings = search(project_files(folder)) if is_repository else []
     if not readings and len(loaded.errors) == errors_before:
         readings = search(walk(folder))
     if not readings and len(loaded.errors) == errors_before:
-        raise NoToolsError(str(folder), "no JSON or YAML file in this folder defines any")
+        raise NoToolsError(str(folder), "no JSON, YAML, Python or TypeScript file in this folder defines any")
     return readings
 
 
 def _read_matches(matches: Matches, loaded: Loaded, is_excluded: IsExcluded) -> list[Reading]:
     scan = loaded.new_scan(matches.root, matches.boundary, is_named=True, is_whole_project=False)
+    scan.prefers_saved = True
     files: list[Path] = []
     for path in matches.paths:
         if not matches.boundary.holds(path if path.is_dir() else path.parent):

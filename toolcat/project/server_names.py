@@ -27,6 +27,16 @@ def name_servers(readings: list[Reading], namer: ServerNamer) -> None:
             reading.tools = [replace(tool, server=named.get(tool.server, tool.server)) for tool in reading.tools]
 
 
+def name_source_servers(readings: list[Reading], namer: ServerNamer) -> None:
+    """Name servers in source. Where several call themselves the same, as copies of a template do, paths decide."""
+    users = Counter(reading.tools[0].server.name for reading in readings if reading.tools)
+    for reading in readings:
+        if reading.tools and users[reading.tools[0].server.name] > 1:
+            unnamed = replace(reading.tools[0].server, name="")
+            reading.tools = [replace(tool, server=unnamed) for tool in reading.tools]
+    name_servers(readings, namer)
+
+
 def server_path_of(reading: Reading) -> PurePath:
     """Return the path that stands for a reading's server: its file, or the folder of many one-tool files."""
     if reading.file.path == STDIN:

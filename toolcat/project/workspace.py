@@ -47,20 +47,23 @@ class Workspace:
         encoding = encoding or self.settings().encoding
         return self._tokenizers.setdefault(encoding, Tokenizer(encoding))
 
-    def load(self) -> Loaded:
-        """Return the catalogs that could be read, and the errors of the files that could not."""
+    def load(self, *, finds_source: bool = True) -> Loaded:
+        """Return the catalogs that could be read, and the errors of the files that could not.
+
+        Finding the source behind a configured snapshot takes time, and only findings need it.
+        """
         if self.project.file and not self.config_file:
             self.configured_input(self.project.file)
         for folder in self.settings().rule_folders:
             self.configured_input(folder)
-        loaded = load_catalogs(self.project, self.paths, self.catalog_name)
+        loaded = load_catalogs(self.project, self.paths, self.catalog_name, finds_source=finds_source)
         for notice in dict.fromkeys(loaded.notices):
             self.warn(notice)
         return loaded
 
-    def load_whole(self) -> list[Catalog]:
+    def load_whole(self, *, finds_source: bool = False) -> list[Catalog]:
         """Return every catalog, or raise if a file is missing from them, which would make most results mislead."""
-        loaded = self.load()
+        loaded = self.load(finds_source=finds_source)
         raise_if_any(loaded.errors)
         for catalog in loaded.catalogs:
             self._warn_of_defects(catalog)
@@ -78,14 +81,19 @@ class Workspace:
         return Output(path, Limits(self.project.boundary, kind))
 
     def _warn_of_defects(self, catalog: Catalog) -> None:
-        partial_first = sorted(catalog.defects, key=lambda defect: defect.kind is not DefectKind.PARTIAL)
+        if any(defect.kind is DefectKind.UNREADABLE for defect in catalog.defects):
+            self.warn("some tools could not be read in full from their source; `toolcat check --notes` says where")
+        if any(defect.kind is DefectKind.STALE for defect in catalog.defects):
+            self.warn("a saved list of tools is older than its source; `toolcat check` says where")
+        defects = [each for each in catalog.defects if each.kind not in (DefectKind.UNREADABLE, DefectKind.STALE)]
+        partial_first = sorted(defects, key=lambda defect: defect.kind is not DefectKind.PARTIAL)
         shown = partial_first[:_MOST_DEFECTS_SHOWN]
         positions = find_positions(catalog.sources, (defect.location for defect in shown))
         for defect in shown:
             line, column = positions[defect.location]
             self.warn(f"{defect.location.path}:{line}:{column}: {defect.cause}")
-        if len(catalog.defects) > len(shown):
-            self.warn(f"and {len(catalog.defects) - len(shown):,} more, which `toolcat check` lists")
+        if len(defects) > len(shown):
+            self.warn(f"and {len(defects) - len(shown):,} more, which `toolcat check` lists")
 
 
 def only_catalog(catalogs: list[Catalog]) -> Catalog:

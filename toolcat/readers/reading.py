@@ -29,6 +29,8 @@ class Reading:
     """Whether it is one server's code, which may span many files."""
     server_folder: Path | None = None
     """The folder whose files make up one server with this one, where that is not the file's own."""
+    server_files: tuple[Path, ...] = ()
+    """The files of a server in source, where no folder holds them without another server's."""
     is_derived: bool = False
     """Whether toolcat made the file from a catalog. It is then read only when named."""
     expanded: int = 0
@@ -61,6 +63,10 @@ class Scan:
     """Files whose only tools are malformed."""
     errors: list[ToolcatError] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    prefers_saved: bool = False
+    """Whether to leave source unread where these files hold saved tools."""
+    code: list[Path] = field(default_factory=list)
+    """The project's own source files among them, in any language."""
     unparsed_source: list[InputError] = field(default_factory=list)
     """Source that may define tools but could not be read. That fails the run unless a snapshot stands in for it."""
 

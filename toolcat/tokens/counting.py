@@ -36,6 +36,11 @@ class TokenCounts:
         return _total(self.costs)
 
     @property
+    def is_exact(self) -> bool:
+        """Whether every definition is just what a client gets, which one that was read from source may not be."""
+        return all(cost.tool.is_exact for cost in self.costs)
+
+    @property
     def by_server(self) -> dict[str, Totals]:
         """The totals of each server, costliest first."""
         costs = defaultdict(list)

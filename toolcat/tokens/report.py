@@ -8,7 +8,7 @@ from toolcat.display.escaping import printable, spreadsheet_cell
 from toolcat.display.terminal import bold, dim, share, table, wrap
 from toolcat.display.wording import plural, shorten
 from toolcat.english.summary import summary_of
-from toolcat.model import Json
+from toolcat.model import Json, Tool
 from toolcat.tokens.billing import Estimate, Range
 from toolcat.tokens.counting import TokenCounts
 
@@ -19,7 +19,7 @@ def tokens_text(
     totals, servers = counts.totals, counts.by_server
     headers = ["Full", "Share", "Summary", "Tool", *(["Server"] if len(servers) > 1 else [])]
     rows = [
-        (full, share(full, totals.full), summary, shorten(tool.id, 100), tool.server.name)[: len(headers)]
+        (_marked(full, tool), share(full, totals.full), summary, shorten(tool.id, 100), tool.server.name)[: len(headers)]
         for tool, summary, full in counts.costs[:top]
     ]
     blocks = [table(headers, rows, "rrrll"[: len(headers)])]
@@ -35,9 +35,16 @@ def tokens_text(
         f"{bold(f'{totals.full:,}')} tokens in full, {bold(f'{totals.summary:,}')} as summaries "
         f"({share(totals.summary, totals.full)} of full). {dim(f'Counted with {counts.encoding}.')}"
     )
+    if inexact := sum(not cost.tool.is_exact for cost in counts.costs):
+        blocks[-1] += f"\n~ Not exact: the source of {plural(inexact, 'tool')} does not show all that a server would send."
+        blocks[-1] += " A snapshot gives exact counts."
     for name, cost in counts.instructions.items():
         blocks[-1] += f"\nInstructions of {printable(shorten(name, 100))}: {plural(cost, 'token')} more."
     return "\n\n".join([*blocks, *_estimate_blocks(estimates)]) + "\n"
+
+
+def _marked(count: int, tool: Tool) -> str:
+    return f"{count:,}" if tool.is_exact else f"~{count:,}"
 
 
 def _estimate_blocks(estimates: Sequence[Estimate]) -> list[str]:
@@ -62,6 +69,7 @@ def tokens_json(counts: TokenCounts, *, partial: bool = False, estimates: Sequen
         "format_version": 1,
         "encoding": counts.encoding,
         "partial": partial,
+        **({"exact": counts.is_exact and not partial} if _has_source(counts) else {}),
         "summary_ratio": round(totals.summary / totals.full, 4),
         "totals": totals._asdict(),
         "servers": [{"name": name, **each._asdict()} for name, each in counts.by_server.items()],
@@ -104,7 +112,12 @@ def tokens_csv(counts: TokenCounts, estimates: Sequence[Estimate] = ()) -> str:
     return text.getvalue()
 
 
+def _has_source(counts: TokenCounts) -> bool:
+    return any(cost.tool.module for cost in counts.costs)
+
+
 def _rows(counts: TokenCounts) -> list[dict[str, Json]]:
+    has_source = _has_source(counts)
     return [
         {
             "id": tool.id,
@@ -113,6 +126,7 @@ def _rows(counts: TokenCounts) -> list[dict[str, Json]]:
             "summary_text": summary_of(tool),
             "summary": summary,
             "full": full,
+            **({"exact": tool.is_exact} if has_source else {}),
         }
         for tool, summary, full in counts.costs
     ]

@@ -120,7 +120,8 @@ def _counted_by(kind: str, context: Context) -> Context:
 
 def _at_catalog(context: Context, size: Size) -> ToolPart:
     first = context.tools[0].origin.location
-    return ToolPart(None, identity="catalog", location=Location(first.path, first.keys[:1]), size=size)
+    location = first if first.region else Location(first.path, first.keys[:1])
+    return ToolPart(None, identity="catalog", location=location, size=size)
 
 
 def _costliest_first(context: Context, above: int) -> list[Tool]:

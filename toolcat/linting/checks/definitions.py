@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from toolcat.display.wording import listing, quoted
 from toolcat.linting.checks.base import Hit, Options, ToolPart, at_name, check
 from toolcat.linting.checks.context import Context
-from toolcat.model import Tool, Topic, tools_by_server
+from toolcat.model import DefectKind, Tool, Topic, tools_by_server
 from toolcat.targets.limits import PROTOCOL, limits_for
 
 
@@ -14,8 +14,11 @@ from toolcat.targets.limits import PROTOCOL, limits_for
 def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
     defects = [defect for defect in context.catalog.defects if defect.kind == options["defect"]]
     by_name = {(tool.origin.location.path, tool.name): tool for tool in context.tools} if defects else {}
+    # A tool in source may be spread over several files.
+    is_about_source = options["defect"] in (DefectKind.UNREADABLE, DefectKind.STALE)
+    in_any_file = {tool.name: tool for tool in context.tools} if is_about_source else {}
     for defect in defects:
-        tool = by_name.get((defect.location.path, defect.tool_name))
+        tool = by_name.get((defect.location.path, defect.tool_name)) or in_any_file.get(defect.tool_name)
         yield Hit([ToolPart(tool, identity=defect.cause, location=defect.location)], values={"cause": defect.cause})
 
 

@@ -1,7 +1,7 @@
 """Turns an evaluator's drafts into tools, with their origins and their unknown parts."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
 
 from toolcat.display.wording import listing, quoted
 from toolcat.documents.parsing import Node, SourceFile
@@ -18,10 +18,10 @@ def reading_of(draft: ServerDraft, tree: SourceTree) -> Reading:
     """Return one server's reading, whose file is the one that makes the server."""
     path = draft.place.path
     file = SourceFile(path, SourceText(tree.text(path), "code"), [Node(None, tree.locate(draft.place))])
-    reading = Reading(file, tree.boundary, certain=True, is_source=True, server_folder=Path(path).absolute())
+    reading = Reading(file, tree.boundary, certain=True, is_source=True)
     instructions_at = draft.instructions_place and tree.locate(draft.instructions_place, ("instructions",))
     server = Server(draft.name, instructions=draft.instructions, instructions_at=instructions_at)
-    reading.tools = list(_without_alternatives([_tool(each, server, tree) for each in draft.tools]))
+    reading.tools = _without_alternatives([_tool(each, server, tree) for each in draft.tools])
     for tool in reading.tools:
         reading.defects += _unknown_parts(tool)
     for unread in dict.fromkeys(draft.unread):
@@ -85,14 +85,24 @@ def _origin(places: dict[Keys, Place], keys: Keys, inherited: Place, tree: Sourc
     return Origin(tree.locate(place, keys), moved or None)
 
 
-def _without_alternatives(tools: list[Tool]) -> Iterator[Tool]:
-    """Yield each tool once. Of two with one name, a server lists only one if either is conditional."""
-    first: dict[str, Tool] = {}
+def _without_alternatives(tools: list[Tool]) -> list[Tool]:
+    """Return each tool once. Of two with one name, a server lists only one if either is conditional."""
+    kept: list[Tool] = []
+    numbers: dict[str, int] = {}
     for tool in tools:
-        earlier = first.setdefault(tool.name, tool)
-        is_repeat = earlier.locate() == tool.locate() and compact_json(earlier.visible) == compact_json(tool.visible)
-        if earlier is tool or not (is_repeat or earlier.is_conditional or tool.is_conditional):
-            yield tool
+        number = numbers.setdefault(tool.name, len(kept))
+        if number == len(kept):
+            kept.append(tool)
+            continue
+        earlier = kept[number]
+        is_alike = compact_json(earlier.visible) == compact_json(tool.visible)
+        if is_alike and earlier.locate() == tool.locate():
+            kept[number] = tool if earlier.is_conditional else earlier
+        elif not (earlier.is_conditional or tool.is_conditional):
+            kept.append(tool)
+        elif not is_alike:
+            kept[number] = replace(earlier, is_conditional=True, is_approximate=True)
+    return kept
 
 
 def _unknown_parts(tool: Tool) -> Iterator[Defect]:

@@ -11,7 +11,8 @@ from toolcat.errors import InputError, NoToolsError
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.source.finishing import reading_of
 from toolcat.readers.source.languages import Language, language_of
-from toolcat.readers.source.selection import is_aside, is_built
+from toolcat.readers.source.selection import own_and_built
+from toolcat.readers.source.extents import mark_extents
 from toolcat.readers.source.tree import SourceTree
 
 
@@ -29,16 +30,11 @@ def read_named_files(paths: Sequence[str], boundary: Boundary) -> list[Reading]:
 
 def search_source(files: Sequence[Path], scan: Scan) -> None:
     """Read a project's own source. A named folder that has nothing else, such as a package, is read from its build."""
-    from_root = {file: relative_path(file, scan.root) for file in files}
-    listed = set(from_root.values())
-    own: list[str] = []
-    built: list[str] = []
-    for file, path in from_root.items():
-        if not is_aside(path):
-            (built if is_built(path, listed) else own).append(file.as_posix())
-    readings = _search(own, scan)
+    own, built = own_and_built(files, scan.root)
+    scan.code += own
+    readings = _search([file.as_posix() for file in own], scan)
     if not readings and scan.is_named:
-        readings = _search(built, scan)
+        readings = _search([file.as_posix() for file in built], scan)
     for reading in readings:
         scan.add(reading)
 
@@ -75,6 +71,7 @@ def _evaluate(contents: Mapping[str, bytes], tree: SourceTree) -> tuple[list[Rea
         program = language.read(tree, paths)
         readings += [reading_of(server, tree) for server in program.servers if server.tools or server.unread]
         errors += program.errors
+    mark_extents(readings, tree)
     return readings, errors
 
 

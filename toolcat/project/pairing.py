@@ -1,0 +1,75 @@
+"""Pairs saved lists of tools with the source that they came from. The list stays the truth, and no tool counts twice."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from toolcat.model import Defect, DefectKind, Tool, tools_by_server
+from toolcat.readers.reading import Reading
+from toolcat.readers.source.mentions import is_other_language, mentioned_tools, tools_at_their_descriptions
+from toolcat.readers.source.staleness import removed_tools, stale_parts
+
+_FORMATS_WITHOUT_SOURCE = ("skill", "openapi")
+
+
+def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: Sequence[Path]) -> list[Reading]:
+    """Point the tools of saved lists at their source, report what is stale, and return the source that has no list.
+
+    `code` is the project's own source files, in any language.
+    """
+    listed = {tool: each for each in saved for tool in each.tools if tool.format not in _FORMATS_WITHOUT_SOURCE}
+    paired: set[Reading] = set()
+    written: dict[Tool, Tool] = {}
+    for tools in tools_by_server(listed).values():
+        reading = listed[tools[0]]
+        origins = [each for each in source if _is_same_server(tools, each, is_generated=reading.is_generated)]
+        paired.update(origins)
+        by_name = {tool.name: tool for each in reversed(origins) for tool in each.tools}
+        if origins:
+            reading.defects += _staleness(tools, by_name, origins, code)
+        written |= {tool: by_name[tool.name] for tool in tools if _has_other_origin(tool, by_name)}
+        for each in origins:
+            reading.referenced = each.referenced | reading.referenced
+    written |= _found_as_text([tool for tool in listed if tool not in written], listed, code)
+    for reading in saved:
+        reading.tools = [replace(tool, written=written[tool]) if tool in written else tool for tool in reading.tools]
+    return [each for each in source if each not in paired]
+
+
+def _is_same_server(saved: Sequence[Tool], source: Reading, *, is_generated: bool) -> bool:
+    saved_names = {tool.name for tool in saved}
+    written_names = {tool.name for tool in source.tools}
+    shared = len(saved_names & written_names)
+    is_in_source = 2 * shared >= len(saved_names)
+    is_in_list = 2 * shared >= sum(not tool.is_conditional for tool in source.tools)
+    if not is_generated:
+        # A fixture may copy a few of a server's tools, and must not stand in for them all.
+        return is_in_source and is_in_list
+    has_same_name = bool(source.tools) and source.tools[0].server.name == saved[0].server.name
+    return has_same_name or is_in_source or 2 * shared > len(written_names)
+
+
+def _staleness(
+    saved: Sequence[Tool], written: dict[str, Tool], origins: Sequence[Reading], code: Sequence[Path]
+) -> list[Defect]:
+    defects = list(stale_parts(saved, written))
+    unread = (each for reading in origins for each in reading.defects if each.kind is DefectKind.UNREADABLE)
+    if all(each.tool_name for each in unread):
+        paths = [path.as_posix() for path in code]
+        defects += removed_tools(saved, written, partial(mentioned_tools, paths=paths))
+    return defects
+
+
+def _has_other_origin(tool: Tool, written: dict[str, Tool]) -> bool:
+    """Whether source defines a saved tool, as opposed to loading it from the saved file."""
+    return tool.name in written and written[tool.name].module != tool.origin.location.path
+
+
+def _found_as_text(tools: Collection[Tool], listed: dict[Tool, Reading], code: Sequence[Path]) -> dict[Tool, Tool]:
+    """Return the tools that no evaluator read but whose descriptions the code holds."""
+    served = [tool for tool in tools if tool.format == "mcp"]
+    # A list that was written by hand beside Python or TypeScript is itself what the author edits.
+    is_generated = any(listed[tool].is_generated for tool in served)
+    paths = [path.as_posix() for path in code if is_generated or is_other_language(path)]
+    return tools_at_their_descriptions(served, paths) if paths else {}
