@@ -2,7 +2,7 @@
 # must be analysed whole. `always_run` covers commits that only delete.
 - id: toolcat
   name: toolcat
-  description: Lint the repository's MCP and OpenAPI tool catalogs.
+  description: Lint the repository's tools, in source, snapshots and OpenAPI documents.
   entry: toolcat check
   language: python
   pass_filenames: false
@@ -20,4 +20,14 @@
   entry: toolcat snapshot --check
   language: python
   pass_filenames: false
-  always_run: true
+  # Starting a server is slow, so a commit of only these files skips it. Markdown among the source may be a description.
+  exclude: |
+    (?x)
+      ^[^/]+\.(md|rst)$
+      | (^|/)(README|CHANGELOG|LICEN[CS]E)[^/]*$
+      | ^(docs?|tests?|examples|\.github|\.vscode)/
+      | (^|/)(__tests__/|test_[^/]*\.py$)
+      | (_test\.(py|go)|\.(test|spec)\.[cm]?[jt]sx?)$
+      | \.(png|jpe?g|gif|svg|ico)$
+      | (^|/)toolcat-(index|groups|baseline)[^/]*$
+      | ^\.(gitignore|gitattributes|editorconfig|gitlab-ci\.yml)$

@@ -23,6 +23,12 @@ inputs:
   max-growth:
     description: Fail if full tokens grow by more than this, such as `500` or `5%`. Implies `diff`.
     default: ""
+  fail-on-breaking:
+    description: With `true`, fail on a change that breaks callers, such as a removed tool. Implies `diff`.
+    default: "false"
+  snapshot:
+    description: With `true`, start the configured servers and fail if a saved snapshot no longer matches.
+    default: "false"
   working-directory:
     description: The folder to run in.
     default: .
@@ -52,8 +58,18 @@ runs:
         "$programs/python" -I -m pip install --quiet --disable-pip-version-check "$ACTION_PATH"
         echo "toolcat=$programs/toolcat" >> "$GITHUB_OUTPUT"
 
+    - id: snapshot
+      name: Compare the snapshots with the running servers
+      if: ${{ inputs.snapshot == 'true' }}
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        TOOLCAT: ${{ steps.install.outputs.toolcat }}
+      run: '"$TOOLCAT" snapshot --check'
+
     - id: check
       name: Check the tools
+      if: ${{ !cancelled() && steps.install.outcome == 'success' }}
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -77,7 +93,9 @@ runs:
 
     - id: diff
       name: Compare with the base
-      if: ${{ !cancelled() && steps.install.outcome == 'success' && (inputs.diff == 'true' || inputs.max-growth != '') }}
+      if: >-
+        !cancelled() && steps.install.outcome == 'success'
+        && (inputs.diff == 'true' || inputs.max-growth != '' || inputs.fail-on-breaking == 'true')
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
@@ -85,6 +103,7 @@ runs:
         PATHS: ${{ inputs.paths }}
         BASE: ${{ inputs.base }}
         MAX_GROWTH: ${{ inputs.max-growth }}
+        FAIL_ON_BREAKING: ${{ inputs.fail-on-breaking }}
       run: |
         # The first push of a branch names a base of all zeros.
         if [ -z "${BASE//0/}" ]; then
@@ -93,6 +112,7 @@ runs:
         fi
         arguments=("--against=$BASE" --format markdown)
         if [ -n "$MAX_GROWTH" ]; then arguments+=("--max-growth=$MAX_GROWTH"); fi
+        if [ "$FAIL_ON_BREAKING" = true ]; then arguments+=(--fail-on-breaking); fi
         arguments+=(--)
         while read -r path; do
           if [ -n "$path" ]; then arguments+=("$path"); fi

@@ -2,8 +2,10 @@ import json
 import os
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from toolcat import read_catalog
 from toolcat.documents.access import Boundary
 from toolcat.documents.parsing import parse_text
 from toolcat.model import Catalog
@@ -48,6 +50,12 @@ def skill(name, description="Use when a refund is due.", body="Steps.\n"):
     return f"---\nname: {name}\ndescription: {description}\n---\n{body}"
 
 
+def python_server(**descriptions):
+    """The source of a server called `shop`, with a tool for each name."""
+    tools = (f'\n\n@mcp.tool()\ndef {name}() -> str:\n    """{text}"""\n' for name, text in descriptions.items())
+    return 'from mcp.server.fastmcp import FastMCP\n\nmcp = FastMCP("shop")\n' + "".join(tools)
+
+
 def tool_ids(toolcat, *arguments):
     """The ids of the tools that a command line reads, sorted."""
     result = toolcat("tokens", "--format", "json", *arguments)
@@ -59,6 +67,14 @@ def catalog_of(document):
     document = {"tools": document} if isinstance(document, list) else document
     reading = read_tools(parse_text(json.dumps(document), "tools.json"), Boundary.around(ROOT))
     return Catalog.of(reading.tools, defects=reading.defects, sources={"tools.json": reading.file.source})
+
+
+def catalog_of_files(files):
+    """The catalog of a folder that holds these texts."""
+    with TemporaryDirectory() as folder:
+        for name, text in files.items():
+            write_text(Path(folder, name), text)
+        return read_catalog(folder)
 
 
 def git(*arguments, cwd=None, check=True):

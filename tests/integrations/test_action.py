@@ -63,3 +63,14 @@ def test_diff_writes_the_summary_and_holds_the_limit(step):
     assert "`remove_file` | added" in Path("summary.md").read_text()
     done = step("diff", BASE="HEAD", MAX_GROWTH="5%", PATHS="t.json")
     assert (done.returncode, "past the limit" in done.stderr) == (1, True)
+    assert step("diff", BASE="HEAD", FAIL_ON_BREAKING="true").returncode == 0
+    write("t.json", TWINS[1:])
+    assert step("diff", BASE="HEAD", FAIL_ON_BREAKING="true").returncode == 1
+
+
+def test_snapshot_step_fails_on_a_stale_snapshot(step):
+    command = json.dumps([sys.executable, str(ROOT / "tests/servers/sdk_server.py")])
+    Path("toolcat.toml").write_text(f'[servers.shop]\ncommand = {command}\nsnapshot = "shop.json"')
+    write("shop.json", TWINS)
+    done = step("snapshot")
+    assert (done.returncode, "is stale" in done.stdout) == (1, True)

@@ -111,6 +111,11 @@ def test_snapshot_hook_runs_the_server_in_the_users_environment(toolcat, adopt):
     passed, output = commit()
     assert passed, output
 
+    write("docs/notes.json", {})
+    Path("README.md").write_text("A shop.")
+    passed, output = commit()
+    assert passed and "Skipped" in output
+
     Path("server.py").write_text(SERVER.replace("water_bed", "soak_bed"))
     passed, output = commit()
     assert not passed and "soak_bed" in output

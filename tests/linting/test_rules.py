@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, catalog_of, tool, write
+from support import ROOT, catalog_of, catalog_of_files, tool, write
 from toolcat.documents.parsing import read_file
 from toolcat.errors import InputError
 from toolcat.linting import rules as rule_files
@@ -33,6 +33,8 @@ def examples():
 
 def prepare(rule, example):
     """Returns an example in full form, its catalog, and settings that run only its rule."""
+    if isinstance(example, dict) and "files" in example:
+        return example, catalog_of_files(example["files"]), LintSettings(select=(rule.id,))
     given = example if isinstance(example, dict) and example.keys() & {"document", "tools"} else {"tools": example}
     if "tools" in given:
         tools = given["tools"] if isinstance(given["tools"], list) else [given["tools"]]

@@ -20,7 +20,7 @@ from toolcat.project.starter import StarterServer, start_project
 def init(command: tuple[str, ...], url: str | None, name: str | None, force: bool, isolated: bool) -> None:
     """Write a configuration for this repository, and print the hook and CI snippets.
 
-    For a server that defines its tools in code, give the COMMAND that starts it. Nothing is started.
+    To keep a snapshot of a running server's tools, give the COMMAND that starts it. Nothing is started.
     """
     if command and url:
         raise click.UsageError("give either a COMMAND or --url")

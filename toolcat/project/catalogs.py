@@ -30,7 +30,9 @@ def load_catalogs(
     if paths:
         configured = _configured_name(project, paths)
         # Any other file that is typed may be an old copy on purpose, so it is not held against the source.
-        is_own = bool(configured) or not project.snapshot_files.isdisjoint(Path(os.path.realpath(path)) for path in paths)
+        is_own = bool(configured) or not project.snapshot_files.isdisjoint(
+            Path(os.path.realpath(path)) for path in paths
+        )
         return load_paths(
             paths,
             catalog_name or configured,
@@ -94,7 +96,15 @@ def _load_configured(project: Project, name: str, namer: ServerNamer, add_source
                 named.append(_configured_path(project, written, notices.append).as_posix())
         except InputError as error:
             errors.append(error)
-    loaded = load_paths(named, name, globs=globs, namer=namer, is_excluded=partial(_is_excluded, project), is_configured=True, add_source=add_source)
+    loaded = load_paths(
+        named,
+        name,
+        globs=globs,
+        namer=namer,
+        is_excluded=partial(_is_excluded, project),
+        is_configured=True,
+        add_source=add_source,
+    )
     loaded.errors += errors
     loaded.notices += notices
     if not loaded.catalogs and not loaded.errors:

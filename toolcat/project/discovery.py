@@ -5,16 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from toolcat.documents.access import Boundary
-from toolcat.documents.files import relative_path, repository_root
+from toolcat.documents.files import repository_root
 from toolcat.errors import NothingFoundError
 from toolcat.model import tools_by_server
 from toolcat.project.joining import join_readings
 from toolcat.project.listing import IsExcluded, listed_for_discovery, search_files
 from toolcat.project.loading import Loaded, gather
-from toolcat.project.server_names import ServerNamer, name_servers, server_path_of
+from toolcat.project.server_names import ServerNamer, server_path_of
 from toolcat.readers.mcpb import without_restated_manifests
 from toolcat.readers.reading import Reading
-
 
 _NOTHING_FOUND = (
     "no tool definitions found here; name a file or folder that holds some, "

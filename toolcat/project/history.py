@@ -16,7 +16,6 @@ from toolcat.project.configuration import Project, find_project
 from toolcat.project.loading import Loaded
 from toolcat.readers.registry import reader_for
 
-
 # Source may load its descriptions from these, and they say which version of a framework it uses.
 _SUFFIXES_BESIDE_CODE = {".md", ".txt", ".lock", ".cfg"}
 

@@ -19,7 +19,7 @@ def join_readings(readings: Sequence[Reading], code: Sequence[Path], namer: Serv
         from toolcat.project.pairing import pair_with_source
 
         source = pair_with_source(saved, source, code)
-    if any(reading.is_generated for reading in saved):
+    if any(reading.is_snapshot for reading in saved):
         # A snapshot is what the owner of an unreadable server is advised to make.
         source = [reading for reading in source if reading.tools]
     name_source_servers(source, namer)

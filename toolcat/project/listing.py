@@ -9,9 +9,9 @@ from toolcat.documents.files import is_skipped_folder, relative_path, repository
 from toolcat.errors import InputError, ToolcatError
 from toolcat.readers.candidates import is_named_like_catalog
 from toolcat.readers.reading import Reading, Scan
+from toolcat.readers.registry import Reader, fallback_reader, reader_for, readers
 from toolcat.readers.source.mentions import is_other_language
 from toolcat.readers.source.selection import own_and_built
-from toolcat.readers.registry import Reader, fallback_reader, reader_for, readers
 
 IsExcluded = Callable[[Path], bool] | None
 
@@ -65,7 +65,7 @@ def search_files(
         if own and not (reader.reads_together and scan.prefers_saved and scan.found):
             reader.search(own, scan)
     scan.code += own_and_built(_readable(other_code, scan), scan.root)[0]
-    if not any(reading.is_generated for reading in scan.found):
+    if not any(reading.is_snapshot for reading in scan.found):
         scan.errors += scan.unparsed_source
     else:
         scan.notices += [f"{error}; its tools are known only from a snapshot" for error in scan.unparsed_source]

@@ -14,10 +14,9 @@ from toolcat.errors import InputError, NoToolsError, ToolcatError
 from toolcat.model import Catalog
 from toolcat.project.joining import join_readings
 from toolcat.project.listing import IsExcluded, project_files, search_files
-from toolcat.project.server_names import ServerNamer, name_servers, server_path_of
+from toolcat.project.server_names import ServerNamer, server_path_of
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.registry import fallback_reader, reader_for
-
 
 AddSource = Callable[[list[Reading]], None] | None
 
@@ -87,7 +86,11 @@ def load_paths(
     for batch in _batches(paths):
         is_folder = batch[0] != STDIN and os.path.isdir(batch[0])  # noqa: PTH112 - Path.is_dir can raise
         try:
-            found += _read_folder(Path(batch[0]), loaded, is_excluded, is_configured) if is_folder else _read_files(batch, loaded)
+            found += (
+                _read_folder(Path(batch[0]), loaded, is_excluded, is_configured)
+                if is_folder
+                else _read_files(batch, loaded)
+            )
         except InputError as error:
             loaded.errors.append(error)
     for matches in globs:

@@ -28,13 +28,13 @@ class OwnSource:
             for reading in readings
             if not reading.is_source
             and not any(tool.written for tool in reading.tools)
-            and (reading.is_generated or Path(reading.file.path).resolve() in configured)
+            and (reading.is_snapshot or Path(reading.file.path).resolve() in configured)
         ]
         if snapshots and (self._readings or self._loaded.code):
             from toolcat.project.pairing import pair_with_source
 
             for reading in snapshots:
-                reading.is_generated = True
+                reading.is_snapshot = True
             pair_with_source(snapshots, self._readings, self._loaded.code)
 
     @lazy

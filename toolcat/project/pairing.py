@@ -1,4 +1,4 @@
-"""Pairs saved lists of tools with the source that they came from. The list stays the truth, and no tool counts twice."""
+"""Pairs saved lists of tools with their source. The list stays the truth, and no tool counts twice."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: 
     written: dict[Tool, Tool] = {}
     for tools in tools_by_server(listed).values():
         reading = listed[tools[0]]
-        origins = [each for each in source if _is_same_server(tools, each, is_generated=reading.is_generated)]
+        origins = [each for each in source if _is_same_server(tools, each, is_snapshot=reading.is_snapshot)]
         paired.update(origins)
         by_name = {tool.name: tool for each in reversed(origins) for tool in each.tools}
         if origins:
@@ -37,13 +37,13 @@ def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: 
     return [each for each in source if each not in paired]
 
 
-def _is_same_server(saved: Sequence[Tool], source: Reading, *, is_generated: bool) -> bool:
+def _is_same_server(saved: Sequence[Tool], source: Reading, *, is_snapshot: bool) -> bool:
     saved_names = {tool.name for tool in saved}
     written_names = {tool.name for tool in source.tools}
     shared = len(saved_names & written_names)
     is_in_source = 2 * shared >= len(saved_names)
     is_in_list = 2 * shared >= sum(not tool.is_conditional for tool in source.tools)
-    if not is_generated:
+    if not is_snapshot:
         # A fixture may copy a few of a server's tools, and must not stand in for them all.
         return is_in_source and is_in_list
     has_same_name = bool(source.tools) and source.tools[0].server.name == saved[0].server.name
@@ -70,6 +70,6 @@ def _found_as_text(tools: Collection[Tool], listed: dict[Tool, Reading], code: S
     """Return the tools that no evaluator read but whose descriptions the code holds."""
     served = [tool for tool in tools if tool.format == "mcp"]
     # A list that was written by hand beside Python or TypeScript is itself what the author edits.
-    is_generated = any(listed[tool].is_generated for tool in served)
-    paths = [path.as_posix() for path in code if is_generated or is_other_language(path)]
+    is_snapshot = any(listed[tool].is_snapshot for tool in served)
+    paths = [path.as_posix() for path in code if is_snapshot or is_other_language(path)]
     return tools_at_their_descriptions(served, paths) if paths else {}

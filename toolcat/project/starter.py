@@ -13,6 +13,7 @@ from toolcat.errors import InputError, ToolcatError, raise_if_any
 from toolcat.model import Catalog
 from toolcat.project.configuration import FILE_NAME, Project, find_project
 from toolcat.project.discovery import discover
+from toolcat.readers.source.languages import language_of
 
 _OPENING = """\
 format_version = 1
@@ -23,8 +24,9 @@ format_version = 1
 # The clients and providers whose limits should be errors:
 # targets = ["anthropic", "openai", "claude-code"]
 
-# A catalog is all the tools that one model sees together. List files, folders or globs.
 """
+_ABOUT_CATALOGS = "# A catalog is all the tools that one model sees together. List files, folders or globs.\n"
+_ABOUT_DISCOVERY = "# No catalogs are listed, so toolcat finds each server's tools on every run, wherever they move.\n"
 
 
 class StarterServer(NamedTuple):
@@ -49,10 +51,12 @@ def start_project(server: StarterServer | None, *, force: bool, isolated: bool) 
     if server and not server.name:
         server = server._replace(name=re.sub(r"[^\w-]+", "-", project.root.resolve().name) or "server")
     found = discover(project.root)
-    raise_if_any([error for error in found.errors if isinstance(error, InputError)])
+    # A server whose source cannot be read is just what a COMMAND is for.
+    unread = [error for error in found.errors if isinstance(error, InputError)]
+    raise_if_any([error for error in unread if not (server and language_of(Path(error.path)))])
     if not server and not found.catalogs:
         raise ToolcatError(
-            "no tool definitions found here. If the tools are defined in code, say how to start the server: "
+            "no tool definitions found here. To get the tools from a running server, say how to start it: "
             "toolcat init -- COMMAND"
         )
     # --force may replace a configuration however broken, but no other file that a link leads to.
@@ -74,5 +78,7 @@ def _starter_text(root: Path, catalogs: Sequence[Catalog], server: StarterServer
         paths_by_name[server.name] = [snapshot]
         reach = {"url": server.url} if server.url else {"command": list(server.command)}
         document["servers"] = {server.name: {**reach, "snapshot": snapshot}}
+    if any(tool.module for catalog in catalogs for tool in catalog.tools):
+        return _OPENING + _ABOUT_DISCOVERY + (f"\n{tomlkit.dumps(document)}" if document else "")
     listed = {name: {"paths": paths} for name, paths in paths_by_name.items()}
-    return _OPENING + tomlkit.dumps({"catalogs": listed, **document})
+    return _OPENING + _ABOUT_CATALOGS + tomlkit.dumps({"catalogs": listed, **document})

@@ -29,6 +29,8 @@ class Reading:
     """Whether it is one server's code, which may span many files."""
     server_folder: Path | None = None
     """The folder whose files make up one server with this one, where that is not the file's own."""
+    is_snapshot: bool = False
+    """Whether it records what a running server sent."""
     server_files: tuple[Path, ...] = ()
     """The files of a server in source, where no folder holds them without another server's."""
     is_derived: bool = False

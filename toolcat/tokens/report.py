@@ -19,7 +19,9 @@ def tokens_text(
     totals, servers = counts.totals, counts.by_server
     headers = ["Full", "Share", "Summary", "Tool", *(["Server"] if len(servers) > 1 else [])]
     rows = [
-        (_marked(full, tool), share(full, totals.full), summary, shorten(tool.id, 100), tool.server.name)[: len(headers)]
+        (_marked(full, tool), share(full, totals.full), summary, shorten(tool.id, 100), tool.server.name)[
+            : len(headers)
+        ]
         for tool, summary, full in counts.costs[:top]
     ]
     blocks = [table(headers, rows, "rrrll"[: len(headers)])]
@@ -36,7 +38,9 @@ def tokens_text(
         f"({share(totals.summary, totals.full)} of full). {dim(f'Counted with {counts.encoding}.')}"
     )
     if inexact := sum(not cost.tool.is_exact for cost in counts.costs):
-        blocks[-1] += f"\n~ Not exact: the source of {plural(inexact, 'tool')} does not show all that a server would send."
+        blocks[-1] += (
+            f"\n~ Not exact: the source of {plural(inexact, 'tool')} does not show all that a server would send."
+        )
         blocks[-1] += " A snapshot gives exact counts."
     for name, cost in counts.instructions.items():
         blocks[-1] += f"\nInstructions of {printable(shorten(name, 100))}: {plural(cost, 'token')} more."

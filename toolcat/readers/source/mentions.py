@@ -11,8 +11,8 @@ from toolcat.errors import InputError
 from toolcat.model import Origin, Region, TextLocation, Tool
 
 _CODE_SUFFIXES = frozenset(
-    ".go .rs .java .kt .kts .scala .groovy .clj .cs .fs .swift .m .c .cc .cpp .h .hpp .rb .php .ex .exs .erl .hs .ml"
-    " .dart .lua .pl .r .jl .zig .sh .ps1".split()  # noqa: SIM905
+    """.go .rs .java .kt .kts .scala .groovy .clj .cs .fs .swift .m .c .cc .cpp .h .hpp .rb .php .ex .exs .erl .hs .ml
+    .dart .lua .pl .r .jl .zig .sh .ps1""".split()  # noqa: SIM905
 )
 _SHORTEST_OPENING = 12
 _LONGEST_OPENING = 60

@@ -6,13 +6,12 @@ from pathlib import Path, PurePath
 
 from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import read_bytes
-from toolcat.documents.files import relative_path
 from toolcat.errors import InputError, NoToolsError
 from toolcat.readers.reading import Reading, Scan
+from toolcat.readers.source.extents import mark_extents
 from toolcat.readers.source.finishing import reading_of
 from toolcat.readers.source.languages import Language, language_of
 from toolcat.readers.source.selection import own_and_built
-from toolcat.readers.source.extents import mark_extents
 from toolcat.readers.source.tree import SourceTree
 
 

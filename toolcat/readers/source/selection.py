@@ -13,7 +13,7 @@ _ASIDE_FOLDERS = re.compile(
     re.I,
 )
 _ASIDE_FILES = re.compile(
-    r"(?:test_.*|.*_test|tests?|conftest)\.py|.*\.(?:test|spec|e2e|mock|stories|example|d|min)\.[cm]?[jt]sx?", re.I
+    r"(?:test_.*|tests?|conftest)\.py|.*_test\.\w+|.*\.(?:test|spec|e2e|mock|stories|example|d|min)\.[cm]?[jt]sx?", re.I
 )
 _BUILT_FOLDERS = frozenset({"dist", "build", "out", "bundle", "coverage"})
 _SCRIPT_TO_TYPED = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
