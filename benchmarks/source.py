@@ -26,7 +26,7 @@ def get_item{n}(key: Annotated[str, Field(description="Its key.")], limit: int =
     return key
 ''',
     "other_imports": "import json\nfrom pathlib import Path\n",
-    "other": "\n\ndef total_{n}(rows):\n    prices = [row['price'] for row in rows if row]\n    return sum(prices) + {n}\n",
+    "other": "\n\ndef total_{n}(rows):\n    prices = [row.price for row in rows]\n    return sum(prices) + {n}\n",
 }
 TYPESCRIPT = {
     "suffix": ".ts",
@@ -41,7 +41,7 @@ server.registerTool("get_item{n}", {
 }, async ({ key }) => ({ content: [{ type: "text", text: key }] }));
 """,
     "other_imports": 'import type { Row } from "./rows.js";\n',
-    "other": "\nexport function total{n}(rows: Row[]) {\n  return rows.reduce((sum, row) => sum + row.price, {n});\n}\n",
+    "other": "\nexport function total{n}(rows: Row[]) {\n  return rows.reduce((a, row) => a + row.price, {n});\n}\n",
 }
 
 

@@ -1,6 +1,9 @@
 """What discovery, folders and globs take for a catalog, and that they never skip one in silence."""
 
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -156,11 +159,12 @@ def test_a_glob_may_ask_for_any_extension(toolcat):
     assert "ping" in toolcat("diff", "--against", "HEAD").out
 
 
-def test_a_glob_of_known_files_passes_over_backups(toolcat):
+def test_a_glob_reads_every_kind_of_match_but_backups(toolcat):
+    write("mcp/shop.snap", [ORDER])
     write("mcp/billing.json", [REFUND])
     write("mcp/billing.json.orig", [tool("hidden")])
     write_text("toolcat.toml", '[catalogs.all]\npaths = ["mcp/*"]')
-    assert tool_ids(toolcat) == ["issue_refund"]
+    assert tool_ids(toolcat) == ["get_order", "issue_refund"]
 
 
 def test_discovery_from_a_subfolder_gives_paths_from_there(toolcat, monkeypatch):
@@ -169,3 +173,33 @@ def test_discovery_from_a_subfolder_gives_paths_from_there(toolcat, monkeypatch)
     monkeypatch.chdir("sub")
     findings = toolcat("check", "--select", "summary-missing", "--format", "json").json["findings"]
     assert [each["locations"][0]["path"] for each in findings] == ["../shop.json", "billing.json"]
+
+
+def test_a_page_of_documentation_is_no_skill_even_beside_one(toolcat):
+    write_text("refunds/SKILL.md", skill("refunds"))
+    write_text("docs/SKILL.md", "# Skills\n")
+    assert toolcat("check", "--select", "malformed-tool").status == 0
+
+
+@pytest.mark.parametrize("paths", [(), (".",)])
+def test_a_catalogs_broken_link_fails_the_run(toolcat, paths):
+    Path("tools.json").symlink_to("gone.json")
+    result = toolcat("check", *paths)
+    assert result.status == 2 and "leads to no file" in result.err
+
+
+def test_a_locked_folder_is_not_passed_over_in_silence():
+    # Root can open any folder until it gives that right up.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    if unprivileged and not shutil.which("setpriv"):
+        pytest.skip("needs setpriv when run as root")
+    write("tracked/billing.json", [REFUND])
+    git("add", ".")
+    write("untracked/billing.json", [REFUND])
+    for folder in ("tracked", "untracked"):
+        Path(folder).chmod(0)
+    done = subprocess.run([*unprivileged, sys.executable, "-m", "toolcat", "check"], capture_output=True, text=True)
+    for folder in ("tracked", "untracked"):
+        Path(folder).chmod(0o700)
+    assert done.returncode == 2
+    assert "tracked/billing.json: cannot read" in done.stderr and "untracked/" in done.stderr

@@ -3,7 +3,7 @@
 import io
 import os
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
@@ -15,6 +15,10 @@ _BATCH_BYTES = 64 * 1024 * 1024
 
 
 def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    return _run(folder, arguments, given).stdout
+
+
+def _run(folder: Path, arguments: Sequence[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     # A repository's own configuration can name a program as its file monitor.
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     # A partial clone would fetch what it lacks, by a transport that its configuration names.
@@ -25,13 +29,16 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
         raise ToolcatError(f"cannot run git: {error.strerror}") from None
     if done.returncode:
         raise ToolcatError(f"git: {' '.join(done.stderr.decode(errors='replace').split())}")
-    return done.stdout
+    return done
 
 
-def listed_names(folder: Path) -> list[str]:
+def listed_names(folder: Path, warn: Callable[[str], None]) -> list[str]:
     """Return the files under a folder that git tracks or would track, as paths from that folder."""
-    listing = run_git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return sorted({os.fsdecode(name) for name in listing.split(b"\0") if name})
+    done = _run(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+    # Such as a folder that it may not open, whose files are then missing from the list.
+    for complaint in done.stderr.decode(errors="replace").splitlines():
+        warn(f"git: {complaint.removeprefix('warning: ')}")
+    return sorted({os.fsdecode(name) for name in done.stdout.split(b"\0") if name})
 
 
 def resolve_tree(root: Path, ref: str) -> str:

@@ -10,6 +10,7 @@ from toolcat.errors import InputError, ToolcatError
 from toolcat.readers.candidates import is_named_like_catalog
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.registry import Reader, fallback_reader, reader_for, readers
+from toolcat.readers.source.languages import language_of
 from toolcat.readers.source.mentions import is_other_language
 from toolcat.readers.source.selection import own_and_built
 
@@ -19,13 +20,13 @@ IsExcluded = Callable[[Path], bool] | None
 _SIDE_FILES = ("._", ".#")
 
 
-def project_files(folder: Path) -> list[Path]:
+def project_files(folder: Path, warn: Callable[[str], None]) -> list[Path]:
     """Return the files under a folder, less installed packages and whatever git ignores."""
     from toolcat.documents.git import listed_names
 
     if repository_root(folder):
         try:
-            names = listed_names(folder)
+            names = listed_names(folder, warn)
         except ToolcatError:
             pass  # Without a working git, look at every file.
         else:
@@ -33,10 +34,10 @@ def project_files(folder: Path) -> list[Path]:
     return list(walk(folder))
 
 
-def listed_for_discovery(folder: Path) -> list[Path]:
+def listed_for_discovery(folder: Path, warn: Callable[[str], None]) -> list[Path]:
     """Return a project's files as the user sees them, from the working folder."""
     folder = relative_path(folder)
-    files = project_files(folder)
+    files = project_files(folder, warn)
     return [relative_path(file) for file in files] if ".." in folder.parts else files
 
 
@@ -84,7 +85,8 @@ def _readable(files: list[Path], scan: Scan) -> list[Path]:
     readable = []
     for file in files:
         if file not in links:
-            readable += [file] if is_regular_file(file) else []
+            if is_regular_file(file) or _is_locked(file):
+                readable.append(file)
         elif may_read_found(file, scan.boundary):
             readable += [] if links[file] in reached else [file]
             reached.add(links[file])
@@ -93,9 +95,19 @@ def _readable(files: list[Path], scan: Scan) -> list[Path]:
     return readable
 
 
+def _is_locked(file: Path) -> bool:
+    """Whether a listed file is in a folder that may not be opened. Its reader then says so."""
+    try:
+        file.stat()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 def _report_link(link: Path, scan: Scan) -> None:
     leads_nowhere = not os.path.exists(link)  # noqa: PTH110 - Path.exists can raise
-    if leads_nowhere and scan.is_named:
+    is_of_note = scan.is_named or is_named_like_catalog(link)
+    if leads_nowhere and is_of_note and not language_of(link):
         scan.errors.append(InputError(link.as_posix(), "cannot read: this link leads to no file"))
-    elif is_regular_file(link) and (scan.is_named or is_named_like_catalog(link)):
+    elif is_regular_file(link) and is_of_note:
         scan.notices.append(f"{link.as_posix()} is not read: it links out of the repository or the given folder")

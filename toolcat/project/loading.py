@@ -1,6 +1,7 @@
 """Files, folders, globs and standard input to one catalog."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +18,9 @@ from toolcat.project.listing import IsExcluded, project_files, search_files
 from toolcat.project.server_names import ServerNamer, server_path_of
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.registry import fallback_reader, reader_for
+
+# Prose, and the copies that editors and merges leave.
+_NEVER_A_CATALOG = re.compile(r"(?i)\.(?:mdx?|rst|orig|bak|old|rej|tmp|swp|example|sample|disabled)$|~$|^\.")
 
 AddSource = Callable[[list[Reading]], None] | None
 
@@ -162,7 +166,7 @@ def _read_folder(folder: Path, loaded: Loaded, is_excluded: IsExcluded, is_confi
         scan.prefers_saved = is_configured
         return search_files(sorted(files, key=lambda file: (file.parts[:-1], file.name)), scan, is_excluded)
 
-    readings = search(project_files(folder)) if is_repository else []
+    readings = search(project_files(folder, loaded.notices.append)) if is_repository else []
     if not readings and len(loaded.errors) == errors_before:
         readings = search(walk(folder))
     if not readings and len(loaded.errors) == errors_before:
@@ -179,6 +183,7 @@ def _read_matches(matches: Matches, loaded: Loaded, is_excluded: IsExcluded) -> 
             loaded.notices.append(f"{path.as_posix()} is not read: it links out of the repository")
         else:
             files += walk(path) if path.is_dir() else [path]
-    # A pattern such as `*.snap` asks for files of a kind that no reader knows by name.
-    asked_for = [] if any(map(reader_for, files)) else sorted(set(files).intersection(matches.paths))
+    # As with a shell's expansion, a match is tried whatever its name, such as `tools.snap`.
+    matched = sorted(set(files).intersection(matches.paths))
+    asked_for = [file for file in matched if not reader_for(file) and not _NEVER_A_CATALOG.search(file.name)]
     return search_files(files, scan, is_excluded, asked_for=asked_for)

@@ -41,6 +41,7 @@ class OwnSource:
     def _readings(self) -> list[Reading]:
         """The servers in source. What does not parse is left out, since the snapshot stands in for it."""
         root = repository_root(self._project.root) or self._project.root.resolve()
-        files = [file for file in listed_for_discovery(root) if language_of(file) or is_other_language(file)]
+        listed = listed_for_discovery(root, self._loaded.notices.append)
+        files = [file for file in listed if language_of(file) or is_other_language(file)]
         scan = self._loaded.new_scan(root, self._project.boundary, is_named=False, is_whole_project=True)
         return search_files(files, scan, self._is_excluded)

@@ -43,7 +43,9 @@ def _search(files: Sequence[Path], scan: Scan) -> None:
     # A page that is only called SKILL.md is prose, unless real skills beside it show that it was meant as one.
     folders_of_skills = {reading.server_folder for reading in readings if _claims_to_be_skill(reading)}
     for reading in readings:
-        if reading.server_folder in folders_of_skills or not scan.is_whole_project:
+        is_documentation = Path(reading.file.path).parent.name in ("doc", "docs")
+        is_among_skills = reading.server_folder in folders_of_skills and not is_documentation
+        if is_among_skills or _claims_to_be_skill(reading) or not scan.is_whole_project:
             scan.add(reading)
 
 
