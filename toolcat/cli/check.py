@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from toolcat.cli.common import FAIL_LEVELS, catalog_arguments, fails_on, format_option, rules_option, split_commas
-from toolcat.cli.output import abandon, print_json, print_text, print_verbatim, tell
+from toolcat.cli.output import print_json, print_text, print_verbatim, tell
 from toolcat.display.escaping import json_rows, without_log_commands
 from toolcat.display.wording import plural
-from toolcat.errors import ToolcatError, raise_if_any
+from toolcat.errors import raise_if_any
 from toolcat.linting.reporters.findings import findings_json, findings_text
 from toolcat.project.checking import Checked, CheckFlags, check_catalogs
 from toolcat.project.workspace import Workspace
@@ -120,12 +120,7 @@ def _print_patch(data: bytes) -> None:
     """Print a patch byte for byte. Only where it may reach a CI log are that log's commands broken."""
     if os.environ.keys() & _CI_VARIABLES and not _is_output_to_file():
         data = without_log_commands(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-    try:
-        click.echo(data, nl=False)
-    except OSError as error:
-        abandon(sys.stdout)
-        if not isinstance(error, BrokenPipeError):
-            raise ToolcatError(f"cannot write to standard output: {error.strerror}") from None
+    print_verbatim(data)
 
 
 def _is_output_to_file() -> bool:
@@ -137,6 +132,8 @@ def _is_output_to_file() -> bool:
 
 def _tell_of_baseline(path: Path, checked: Checked) -> None:
     message = f"Wrote {path}, which accepts {plural(checked.result.accepted or 0, 'finding')}."
+    if checked.result.unneeded:
+        message += " It keeps its entries for files that were not checked."
     if not checked.settings.baseline:
         message += f' To use it, pass --baseline or configure `baseline = "{path.as_posix()}"`.'
     tell(message)

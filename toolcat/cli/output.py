@@ -21,12 +21,12 @@ def print_json(document: Json) -> None:
     print_verbatim(json_document(document))
 
 
-def print_verbatim(text: str) -> None:
+def print_verbatim(text: str | bytes) -> None:
     """For text that is already safe in its own format."""
     try:
         # Without colour codes there is nothing for click to search for and strip.
         with line_wiped():
-            click.echo(text, nl=False, color=_colour() if "\x1b" in text else True)
+            click.echo(text, nl=False, color=_colour() if isinstance(text, str) and "\x1b" in text else True)
     except OSError as error:
         abandon(sys.stdout)
         if not isinstance(error, BrokenPipeError):

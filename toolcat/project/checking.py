@@ -93,7 +93,9 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
     )
     if path := flags.write_baseline:
         raise_if_any(loaded.errors)
-        result = _apply_baseline(workspace, path, _write_baseline(workspace, path, run, result.sources), run, result)
+        written = _write_baseline(workspace, path, run, result.sources)
+        # What is left unused in a new baseline belongs to files that this run did not read.
+        result = _apply_baseline(replace(workspace, warn=lambda _: None), path, written, run, result)
     elif path := flags.baseline or (settings.baseline and workspace.configured_input(settings.baseline)):
         result = _apply_baseline(workspace, path, read_baseline(path), run, result)
     planner = Planner(loaded.catalogs, rules, _editable_files(workspace))
@@ -106,11 +108,10 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
 def _editable_files(workspace: Workspace) -> Callable[[str], bool]:
     """Return the test of whether a fix may change a file."""
     project = workspace.project
-    servers = project.values.get("servers", {}).values()
-    snapshots = {os.path.realpath(project.path(server["snapshot"])) for server in servers if "snapshot" in server}
+    snapshots = project.snapshot_files
     named = (Path(os.path.realpath(path)) for path in workspace.paths if path != "-")
     boundary = Boundary((*project.boundary.folders, *named))
-    return cache(lambda path: may_edit(path, boundary) and os.path.realpath(path) not in snapshots)
+    return cache(lambda path: may_edit(path, boundary) and Path(os.path.realpath(path)) not in snapshots)
 
 
 def _lint_all(workspace: Workspace, flags: CheckFlags, catalogs: list[Catalog], rules: Mapping[str, Rule]) -> LintRun:

@@ -26,7 +26,7 @@ def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: 
         origins = [each for each in source if _is_same_server(tools, each, is_snapshot=reading.is_snapshot)]
         paired.update(origins)
         by_name = {tool.name: tool for each in reversed(origins) for tool in each.tools}
-        if origins:
+        if origins and not reading.is_slimmed:
             reading.defects += _staleness(tools, by_name, origins, code)
         written |= {tool: by_name[tool.name] for tool in tools if _has_other_origin(tool, by_name)}
         for each in origins:

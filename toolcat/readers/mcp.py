@@ -14,7 +14,6 @@ from toolcat.model import (
     Origin,
     Server,
     Tool,
-    as_object,
     compact_json,
     type_name,
 )
@@ -49,7 +48,6 @@ _FIELD_TYPES = {"description": str, "title": str, "annotations": dict, "_meta": 
 def _read_lists(documents: list[Node], reading: Reading) -> None:
     for document in documents:
         _refuse_newer_format(document, reading)
-        reading.is_snapshot |= _is_from_server(document.value)
         reading.is_slimmed |= document.text("generator") == SLIM_GENERATOR
         reading.is_derived |= isinstance(document.value, list) and any(map(is_tool_search, document.value[:1]))
     reader = _Reader(reading)
@@ -61,15 +59,6 @@ def _read_lists(documents: list[Node], reading: Reading) -> None:
         reader.read_sequence(documents, UNNAMED)
     reading.defects += reader.open_cursors.values()
     reader.settle_namespaces()
-
-
-def _is_from_server(value: Json) -> bool:
-    """Whether a document is a snapshot, a map of snapshots, or a server's own reply."""
-    holders = [as_object(value), *map(as_object, as_object(value).values())]
-    return "jsonrpc" in holders[0] or any(
-        "tools" in holder and "generator" not in holder and ("format_version" in holder or "serverInfo" in holder)
-        for holder in holders
-    )
 
 
 def _refuse_newer_format(document: Node, reading: Reading) -> None:

@@ -32,23 +32,19 @@ def read_tools(file: SourceFile, boundary: Boundary) -> Reading:
             document_format.read(by_format[document_format], reading)
     if not reading.tools and not reading.why_empty:
         reading.why_empty = reading.defects[0].cause if reading.defects else _EXPECTED
-    if reading.tools and not _is_generated(reading):
+    is_capture = any(_holds_capture(document.value, _DEEPEST_LISTING) for document in file.documents)
+    reading.is_snapshot = is_capture and not reading.is_slimmed
+    # A change to text that a program wrote would mend nothing.
+    if reading.tools and not (is_capture or reading.is_slimmed or reading.is_derived or file.path == STDIN):
         editor = DataEditor(file.path, file.written, file.source)
         reading.tools = [replace(tool, editor=editor) for tool in reading.tools]
     return reading
 
 
-def _is_generated(reading: Reading) -> bool:
-    """Whether a program wrote the text, so that a change to it would mend nothing."""
-    if reading.file.path == STDIN or reading.is_slimmed or reading.is_derived:
-        return True
-    return any(_holds_capture(document.value, _DEEPEST_LISTING) for document in reading.file.documents)
-
-
 def _holds_capture(value: Json, depth: int) -> bool:
     """Whether a value is a snapshot or a JSON-RPC message, or a list or a map of servers that holds one."""
     if isinstance(value, dict):
-        if "jsonrpc" in value or ("format_version" in value and "tools" in value):
+        if "jsonrpc" in value or ("tools" in value and not value.keys().isdisjoint(("format_version", "serverInfo"))):
             return True
         if not value.keys().isdisjoint(("tools", "paths", "description")):
             return False

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, in_colour, table, wrap
 from toolcat.linting.rules import Rule
-from toolcat.model import Json, Safety, compact_json
+from toolcat.model import Json, Safety, as_object, compact_json
 
 
 def rules_text(rules: Iterable[Rule]) -> str:
@@ -71,7 +71,10 @@ def _listings(rule: Rule) -> dict[str, list[str]]:
 
 
 def _example_lines(example: Json) -> list[str]:
-    """Return the lines of an example: a tool, a list of tools or a `document`, with any `options` or `target`."""
+    """Return the lines of an example: a tool, a list of tools, a `document` or `files`, with its settings."""
+    if isinstance(example, dict) and "files" in example:
+        files = as_object(example["files"]).items()
+        return [printable(line) for name, text in files for line in (f"# {name}", *str(text).splitlines())]
     if isinstance(example, dict) and example.keys() & {"document", "tools"}:
         given = [f"# with {key} {compact_json(example[key])}" for key in ("options", "target") if key in example]
         return given + (_example_lines(example["tools"]) if "tools" in example else [compact_json(example["document"])])
