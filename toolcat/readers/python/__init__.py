@@ -1,1 +1,26 @@
-"""Tools that are defined in Python."""
+"""Tools that are defined in Python.
+
+The evaluator (`machine`, `statements`, `expressions`, `calls` and what they use) knows no framework. The `framework_`
+modules describe those on top of it, and `program` decides which code to evaluate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from toolcat.readers.python.markers import has_marker
+from toolcat.readers.source.languages import Language, register_language
+
+if TYPE_CHECKING:
+    from toolcat.readers.source.drafts import Program
+    from toolcat.readers.source.tree import SourceTree
+
+
+def _read(tree: SourceTree, paths: Sequence[str]) -> Program:
+    from toolcat.readers.python.program import read_program
+
+    return read_program(tree, paths)
+
+
+register_language(Language((".py",), has_marker, _read))

@@ -1,0 +1,319 @@
+"""Python's built-in functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from toolcat.readers.python import attributes, calls, classes, containers, importing, operators
+from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.operators import NotKnownError, as_value, is_whole, members, plain, truth
+from toolcat.readers.python.paths import FilePath
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MAX_ITEMS,
+    MISSING,
+    Applied,
+    Modelled,
+    UnknownAttribute,
+    Class,
+    EnumText,
+    Foreign,
+    Function,
+    Instance,
+    Map,
+    Maybe,
+    Module,
+    Native,
+    Object,
+    Partial,
+    Seq,
+    Text,
+    Unknown,
+    Value,
+    join,
+    sure,
+)
+
+
+def _members(call: Call, position: int = 0) -> list[Value]:
+    source = call.get(position, default=call.machine.seq([]))
+    if isinstance(source, Instance | Modelled):
+        source = calls.call_method(source, "__iter__", call.passing())
+    return members(source, call.machine)
+
+
+def _sequence(kind: str, call: Call) -> Value:
+    seq = call.machine.seq(_members(call), kind)
+    seq.is_ordered = operators.is_ordered(call.first)
+    return seq
+
+
+def _dict(call: Call) -> Value:
+    table = call.machine.map({})
+    containers.call_map_method(table, "update", call)
+    return table
+
+
+def _str(call: Call) -> Value:
+    value = call.get(0, default=Text())
+    return Text(value.name) if isinstance(value, FilePath) else operators.formatted(value, call.machine, "s")
+
+
+def _length(call: Call) -> Value:
+    if isinstance(call.first, str):
+        return len(call.first)
+    items = _members(call)
+    return len(items) if is_whole(items) else ANYTHING
+
+
+def _on_plain(function: Callable[..., Any]) -> Native:
+    def run(call: Call) -> Value:
+        with suppress(NotKnownError, TypeError, ValueError, OverflowError):
+            result = function(*(plain(argument, call.machine) for argument in call.arguments))
+            if not call.keywords and not call.is_open and isinstance(result, str | int | float):
+                return result
+        call.machine.may_raise()
+        return ANYTHING
+
+    return run
+
+
+def _range(call: Call) -> Value:
+    with suppress(TypeError, ValueError, OverflowError):
+        if not call.is_open and len(numbers := range(*call.arguments)) <= MAX_ITEMS:
+            return call.machine.seq(list(numbers))
+    return ANYTHING
+
+
+def _sorted(call: Call) -> Value:
+    seq = call.machine.seq(_members(call))
+    key, is_reversed = call.get(None, "key"), truth(call.get(None, "reverse"))
+    keys = seq.items if key is None else calls.each_result(key, seq.items, call).items
+    try:
+        ranks = [plain(sure(each), call.machine) for each in keys]
+        seq.items = [seq.items[n] for n in sorted(range(len(ranks)), key=ranks.__getitem__, reverse=bool(is_reversed))]
+        seq.is_ordered = is_reversed is not None
+    except (NotKnownError, TypeError):
+        seq.is_ordered = False
+    return seq
+
+
+def _enumerate(call: Call) -> Value:
+    items, start = _members(call), call.get(1, "start", 0)
+    if is_whole(items) and isinstance(start, int):
+        return call.machine.seq([call.machine.seq(list(pair), "tuple") for pair in enumerate(items, start)])
+    pairs = [call.machine.seq([ANYTHING, sure(item)], "tuple") for item in items]
+    return call.machine.seq([_like(item, pair) for item, pair in zip(items, pairs, strict=True)])
+
+
+def _like(member: Value, value: Value) -> Value:
+    return Maybe(value) if isinstance(member, Maybe) else value
+
+
+def _zip(call: Call) -> Value:
+    columns = [_members(call, position) for position in range(len(call.arguments))]
+    if call.is_open or not all(map(is_whole, columns)):
+        return ANYTHING
+    return call.machine.seq([call.machine.seq(list(row), "tuple") for row in zip(*columns, strict=False)])
+
+
+def filtered(test: Value, items: list[Value], tested: list[Value], call: Call) -> Value:
+    """Return the items for whose counterparts in `tested` a function gives a true value."""
+    results = tested if test is None else calls.each_result(test, tested, call).items
+    answers = zip(items, (truth(sure(result)) for result in results), strict=False)
+    return call.machine.seq([item if answer else Maybe(sure(item)) for item, answer in answers if answer is not False])
+
+
+def _any_or_all(decisive: bool, call: Call) -> Value:
+    items = _members(call)
+    if any(truth(item) is decisive for item in items if not isinstance(item, Maybe)):
+        return decisive
+    return (not decisive) if all(truth(sure(item)) is (not decisive) for item in items) else ANYTHING
+
+
+def _next(call: Call) -> Value:
+    possible = []
+    for item in _members(call):
+        possible.append(sure(item))
+        if not isinstance(item, Maybe):
+            return join(possible)
+    return join([*possible, call.get(1, default=ANYTHING)])
+
+
+def _sum(call: Call) -> Value:
+    if isinstance(start := call.get(1, "start"), Seq):
+        return call.machine.seq(start.items + flattened(_members(call), call))
+    return _on_plain(sum)(call)
+
+
+def flattened(groups: list[Value], call: Call) -> list[Value]:
+    inner = ((group, item) for group in groups for item in members(sure(group), call.machine))
+    return [Maybe(sure(item)) if isinstance(group, Maybe) else item for group, item in inner]
+
+
+def type_of(value: Value) -> Value:
+    match value:
+        case EnumText():
+            return value.member.cls
+        case Instance():
+            return value.cls
+        case Seq():
+            return Foreign(f"builtins.{value.kind}")
+        case Map():
+            return Foreign("builtins.dict")
+        case str():
+            return Foreign("builtins.str")
+        case None | int() | float():
+            return Foreign(f"builtins.{type(value).__name__}")
+        case Class():
+            return Foreign("builtins.type")
+        case Function() | Partial() | Module():
+            return Foreign("builtins.module" if isinstance(value, Module) else "builtins.function")
+    return ANYTHING
+
+
+def _is_subclass(cls: Value, wanted: Value) -> bool | None:
+    if isinstance(wanted, Seq | Applied):
+        options = wanted.items if isinstance(wanted, Seq) else wanted.arguments
+        answers = {_is_subclass(cls, option) for option in options}
+        return True in answers or (None if None in answers else False)
+    if isinstance(cls, Class):
+        if wanted in cls.lineage or wanted in cls.foreign_bases:
+            return True
+        is_certain = isinstance(wanted, Class) or (operators.is_definite(wanted) and classes.is_fully_known(cls))
+        return False if is_certain else None
+    if not isinstance(cls, Foreign) or cls.call:
+        return None
+    if cls == wanted or (cls, wanted) == (Foreign("builtins.bool"), Foreign("builtins.int")):
+        return True
+    if isinstance(wanted, Foreign) and cls.package == "builtins":
+        return None if wanted.package in ("typing", "collections", "types", "numbers") else False
+    return False if isinstance(wanted, Class) or operators.is_definite(wanted) else None
+
+
+def _is_instance(call: Call) -> Value:
+    if isinstance(call.first, Modelled) and operators.is_definite(call.get(1)) and not isinstance(call.get(1), Seq):
+        return False
+    return as_value(_is_subclass(type_of(call.first), call.get(1)))
+
+
+def _callable(call: Call) -> Value:
+    if isinstance(call.first, Instance):
+        return _has_attribute(call.passing(call.first, "__call__"))
+    if isinstance(call.first, Unknown | Modelled):
+        return ANYTHING
+    return isinstance(call.first, Function | Partial | Class) or callable(call.first)
+
+
+def _get_attribute(call: Call) -> Value:
+    name, default = call.get(1), call.get(2, default=MISSING)
+    if not isinstance(name, str):
+        return ANYTHING
+    if default is MISSING:
+        return attributes.get(call.first, name, call.scope)
+    value = attributes.find(call.first, name, call.scope)
+    if isinstance(value, Maybe):
+        return join([value.value, default])
+    return default if value is MISSING else value
+
+
+def _has_attribute(call: Call) -> Value:
+    name = call.get(1)
+    value = attributes.find(call.first, name, call.scope) if isinstance(name, str) else ANYTHING
+    is_doubtful = isinstance(value, Maybe | UnknownAttribute | Foreign) or value is ANYTHING
+    return ANYTHING if is_doubtful else value is not MISSING
+
+
+def _set_attribute(call: Call) -> None:
+    name = call.get(1)
+    if isinstance(name, str):
+        attributes.put(call.first, name, call.get(2), call.scope)
+    elif isinstance(call.first, Instance):
+        containers.store(attributes.namespace(call.first, call.scope), name, ANYTHING, call.machine)
+
+
+def names_in(owner: Value, scope: Scope) -> list[Value]:
+    """Return what `dir` gives, less the names that every object has."""
+    if isinstance(owner, Module):
+        importing.run_module(owner, scope.machine)
+    if not isinstance(owner, Object):
+        return [Maybe(ANYTHING)]
+    cls = owner.cls if isinstance(owner, Instance) else owner
+    holders = [owner, *(cls.lineage if isinstance(cls, Class) else [])]
+    return [Text(name) for name in sorted({name for holder in holders for name in holder.attributes})]
+
+
+def _variables(call: Call) -> Value:
+    owner = call.get(0, default=call.scope.module)
+    return attributes.namespace(owner, call.scope) if isinstance(owner, Object) else ANYTHING
+
+
+def _super(call: Call) -> Value:
+    if len(call.arguments) == 2 and isinstance(call.first, Class):
+        return attributes.Super(call.first, call.arguments[1])
+    scope: Scope | None = call.scope
+    while scope:
+        if scope.function and scope.function.owner and scope.function.node.args.args:
+            return attributes.Super(scope.function.owner, scope.variables.get(scope.function.node.args.args[0].arg))
+        scope = scope.parent
+    return ANYTHING
+
+
+def with_binding(binding: str, call: Call) -> Value:
+    if isinstance(call.first, Function):
+        call.first.binding = binding
+    return call.first
+
+
+def _run_text(call: Call) -> Value:
+    if call.scope.file.path in call.machine.marked:
+        call.machine.gaps.append((call.site, "this runs code that is only made at run time"))
+    return ANYTHING
+
+
+_FUNCTIONS: dict[str, Native] = {
+    "list": partial(_sequence, "list"),
+    "iter": partial(_sequence, "list"),
+    "tuple": partial(_sequence, "tuple"),
+    "set": lambda call: operators.set_of(_members(call), call.machine),
+    "frozenset": lambda call: operators.set_of(_members(call), call.machine),
+    "dict": _dict,
+    "dict.fromkeys": lambda call: _dict(
+        call.passing(calls.each_result(lambda key: key.machine.seq([key.first, call.get(1)]), _members(call), call))
+    ),
+    "str": _str,
+    "repr": lambda call: operators.formatted(call.first, call.machine, "r"),
+    "bool": lambda call: as_value(truth(call.get(0))),
+    "len": _length,
+    "range": _range,
+    "sorted": _sorted,
+    "reversed": lambda call: call.machine.seq(_members(call)[::-1]),
+    "enumerate": _enumerate,
+    "zip": _zip,
+    "map": lambda call: calls.each_result(call.first, _members(call, 1), call) if len(call.arguments) == 2 else ANYTHING,
+    "filter": lambda call: filtered(call.first, _members(call, 1), _members(call, 1), call),
+    "any": partial(_any_or_all, True),
+    "all": partial(_any_or_all, False),
+    "next": _next,
+    "sum": _sum,
+    "type": lambda call: type_of(call.first) if len(call.arguments) == 1 else ANYTHING,
+    "isinstance": _is_instance,
+    "issubclass": lambda call: as_value(_is_subclass(call.first, call.get(1))),
+    "callable": _callable,
+    "getattr": _get_attribute,
+    "hasattr": _has_attribute,
+    "setattr": _set_attribute,
+    "object.__setattr__": _set_attribute,
+    "object": lambda call: Instance(call.machine.doubts, Foreign("builtins.object"), call.site),
+    "dir": lambda call: call.machine.seq(names_in(call.first, call.scope)),
+    "vars": _variables,
+    "globals": _variables,
+    "super": _super,
+    "exec": _run_text,
+    **{name: partial(with_binding, name) for name in ("staticmethod", "classmethod", "property")},
+    **{function.__name__: _on_plain(function) for function in (int, float, min, max, abs)},
+}
+NATIVES = {f"builtins.{name}": function for name, function in _FUNCTIONS.items()}

@@ -1,0 +1,238 @@
+"""Makes, decorates and calls functions."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from dataclasses import replace
+from functools import partial
+
+from toolcat.readers.python import attributes, classes, containers, expressions, importing, statements
+from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MISSING,
+    Applied,
+    Choice,
+    Class,
+    Foreign,
+    Function,
+    Instance,
+    Maybe,
+    Modelled,
+    Partial,
+    Seq,
+    Unknown,
+    UnknownAttribute,
+    Value,
+    join,
+    literal,
+    options_of,
+    sure,
+)
+
+_MAX_DEPTH = 40
+_LOGGING = frozenset({"debug", "info", "warning", "error", "exception", "critical", "success", "print", "echo"})
+_READ_ONLY_PACKAGES = frozenset({"uvicorn", "starlette", "fastapi", "click", "typer", "rich", "anyio", "jsonschema"})
+
+
+class _TooDeepError(Exception):
+    """Calls are nested too deeply. It unwinds to where the recursion began, so that branching recursion ends too."""
+
+
+def make_function(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, scope: Scope) -> Function:
+    enclosing = scope.parent if scope.is_class and scope.parent else scope
+    # The next round of a loop would change what the defaults and annotations see.
+    header_scope = replace(scope, variables=dict(scope.variables)) if scope.loops or scope.parent else scope
+    function = Function(scope.machine.doubts, node, enclosing, header_scope)
+    scope.machine.functions.append(function)
+    return function
+
+
+def name_of(function: Function) -> Value:
+    node, file = function.node, function.scope.file
+    if isinstance(node, ast.Lambda):
+        return ANYTHING
+    start = file.text.find(node.name, file.text.find("def", file.offset(node.lineno, node.col_offset)) + len("def"))
+    return literal(node.name, function.site._replace(node=None, span=(start, start + len(node.name))))
+
+
+def header_value(function: Function, node: ast.expr) -> Value:
+    """Return one of a function's defaults or annotations."""
+    if node not in function.header:
+        function.header[node] = ANYTHING
+        with function.scope.machine.under(function.born):
+            function.header[node] = expressions.evaluate(node, function.header_scope)
+    return function.header[node]
+
+
+def parameters_of(arguments: ast.arguments) -> list[tuple[ast.arg, ast.expr | None]]:
+    """Return the named parameters with their defaults."""
+    positional = arguments.posonlyargs + arguments.args
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults + arguments.kw_defaults
+    return list(zip(positional + arguments.kwonlyargs, defaults, strict=True))
+
+
+def decorated(value: Value, nodes: list[ast.expr], scope: Scope) -> Value:
+    decorators = [expressions.evaluate(node, scope) for node in nodes]
+    for node, decorator in zip(reversed(nodes), reversed(decorators), strict=True):
+        result = call_value(decorator, Call(scope, scope.site(node), [value]))
+        if isinstance(result, Unknown) and not isinstance(result, Choice):
+            _note_wrapping(value, decorator)
+        else:
+            value = result
+    return value
+
+
+def _note_wrapping(value: Value, decorator: Value) -> None:
+    """Decorators nearly always keep a function's name, docstring and signature, so it stands for their result."""
+    if isinstance(value, Function):
+        package = decorator.package if isinstance(decorator, Foreign) else ""
+        value.is_wrapped |= not importing.is_always_installed(package)
+        value.is_handler |= package in ("mcp", "fastmcp")
+
+
+def call_method(owner: Value, name: str, call: Call) -> Value:
+    return call_value(attributes.get(owner, name, call.scope), call)
+
+
+def call_value(callee: Value, call: Call) -> Value:
+    machine = call.machine
+    match callee:
+        case Function():
+            return call_function(callee, call)
+        case Partial():
+            arguments, keywords = callee.arguments + call.arguments, callee.keywords | call.keywords
+            return call_value(callee.function, Call(call.scope, call.site, arguments, keywords, call.is_open))
+        case Class():
+            return classes.instantiate(callee, call)
+        case Instance():
+            return call_method(callee, "__call__", call)
+        case Applied():
+            return call_value(callee.origin, call)
+        case Choice():
+            options = [option for option in callee.options if option is not None]
+            results = []
+            for option in options:
+                with machine.in_doubt(len(options) > 1):
+                    results.append(call_value(option, call))
+            return join(results)
+        case Foreign(name, None) if name in machine.natives:
+            return machine.natives[name](call)
+    return callee(call) if callable(callee) else _call_unknown(callee, call)
+
+
+def _call_unknown(callee: Value, call: Call) -> Value:
+    machine = call.machine
+    name = attribute_name(callee)
+    if name in _LOGGING:
+        return ANYTHING
+    if (result := machine.on_unknown_call(callee, call)) is not MISSING:
+        return result
+    package = callee.package if isinstance(callee, Foreign) else ""
+    if package not in importing.FRAMEWORKS and package != "logging":
+        machine.may_raise()
+    if not (package in sys.stdlib_module_names or package in importing.FRAMEWORKS or package in _READ_ONLY_PACKAGES):
+        let_escape(call)
+    if not isinstance(callee, Foreign):
+        return ANYTHING
+    if isinstance(call.first, Function) and len(call.arguments) == 1 and _looks_like_decorator(callee, call):
+        _note_wrapping(call.first, callee)
+        return call.first
+    return Foreign(f"{callee.name}()" if callee.call else callee.name, call)
+
+
+def _looks_like_decorator(callee: Foreign, call: Call) -> bool:
+    """Whether a call has the form `factory(...)(function)` or `wrap(function)`, unlike `Depends(function)`."""
+    return not call.keywords and (callee.call is not None or callee.last_name.islower())
+
+
+def attribute_name(callee: Value) -> str:
+    """Return the last name of something that is not read, such as `tool` for `unknown.tool`."""
+    if isinstance(callee, Foreign) and callee.call is None:
+        return callee.last_name
+    return callee.name if isinstance(callee, UnknownAttribute) else ""
+
+
+def let_escape(call: Call) -> None:
+    """Take note that code which is not read gets a call's arguments, and may change them."""
+    for argument in (*call.arguments, *call.keywords.values()):
+        containers.forget(argument, call.machine)
+        for option in options_of(argument):
+            modelled = option.base if isinstance(option, Instance) else option
+            if isinstance(modelled, Modelled):
+                modelled.escape(call)
+
+
+def call_function(function: Function, call: Call) -> Value:
+    machine = call.machine
+    if function.is_handler:
+        return ANYTHING
+    if function.cached_result is not MISSING:
+        return function.cached_result
+    is_recursive = any(running.node is function.node for running in machine.stack)
+    given = [*call.arguments[1 if function.owner else 0 :], *call.keywords.values()]
+    if is_recursive and given and all(isinstance(argument, Unknown) for argument in given):
+        return ANYTHING
+    if len(machine.stack) >= _MAX_DEPTH:
+        raise _TooDeepError
+    machine.called.add(function.node)
+    machine.stack.append(function)
+    try:
+        is_shared = function.is_cached and not call.arguments and not call.keywords
+        with machine.under(machine.doubts[:1] if is_shared else machine.doubts):
+            result = _run_body(function, call)
+        if is_shared:
+            function.cached_result = result
+        return result
+    except (_TooDeepError, RecursionError):
+        if is_recursive:
+            raise
+        let_escape(call)
+        if importing.may_register(function.site.source):
+            machine.gaps.append((call.site, "these calls are nested too deeply to follow"))
+        return ANYTHING
+    finally:
+        machine.stack.pop()
+
+
+def _run_body(function: Function, call: Call) -> Value:
+    scope = function.scope.child()
+    scope.function = function
+    _bind_arguments(function, call, scope)
+    if isinstance(function.node, ast.Lambda):
+        return expressions.evaluate(function.node.body, scope)
+    if statements.run_block(function.node.body, scope) is None:
+        scope.results.append(None)
+    return scope.yielded or join(scope.results)
+
+
+def _bind_arguments(function: Function, call: Call, scope: Scope) -> None:
+    machine, arguments = scope.machine, function.node.args
+    positional_count = len(arguments.posonlyargs) + len(arguments.args)
+    keywords = dict(call.keywords)
+    # A wrapper, such as a command line library's, may supply any argument.
+    is_open = call.is_open or (function.is_wrapped and not call.arguments and not keywords)
+    for position, (parameter, default) in enumerate(parameters_of(arguments)):
+        if position < min(positional_count, len(call.arguments)):
+            value = call.arguments[position]
+        elif parameter.arg in keywords:
+            value = keywords.pop(parameter.arg)
+        else:
+            value = header_value(function, default) if default and not is_open else ANYTHING
+        scope.variables[parameter.arg] = value
+    if arguments.vararg:
+        rest = call.arguments[positional_count:] + ([Maybe(ANYTHING)] if is_open else [])
+        scope.variables[arguments.vararg.arg] = machine.seq(rest, "tuple")
+    if arguments.kwarg:
+        scope.variables[arguments.kwarg.arg] = machine.map(keywords, is_open)
+
+
+def each_result(function: Value, items: list[Value], call: Call) -> Seq:
+    """Return what a function gives for each member, as `map` does."""
+    results = call.machine.seq([])
+    add = partial(containers.extend, results, machine=call.machine)
+    for item in items:
+        with call.machine.in_doubt(isinstance(item, Maybe)):
+            add([call_value(function, call.passing(sure(item)))])
+    return results

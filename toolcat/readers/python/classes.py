@@ -1,0 +1,208 @@
+"""Classes, enums, dataclasses and their instances."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from toolcat.readers.python import attributes, calls, expressions, importing, statements
+from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.operators import equal
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MISSING,
+    Applied,
+    Class,
+    EnumText,
+    Foreign,
+    Function,
+    Instance,
+    Maybe,
+    Modelled,
+    Text,
+    Unknown,
+    Value,
+    is_named,
+    literal,
+    sure,
+)
+
+ENUMS = ("enum.Enum", "enum.StrEnum", "enum.IntEnum")
+MODELS = ("pydantic.BaseModel", "langchain.BaseTool", "langchain.BaseToolkit")
+_EMPTY_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_MAX_LINEAGE = 64
+
+
+def make_class(node: ast.ClassDef, scope: Scope) -> Class:
+    bases = [expressions.evaluate(base, scope) for base in node.bases]
+    bases = [base.origin if isinstance(base, Applied) else base for base in bases]
+    keywords = {each.arg: expressions.evaluate(each.value, scope) for each in node.keywords if each.arg}
+    body = (scope.parent if scope.is_class and scope.parent else scope).child()
+    body.is_class = True
+    cls = Class(scope.machine.doubts, node, body, bases, keywords, attributes=body.variables)
+    _inherit(cls)
+    cls.annotations = {
+        each.target.id: each for each in node.body if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name)
+    }
+    body.variables.update(__doc__=statements.docstring(node, scope), __module__=Text(scope.module.name))
+    first_function = len(scope.machine.functions)
+    statements.run_block(node.body, body)
+    for function in scope.machine.functions[first_function:]:
+        if function.node in node.body:
+            function.owner = cls
+    if cls.extends(*ENUMS):
+        _make_members(cls)
+    hook = next((each.attributes["__init_subclass__"] for each in cls.lineage[1:] if _has_hook(each)), None)
+    if hook:
+        calls.call_value(hook, Call(scope, scope.site(node), [cls], keywords))
+    return cls
+
+
+def _has_hook(cls: Class) -> bool:
+    return "__init_subclass__" in cls.attributes
+
+
+def _inherit(cls: Class) -> None:
+    ancestors = []
+    for base in cls.bases:
+        if isinstance(base, Class) and len(base.lineage) < _MAX_LINEAGE:
+            base.subclasses.append(cls)
+            ancestors += base.lineage
+            cls.foreign_bases += base.foreign_bases
+        elif not is_named(base, *_EMPTY_BASES):
+            cls.foreign_bases.append(base)
+    cls.foreign_bases = list(dict.fromkeys(cls.foreign_bases))
+    # A shared ancestor comes after all that extend it.
+    cls.lineage = [cls, *reversed(dict.fromkeys(reversed(ancestors)))]
+
+
+def _make_members(cls: Class) -> None:
+    is_text = cls.extends("builtins.str", "enum.StrEnum")
+    by_value: dict[Value, Value] = {}
+    for name, value in list(cls.attributes.items()):
+        if name.startswith("_") or isinstance(value, Function | Class):
+            continue
+        if is_named(value, "enum.auto"):
+            value = literal(name.lower(), value.call.site) if cls.extends("enum.StrEnum") else _next_number(cls)
+            value = value if cls.find("_generate_next_value_") is MISSING else ANYTHING
+        member: Value = Instance(cls.born, cls, cls.scope.site(cls.node), attributes={"name": Text(name), "value": value})
+        if is_text and isinstance(value, Text):
+            text = EnumText(value)
+            text.literals, text.member = value.literals, member
+            member = text
+        cls.attributes[name] = cls.members[name] = member if isinstance(value, Unknown) else by_value.setdefault(value, member)
+
+
+def _next_number(cls: Class) -> Value:
+    last = member_value(next(reversed(cls.members.values()))) if cls.members else 0
+    return last + 1 if isinstance(last, int) and not cls.extends("builtins.str") else ANYTHING
+
+
+def member_value(value: Value) -> Value:
+    """Return the value of an enum's member, and anything else as it is."""
+    member = value.member if isinstance(value, EnumText) else value
+    if isinstance(member, Instance) and isinstance(member.cls, Class) and member.cls.members:
+        return member.attributes.get("value", ANYTHING)
+    return value
+
+
+def type_alias(value: Value, scope: Scope) -> Value:
+    return Applied(Foreign("typing.TypeAliasType"), [value], scope)
+
+
+def is_fully_known(cls: Class) -> bool:
+    return all(is_named(base, *ENUMS, "builtins.str", "typing.NamedTuple") for base in cls.foreign_bases)
+
+
+def subclasses(cls: Class, call: Call) -> Value:
+    for module in list(call.machine.modules.values()):
+        if not module.is_started and cls.node.name in call.machine.tree.texts.get(module.path, ""):
+            importing.run_module(module, call.machine)
+    is_doubtful = [any(doubt.is_real and doubt not in cls.born + call.machine.doubts for doubt in each.born) for each in cls.subclasses]
+    return call.machine.seq([Maybe(each) if doubtful else each for each, doubtful in zip(cls.subclasses, is_doubtful, strict=True)])
+
+
+def new_instance(cls: Class, call: Call) -> Instance:
+    instance = Instance(call.machine.doubts, cls, call.site)
+    cls.instances.append(instance)
+    return instance
+
+
+def instantiate(cls: Class, call: Call) -> Value:
+    if cls.members:
+        matching = (each for each in cls.members.values() if equal(member_value(each), call.first, call.machine))
+        return next(matching, ANYTHING)
+    if cls.extends("typing.TypedDict"):
+        return call.machine.natives["builtins.dict"](call)
+    if isinstance(maker := cls.find("__new__"), Function):
+        instance = calls.call_function(maker, replace(call, arguments=[cls, *call.arguments]))
+    else:
+        instance = new_instance(cls, call)
+    if not isinstance(instance, Instance):
+        return instance
+    initialiser = next((each for each in cls.lineage if "__init__" in each.attributes or each.is_dataclass), None)
+    if initialiser is None:
+        initialise_base(instance, call)
+    elif "__init__" in initialiser.attributes:
+        calls.call_method(instance, "__init__", call)
+    else:
+        _set_fields(instance, cls, call)
+    return instance
+
+
+def initialise_base(instance: Instance, call: Call) -> None:
+    """Do what the `__init__` of a base class that is not read would do."""
+    cls = instance.cls
+    assert isinstance(cls, Class)
+    if cls.extends("pydantic_settings.BaseSettings"):
+        # The environment may set any field that the call does not.
+        instance.attributes.update(dict.fromkeys(declared_fields(cls), ANYTHING) | call.keywords)
+    elif cls.extends(*MODELS, "typing.NamedTuple"):
+        _set_fields(instance, cls, call)
+    elif cls.foreign_bases:
+        made = [calls.call_value(base, call) for base in cls.foreign_bases if not is_named(base, "builtins.dict")]
+        for part in made:
+            if isinstance(part, Modelled):
+                instance.base = part
+                part.assign("__self__", instance, call.scope)
+            elif isinstance(part, Instance):
+                instance.attributes.update(part.attributes)
+
+
+def declared_fields(cls: Class) -> dict[str, Class]:
+    """Return the name of each annotated field, with the class that declares it last."""
+    return {
+        name: ancestor
+        for ancestor in reversed(cls.lineage)
+        for name, node in ancestor.annotations.items()
+        if "ClassVar" not in ancestor.scope.site(node.annotation).source.partition("[")[0]
+    }
+
+
+def _set_fields(instance: Instance, cls: Class, call: Call) -> None:
+    fields = declared_fields(cls)
+    given = call.named(*fields)
+    for name in fields:
+        value = given.get(None, name, MISSING)
+        instance.attributes[name] = _default(sure(cls.find(name)), call) if value is MISSING else value
+    for hook in ("__post_init__", "model_post_init"):
+        if cls.find(hook) is not MISSING:
+            calls.call_value(attributes.get(instance, hook, call.scope), call.passing(ANYTHING))
+
+
+def _default(declared: Value, call: Call) -> Value:
+    if not is_named(declared, "dataclasses.field", "pydantic.Field") or not declared.call:
+        return ANYTHING if declared is MISSING else declared
+    if factory := declared.call.keywords.get("default_factory"):
+        return calls.call_value(factory, call.passing())
+    return declared.call.get(0, "default", ANYTHING)
+
+
+def field_docstring(cls: Class, name: str) -> Text | None:
+    """Return the string that follows a field's declaration."""
+    holder = declared_fields(cls)[name]
+    following = holder.node.body[holder.node.body.index(holder.annotations[name]) + 1 :]
+    match following[:1]:
+        case [ast.Expr(ast.Constant(str(text)) as constant)]:
+            return literal(text, holder.scope.site(constant))
+    return None

@@ -1,0 +1,242 @@
+"""Reading and changing lists, sets and dicts."""
+
+from __future__ import annotations
+
+from toolcat.readers.python.machine import Call, Machine
+from toolcat.readers.python.operators import equal, is_definite, is_whole, members
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MAX_ITEMS,
+    MISSING,
+    Choice,
+    Map,
+    Maybe,
+    Seq,
+    Value,
+    join,
+    options_of,
+    sure,
+)
+
+
+def extend(seq: Seq, items: list[Value], machine: Machine, position: int | None = None) -> None:
+    if machine.doubts_since(seq.born):
+        items = [Maybe(sure(item)) for item in items]
+    if seq.kind == "set":
+        machine.spend(len(seq.items) // 8)
+        seq.items = list(dict.fromkeys(seq.items + items))
+    elif position is None:
+        seq.items += items
+    else:
+        seq.items[position:position] = items
+    if len(seq.items) > MAX_ITEMS:
+        seq.items = [Maybe(ANYTHING)]
+
+
+def is_key(value: Value) -> bool:
+    return is_definite(value) and not isinstance(value, Seq | Map)
+
+
+def store(table: Map, key: Value, value: Value, machine: Machine) -> None:
+    """Set an entry. `value` may be a `Maybe`."""
+    if not is_key(key) or len(table.entries) > MAX_ITEMS:
+        _open(table)
+    elif not isinstance(value, Maybe) and not machine.doubts_since(table.born):
+        table.entries[key] = value
+    elif key in table.entries:
+        old = table.entries[key]
+        either = join([sure(old), sure(value)])
+        table.entries[key] = Maybe(either) if isinstance(old, Maybe) else either
+    else:
+        table.entries[key] = Maybe(sure(value))
+
+
+def _open(table: Map) -> None:
+    """Take note that unknown entries were set. They may have replaced settings, though hardly whole objects."""
+    if not table.is_open:
+        table.is_open = True
+        for key, value in table.entries.items():
+            if sure(value) is None or isinstance(sure(value), str | int | float):
+                table.entries[key] = Maybe(ANYTHING) if isinstance(value, Maybe) else ANYTHING
+
+
+def update(table: Map, source: Value, machine: Machine) -> None:
+    if isinstance(source, Map):
+        machine.spend(len(source.entries) // 4)
+        if source.is_open:
+            _open(table)
+        for key, value in list(source.entries.items()):
+            store(table, key, value, machine)
+    elif isinstance(source, Choice):
+        with machine.in_doubt():
+            for option in source.options:
+                if option is not None:
+                    update(table, option, machine)
+    else:
+        for member in members(source, machine):
+            key, value = unpacked(sure(member), 2, machine)
+            store(table, key, Maybe(value) if isinstance(member, Maybe) else value, machine)
+
+
+def unpacked(value: Value, count: int, machine: Machine) -> list[Value]:
+    """Return the values that assigning to `count` names gives."""
+    if isinstance(value, Choice):
+        rows = [unpacked(option, count, machine) for option in value.options]
+        return [join(column) for column in zip(*rows, strict=True)]
+    items = members(value, machine)
+    return items if len(items) == count and is_whole(items) else [ANYTHING] * count
+
+
+def fetch(table: Map, key: Value, default: Value = MISSING) -> Value:
+    """Return an entry, or `default` where there is none."""
+    fallback = [] if default is MISSING else [default]
+    if not is_key(key):
+        known = [sure(value) for value in table.entries.values()]
+        return join([*known, *fallback, *([ANYTHING] if table.is_open else [])])
+    if key not in table.entries:
+        return ANYTHING if table.is_open else default
+    value = table.entries[key]
+    return join([value.value, *fallback]) if isinstance(value, Maybe) else value
+
+
+def discard(container: Value, key: Value, machine: Machine) -> None:
+    """Remove a dict's entry, or a list's item by its position."""
+    if isinstance(container, Seq):
+        is_there = isinstance(key, int) and -len(container.items) <= key < len(container.items)
+        if is_there and is_whole(container.items) and not machine.doubts_since(container.born):
+            del container.items[key]
+        else:
+            container.items = [Maybe(sure(item)) for item in container.items]
+    elif isinstance(container, Map):
+        if not is_key(key):
+            container.entries = {each: Maybe(sure(value)) for each, value in container.entries.items()}
+        elif key in container.entries and machine.doubts_since(container.born):
+            container.entries[key] = Maybe(sure(container.entries[key]))
+        else:
+            container.entries.pop(key, None)
+
+
+def forget(value: Value, machine: Machine) -> None:
+    """Take note that anything may have been done to a container, and to those inside it."""
+    pending, seen = [value], set()
+    while pending:
+        for each in options_of(sure(pending.pop())):
+            if not isinstance(each, Seq | Map) or each in seen:
+                continue
+            seen.add(each)
+            machine.spend()
+            if isinstance(each, Map):
+                pending += each.entries.values()
+                _open(each)
+                discard(each, ANYTHING, machine)
+            else:
+                pending += each.items
+                if each.kind != "tuple":
+                    known = [Maybe(sure(item)) for item in each.items if sure(item) is not ANYTHING]
+                    each.items = [*known, Maybe(ANYTHING)]
+
+
+def copied(value: Value, machine: Machine, depth: int = 1) -> Value:
+    """Return a copy of a container, down to `depth` levels."""
+    if not depth:
+        return value
+    machine.spend()
+    if isinstance(value, Maybe):
+        return Maybe(copied(value.value, machine, depth))
+    if isinstance(value, Seq):
+        items = [copied(item, machine, depth - 1) for item in value.items]
+        return Seq(items, machine.doubts, value.kind, value.is_ordered)
+    if isinstance(value, Map):
+        entries = {key: copied(item, machine, depth - 1) for key, item in value.entries.items()}
+        return Map(entries, machine.doubts, value.is_open, value.site)
+    return value
+
+
+def call_seq_method(seq: Seq, name: str, call: Call) -> Value:
+    machine = call.machine
+    match name:
+        case "append" | "add":
+            extend(seq, [call.first], machine)
+        case "extend" | "update":
+            extend(seq, members(call.first, machine), machine)
+        case "insert" if isinstance(call.first, int) and abs(call.first) < MAX_ITEMS:
+            extend(seq, [call.get(1)], machine, call.first)
+        case "remove" | "discard":
+            _remove(seq, call.first, machine)
+        case "pop":
+            position = call.get(0, default=-1)
+            item = item_at(seq, position)
+            discard(seq, position, machine)
+            return item
+        case "clear":
+            seq.items = [Maybe(sure(item)) for item in seq.items] if machine.doubts_since(seq.born) else []
+        case "copy":
+            return copied(seq, machine)
+        case "union":
+            added = [item for other in call.arguments for item in members(other, machine)]
+            return machine.seq(list(dict.fromkeys(seq.items + added)), "set")
+        case "sort" | "reverse":
+            seq.is_ordered = False
+        case "index" | "count" | "issubset" | "issuperset" | "isdisjoint" | "intersection" | "difference":
+            return ANYTHING
+        case _:
+            forget(seq, machine)
+            return ANYTHING
+    return None
+
+
+def _remove(seq: Seq, unwanted: Value, machine: Machine) -> None:
+    machine.spend(len(seq.items) // 4)
+    for position, item in enumerate(seq.items):
+        is_equal = equal(sure(item), unwanted, machine)
+        if is_equal and not machine.doubts_since(seq.born):
+            del seq.items[position]
+            return
+        if is_equal is not False:
+            seq.items[position] = Maybe(sure(item))
+
+
+def item_at(seq: Seq, position: Value) -> Value:
+    if isinstance(position, int) and seq.is_ordered and -len(seq.items) <= position < len(seq.items):
+        passed = seq.items[: position + 1] if position >= 0 else seq.items[position:]
+        if is_whole(passed):
+            return seq.items[position]
+    return join([*map(sure, seq.items), ANYTHING])
+
+
+def call_map_method(table: Map, name: str, call: Call) -> Value:
+    machine = call.machine
+    match name:
+        case "get":
+            return fetch(table, call.first, call.get(1, "default"))
+        case "keys":
+            return machine.seq(members(table, machine))
+        case "values":
+            return machine.seq([*table.entries.values(), *([Maybe(ANYTHING)] if table.is_open else [])])
+        case "items":
+            return machine.seq([_pair(table, key, machine) for key in members(table, machine)])
+        case "copy":
+            return copied(table, machine)
+        case "update":
+            for source in [*call.arguments, machine.map(call.keywords, call.is_open)]:
+                update(table, source, machine)
+            return None
+        case "setdefault":
+            value = fetch(table, call.first, call.get(1))
+            store(table, call.first, value, machine)
+            return value
+        case "pop":
+            value = fetch(table, call.first, call.get(1, default=ANYTHING))
+            discard(table, call.first, machine)
+            return value
+        case "clear":
+            for key in list(table.entries):
+                discard(table, key, machine)
+            return None
+    forget(table, machine)
+    return ANYTHING
+
+
+def _pair(table: Map, key: Value, machine: Machine) -> Value:
+    pair = machine.seq([sure(key), sure(table.entries.get(sure(key), ANYTHING))], "tuple")
+    return Maybe(pair) if isinstance(key, Maybe) else pair

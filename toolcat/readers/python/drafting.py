@@ -1,0 +1,123 @@
+"""Turns the servers that were found into drafts, with the places where their parts were written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from toolcat.model import Json, Keys
+from toolcat.readers.python.json_values import to_json
+from toolcat.readers.python.machine import Machine
+from toolcat.readers.python.servers import UNKNOWN_NAME, Gap, Listed, Server
+from toolcat.readers.python.values import Instance, Text, Value
+from toolcat.readers.source.drafts import UNKNOWN, Place, ServerDraft, ToolDraft, Unread
+
+
+def draft_servers(servers: list[Server]) -> list[ServerDraft]:
+    """Return a draft for each server. Those of one name in one file are one server, made on different paths."""
+    versions: dict[tuple[str, str], list[Server]] = {}
+    for server in servers:
+        versions.setdefault((server.call.site.file.path, _text(server.option("name"))), []).append(server)
+    return [_draft_server(same) for same in versions.values()]
+
+
+def _text(value: Value) -> str:
+    return str(value) if isinstance(value, str) else ""
+
+
+def _draft_server(same: list[Server]) -> ServerDraft:
+    first = same[0]
+    instructions = to_json(first.option("instructions"), first.machine)
+    draft = ServerDraft(first.call.site.place, _text(first.option("name")), _text(instructions))
+    if isinstance(instructions, Text) and instructions.site:
+        draft.instructions_place = instructions.site.place
+    gaps: list[Gap] = []
+    listings = [list(_draft_tools(server, gaps)) for server in same]
+    everywhere = set.intersection(*({tool.definition["name"] for tool in tools} for tools in listings))
+    by_name: dict[str, ToolDraft] = {}
+    for server, tools in zip(same, listings, strict=True):
+        for tool in tools:
+            name = tool.definition["name"]
+            tool.is_conditional |= name not in everywhere
+            earlier = by_name.setdefault(name, tool)
+            is_duplicate = server.lists_duplicates and server is first and not (tool.is_conditional or earlier.is_conditional)
+            if earlier is tool or is_duplicate:
+                draft.tools.append(tool)
+            else:
+                _merge_alternative(earlier, tool, is_one_listing=len(same) == 1)
+    draft.unread = [Unread(site.place, cause) for site, cause in gaps]
+    return draft
+
+
+def _merge_alternative(kept: ToolDraft, other: ToolDraft, is_one_listing: bool) -> None:
+    """Keep only what two definitions of one name agree on, since a server may list either."""
+    if is_one_listing:
+        kept.is_conditional &= other.is_conditional
+    else:
+        kept.is_conditional |= other.is_conditional
+    kept.is_approximate |= other.is_approximate
+    for key in ("description", "inputSchema"):
+        if kept.definition.get(key) != other.definition.get(key):
+            kept.definition[key] = UNKNOWN
+            kept.editor = None
+
+
+def _draft_tools(server: Server, gaps: list[Gap]) -> Iterator[ToolDraft]:
+    for listed in server.listing(gaps):
+        name = to_json(listed.name, server.machine)
+        if isinstance(name, str):
+            yield _draft_tool(name, listed, server)
+        else:
+            gaps.append((listed.tool.site, UNKNOWN_NAME))
+
+
+def _draft_tool(name: str, listed: Listed, server: Server) -> ToolDraft:
+    tool, machine = listed.tool, server.machine
+    schema = tool.input_schema(machine)
+    written = {
+        "name": name,
+        "title": _if_known(to_json(tool.get("title"), machine)),
+        "description": UNKNOWN if listed.hides_description else to_json(tool.get("description"), machine),
+        "inputSchema": UNKNOWN if listed.hides_schema else server.on_the_wire(schema),
+        "annotations": _annotations(tool.get("annotations"), machine),
+    }
+    written = {key: value for key, value in written.items() if value is not None}
+    draft = ToolDraft({}, {(): tool.site.place}, listed.is_conditional, listed.is_approximate or tool.is_approximate)
+    draft.definition = _unplaced(written, (), draft)
+    if site := getattr(tool.get("annotations"), "site", None):
+        draft.places.setdefault(("annotations",), site.place)
+    return draft
+
+
+def _if_known(value: Json) -> Json:
+    return None if value is UNKNOWN else value
+
+
+def _annotations(value: Value, machine: Machine) -> Json:
+    stated = to_json(machine.map(value.attributes) if isinstance(value, Instance) else value, machine)
+    if not isinstance(stated, dict):
+        return None
+    known = {key: item for key, item in stated.items() if isinstance(key, str) and isinstance(item, str | bool)}
+    return {re.sub(r"_([a-z])", lambda match: match[1].upper(), key): item for key, item in known.items()} or None
+
+
+def _unplaced(value: Json, keys: Keys, draft: ToolDraft) -> Json:
+    """Return JSON with plain strings, and note in the draft where they and their keys were written."""
+    if isinstance(value, Text):
+        draft.is_approximate |= value.varies
+        if value.site:
+            draft.places[keys] = value.site.place
+    if isinstance(value, list):
+        return [_unplaced(item, (*keys, number), draft) for number, item in enumerate(value)]
+    if not isinstance(value, dict):
+        return _text(value) if isinstance(value, str) else value
+    result: dict[Json, Json] = {}
+    for key, item in value.items():
+        if key is UNKNOWN:
+            result[key] = UNKNOWN
+            continue
+        if isinstance(key, Text) and key.site:
+            draft.places[(*keys, _text(key))] = key.site.place
+        result[_text(key)] = _unplaced(item, (*keys, _text(key)), draft)
+    return result

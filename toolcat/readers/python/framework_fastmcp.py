@@ -1,0 +1,299 @@
+"""The FastMCP package, from its second version to its fourth."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from toolcat.model import Json
+from toolcat.readers.python import attributes, calls, docstrings
+from toolcat.readers.python.fields import Field, mentions
+from toolcat.readers.python.high_level import HighLevelServer
+from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.operators import contains, members, negated, truth
+from toolcat.readers.python.rewriting import in_protocol_order, inlined, properties_of, subschemas
+from toolcat.readers.python.schemas import Schema, SchemaBuilder
+from toolcat.readers.python.servers import Listed, Mount, Server
+from toolcat.readers.python.signatures import EMPTY, Parameter
+from toolcat.readers.python.json_values import to_json
+from toolcat.readers.python.standard_library import documentation
+from toolcat.readers.python.tools import Arguments, Tool, describe_parameters, either, function_name, new_tool
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MISSING,
+    Foreign,
+    Instance,
+    Map,
+    Maybe,
+    Native,
+    Partial,
+    Value,
+    options_of,
+    sure,
+)
+from toolcat.readers.python.versions import Span, Version
+from toolcat.readers.source.drafts import UNKNOWN
+
+_STATED_OPTIONS = "__fastmcp__"
+_INJECTING_PACKAGES = ("fastmcp", "uncalled_for", "docket")
+_QUIET_MIDDLEWARE = re.compile(r"Logging|Timing|RateLimiting|ErrorHandling|Retry|Caching|Ping|ResponseLimiting")
+_TYPED = ("type", "properties", "$ref", "items", "allOf", "oneOf", "anyOf", "required")
+
+
+class Era(NamedTuple):
+    """How one stretch of versions makes a definition."""
+
+    since: Version
+    is_checked: bool = False
+    """Whether what is built here is known to be just what those versions send."""
+
+
+_FIRST, _UNTITLED, _INLINED = Era((0,)), Era((2, 12)), Era((2, 14, 7), is_checked=True)
+_THIRD, _SPLITS_DOCSTRINGS = Era((3,)), Era((3, 2, 4), is_checked=True)
+_FOURTH, _ENDS_AT_SECTIONS = Era((4,)), Era((4, 2), is_checked=True)
+_ERAS = (_FIRST, _UNTITLED, _INLINED, _THIRD, _SPLITS_DOCSTRINGS, _FOURTH, _ENDS_AT_SECTIONS)
+
+
+def _era(version: Version) -> Era:
+    return max(era for era in _ERAS if era.since <= version)
+
+
+class FastMcpServer(HighLevelServer):
+    first_of_a_name_wins = False
+
+    def attribute(self, name: str, scope: Scope) -> Value:
+        match name:
+            case "mount" | "import_server":
+                return partial(self._mount, name == "import_server")
+            case "add_middleware":
+                return lambda call: self.note_middleware(call.first)
+            case "enable" | "disable":
+                return partial(self._set_visibility, name == "enable")
+            case "add_provider" | "add_transform" | "add_tool_transformation" | "add_extension":
+                return lambda call: self.note_unread(call, is_rewriting="transform" in name)
+        return super().attribute(name, scope)
+
+    def assign(self, name: str, value: Value, scope: Scope) -> None:
+        if name in ("include_tags", "exclude_tags"):
+            self.may_filter()
+        super().assign(name, value, scope)
+
+    def tool(self, call: Call) -> Value:
+        return _as_decorator(call, self._decorate)
+
+    def _decorate(self, function: Value, options: Call) -> Value:
+        tool = tool_from_function(self.versions, replace(options, arguments=[function]))
+        calls.call_value(self.own_method("add_tool", options), options.passing(tool))
+        # Only the second version puts the tool in the function's place.
+        return tool if _era(self.versions.newest) < _THIRD else function
+
+    def add_tool(self, call: Call) -> Value:
+        given = call.get(0, "tool", call.keywords.get("fn"))
+        options = options_of(given)
+        for option in options:
+            tool = option
+            if not isinstance(option, Tool):
+                stated = attributes.find(option, _STATED_OPTIONS, call.scope)
+                source = stated if isinstance(stated, Call) else call
+                tool = tool_from_function(self.versions, replace(source, arguments=[option]))
+            with self.machine.in_doubt(len(options) > 1):
+                self.register(tool)
+        return given
+
+    def _mount(self, is_copy: bool, call: Call) -> None:
+        child, prefix = call.get(0, "server"), call.get(1, "namespace", call.keywords.get("prefix"))
+        if isinstance(child, str):
+            # The first versions took the prefix first.
+            child, prefix = prefix, child
+        child = call.keywords.get("server", child)
+        names = call.keywords.get("tool_names") or self.machine.map({})
+        if not isinstance(names, Map) or names.is_open or "tool_separator" in call.keywords:
+            names, prefix = self.machine.map({}), ANYTHING
+        options = [option for option in options_of(child) if option is not None]
+        for option in options:
+            server = option.base if isinstance(option, Instance) else option
+            if not isinstance(server, Server):
+                self.gaps.append((call.site, "the server that this mounts is only known at run time"))
+                continue
+            server.is_mounted = True
+            with self.machine.in_doubt(len(options) > 1):
+                self.register(Mount(server, prefix, names.entries, len(server.registrations) if is_copy else None))
+
+    def note_middleware(self, middleware: Value) -> None:
+        for option in options_of(middleware):
+            if not (isinstance(option, Foreign) and _QUIET_MIDDLEWARE.search(option.name)):
+                super().note_middleware(option)
+
+    def note_unread(self, call: Call, is_rewriting: bool) -> None:
+        self.gaps.append((call.site, "the tools that a provider or a transform gives are only known at run time"))
+        if is_rewriting:
+            self.may_filter()
+            self.hides_descriptions = self.hides_schemas = True
+
+    def _set_visibility(self, shows: bool, call: Call) -> Server:
+        kinds = call.get(None, "components")
+        if kinds is not None and contains(kinds, "tool", self.machine) is False:
+            return self
+        if (only := truth(call.get(None, "only"))) is not False:
+            self.add_filter(lambda listed: only)
+        self.add_filter(partial(_is_selected, call), shows)
+        return self
+
+    def prepare(self) -> None:
+        super().prepare()
+        for option in ("providers", "transforms", "tool_transformations"):
+            if truth(self.call.keywords.get(option)) is not False:
+                self.note_unread(self.call, is_rewriting=option != "providers")
+        self.is_approximate |= self.call.keywords.get("dereference_schemas", True) is not True
+        with self.machine.under(self.born):
+            if (included := self.call.keywords.get("include_tags")) is not None:
+                self.add_filter(lambda listed: negated(_has_tag(listed, included, self.call)))
+            if (excluded := self.call.keywords.get("exclude_tags")) is not None:
+                self.add_filter(lambda listed: _has_tag(listed, excluded, self.call))
+
+    def on_the_wire(self, schema: Json) -> Json:
+        return in_protocol_order(schema) if _era(self.versions.newest) >= _FOURTH else schema
+
+
+def _has_tag(listed: Listed, wanted: Value, call: Call) -> bool | None:
+    tags = members(listed.tool.get("tags", call.machine.seq([])), call.machine)
+    answers = [contains(wanted, sure(tag), call.machine) for tag in tags]
+    if any(answer and not isinstance(tag, Maybe) for tag, answer in zip(tags, answers, strict=True)):
+        return True
+    return False if all(answer is False for answer in answers) else None
+
+
+def _is_selected(call: Call, listed: Listed) -> bool | None:
+    """Whether a call of `enable` or `disable` is about a tool."""
+    answers: list[bool | None] = []
+    if (names := call.get(None, "names")) is not None:
+        answers.append(contains(names, listed.name, call.machine))
+    if (tags := call.get(None, "tags")) is not None:
+        answers.append(_has_tag(listed, tags, call))
+    if call.arguments or not answers or call.keywords.keys() & {"keys", "version"}:
+        answers.append(None)
+    if False in answers:
+        return False
+    return None if None in answers else True
+
+
+def _as_decorator(call: Call, decorate: Callable[[Value, Call], Value]) -> Value:
+    """Handle `@tool`, `@tool("name")`, `@tool(name="name")` and `tool(function)` alike."""
+    first = call.get(0, "name_or_fn")
+    options = replace(call, arguments=[], keywords=dict(call.keywords))
+    if isinstance(first, str):
+        options.keywords["name"] = first
+    elif first is not None:
+        # Something unknown may be the function or the name. Either way, it stands for a tool.
+        return decorate(first, options)
+    return lambda inner: decorate(inner.first, options)
+
+
+def _state_options(function: Value, options: Call) -> Value:
+    attributes.put(function, _STATED_OPTIONS, options, options.scope)
+    return function
+
+
+def tool_from_function(versions: Span, call: Call) -> Tool:
+    call = call.named("fn", "name")
+    era = _era(versions.newest)
+    tool = _tool_in_era(era, call)
+    tool.is_approximate |= not era.is_checked or _era(versions.oldest) != era
+    return tool
+
+
+def _tool_in_era(era: Era, call: Call) -> Tool:
+    function, scope = call.get(None, "fn"), call.scope
+    named = function.function if isinstance(function, Partial) and "__name__" not in function.attributes else function
+    text = documentation(named, scope)
+    documented = docstrings.Documentation(text or None, {})
+    if era >= _SPLITS_DOCSTRINGS:
+        split = docstrings.split_at_any_section if era >= _ENDS_AT_SECTIONS else docstrings.split_at_parameters
+        documented = split(text)
+    arguments = Arguments(function, scope, partial(_is_injected, call))
+    arguments.is_open |= truth(call.get(None, "exclude_args")) is None
+    arguments.describe_by_notes()
+    builder = SchemaBuilder(call.machine, call.site.file.path)
+    schema = arguments.schema(builder, **({"additionalProperties": False} if era >= _THIRD else {}))
+    _compress(schema, era)
+    describe_parameters(schema, documented)
+    if era >= _INLINED:
+        schema = inlined(schema, call.machine)
+    name = either(call.get(None, "name"), function_name(named, scope))
+    tool = new_tool(call, name, either(call.get(None, "description"), documented.description), schema, function)
+    tool.parameters = arguments.parameters
+    has_title = any("title" in described.options for described in arguments.fields.values())
+    tool.is_approximate = builder.is_approximate or "$defs" in schema or (has_title and era >= _FOURTH)
+    return tool
+
+
+def _is_injected(call: Call, parameter: Parameter, described: Field) -> bool:
+    excluded = call.get(None, "exclude_args")
+    if excluded is not None and contains(excluded, parameter.name, call.machine) is not False:
+        return parameter.default != EMPTY
+    is_dependency = isinstance(parameter.default, Foreign) and parameter.default.package in _INJECTING_PACKAGES
+    return is_dependency or mentions(described, "fastmcp.Context")
+
+
+def _compress(schema: Schema, era: Era) -> None:
+    for each in subschemas(schema):
+        if era >= _THIRD or (era >= _UNTITLED and any(key in each for key in _TYPED)):
+            each.pop("title", None)
+        if era < _THIRD and each.get("additionalProperties") is False:
+            del each["additionalProperties"]
+    for each in subschemas(schema) if era >= _ENDS_AT_SECTIONS else ():
+        refuses_none = each.get("type", "null") != "null" or "$ref" in each
+        options = each.get("anyOf")
+        refuses_none |= isinstance(options, list) and {"type": "null"} not in options and {} not in options
+        if refuses_none and each.get("default", MISSING) is None:
+            del each["default"]
+
+
+def _versions(call: Call) -> Span:
+    return call.machine.versions.of("fastmcp", call.site.file.path).within((2,))
+
+
+def make_server(call: Call) -> FastMcpServer:
+    server = FastMcpServer(call.named("name", "instructions"), call.machine.doubts, versions=_versions(call))
+    if (given := call.keywords.get("tools")) is not None:
+        for member in members(given, call.machine):
+            with call.machine.in_doubt(isinstance(member, Maybe)):
+                server.add_tool(call.passing(sure(member)))
+    return server
+
+
+def _make_generated(call: Call) -> Server:
+    server = make_server(replace(call, arguments=[]))
+    server.gaps.append((call.site, "this server's tools are generated at run time"))
+    return server
+
+
+def _explicit_tool(call: Call) -> Tool:
+    schema = to_json(call.get(None, "parameters", ANYTHING), call.machine)
+    tool = new_tool(call, call.get(None, "name"), call.get(None, "description"), schema, call.get(None, "fn"))
+    tool.is_approximate = True
+    return tool
+
+
+def _transformed_tool(call: Call) -> Tool:
+    original = call.get(0, "tool")
+    name = either(call.get(None, "name"), attributes.get(original, "name", call.scope))
+    return new_tool(call, name, either(call.get(None, "description"), ANYTHING), UNKNOWN)
+
+
+_GENERATORS = ("FastMCP.from_openapi", "FastMCP.from_fastapi", "FastMCP.as_proxy", "create_proxy", "FastMCPProxy")
+SERVERS: dict[str, Callable[[Call], Server]] = {
+    "fastmcp.FastMCP": make_server,
+    **{f"fastmcp.{name}": _make_generated for name in _GENERATORS},
+}
+NATIVES: dict[str, Native] = {
+    "fastmcp.tool": lambda call: _as_decorator(call, _state_options),
+    "fastmcp.Tool.from_function": lambda call: tool_from_function(_versions(call), call),
+    "fastmcp.FunctionTool.from_function": lambda call: tool_from_function(_versions(call), call),
+    "fastmcp.Tool.from_tool": _transformed_tool,
+    "fastmcp.Tool": _explicit_tool,
+    "fastmcp.FunctionTool": _explicit_tool,
+}

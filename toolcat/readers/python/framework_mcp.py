@@ -1,0 +1,181 @@
+"""The official MCP SDK: `FastMCP` of its first version, `MCPServer` of its second, and the low-level `Server`."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from toolcat.model import Json
+from toolcat.readers.python import attributes, calls, importing
+from toolcat.readers.python.standard_library import record
+from toolcat.readers.source.drafts import UNKNOWN
+from toolcat.readers.python.fields import Field, mentions
+from toolcat.readers.python.high_level import HighLevelServer
+from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.operators import equal, members
+from toolcat.readers.python.parsing import Site
+from toolcat.readers.python.rewriting import in_protocol_order
+from toolcat.readers.python.schemas import SchemaBuilder
+from toolcat.readers.python.servers import Listed, Registration, Server
+from toolcat.readers.python.signatures import EMPTY, Parameter, layers_of
+from toolcat.readers.python.tools import Arguments, Tool, either, function_name, new_tool, tool_of_record
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MISSING,
+    Class,
+    Doubt,
+    Foreign,
+    Function,
+    Instance,
+    Maybe,
+    Modelled,
+    Native,
+    Text,
+    Value,
+    is_named,
+    join,
+    options_of,
+    sure,
+)
+from toolcat.readers.python.versions import Span
+
+SECOND_VERSION = (2,)
+_UNTITLED = (2, 4)
+_OPTIONS = ("name", "title", "description", "annotations")
+
+
+class SdkServer(HighLevelServer):
+    def tool(self, call: Call) -> Value:
+        options = call.named(*_OPTIONS)
+
+        def decorate(inner: Call) -> Value:
+            calls.call_value(self.own_method("add_tool", inner), replace(options, arguments=[inner.first]))
+            return inner.first
+
+        return decorate
+
+    def add_tool(self, call: Call) -> Value:
+        tool = tool_from_function(self.versions, call)
+        self.register(tool)
+        return tool
+
+    def on_the_wire(self, schema: Json) -> Json:
+        return in_protocol_order(schema) if self.versions.newest >= SECOND_VERSION else schema
+
+
+def _is_injected(parameter: Parameter, described: Field) -> bool:
+    return mentions(described, "mcp.Context", "mcp.Resolve")
+
+
+def tool_from_function(versions: Span, call: Call) -> Tool:
+    call = call.named("fn", *_OPTIONS)
+    function = call.get(None, "fn")
+    name = function_name(function, call.scope)
+    description = either(call.get(None, "description"), either(attributes.get(function, "__doc__", call.scope), Text()))
+    is_titled = versions.newest < _UNTITLED
+    builder = SchemaBuilder(call.machine, call.site.file.path, titles_fields=is_titled)
+    arguments = Arguments(function, call.scope, _is_injected)
+    for key, parameter in arguments.parameters.items():
+        if parameter.annotation == EMPTY:
+            arguments.fields[key].type = Foreign("builtins.str")
+            if is_titled:
+                arguments.fields[key].options.setdefault("title", key)
+    title = {"title": f"{name}Arguments" if isinstance(name, str) else UNKNOWN} if is_titled else {}
+    tool = new_tool(call, either(call.get(None, "name"), name), description, arguments.schema(builder, **title), function)
+    tool.parameters = arguments.parameters
+    tool.is_approximate = builder.is_approximate or versions.oldest < _UNTITLED <= versions.newest
+    return tool
+
+
+@dataclass(eq=False, repr=False)
+class LowLevelServer(Server):
+    versions: Span = field(default_factory=Span)
+    handlers: list[tuple[Value, Site]] = field(default_factory=list)
+    lists_duplicates = True
+
+    def attribute(self, name: str, scope: Scope) -> Value:
+        if name == "list_tools":
+            self.versions = self.versions.within((1,), SECOND_VERSION)
+            return lambda call: lambda inner: self.handle_with(inner.first, inner.site)
+        if name in ("add_request_handler", "_add_request_handler", "__setitem__"):
+            return self._add_handler
+        return self if name in ("request_handlers", "_request_handlers") else super().attribute(name, scope)
+
+    def handle_with(self, handler: Value, site: Site) -> Value:
+        if not self.machine.doubts_since(self.born):
+            self.handlers.clear()
+        self.handlers.append((handler, site))
+        self.machine.called.update(function.node for function in layers_of(handler))
+        return handler
+
+    def _add_handler(self, call: Call) -> None:
+        method = call.get(0, "method")
+        if method == "tools/list" or is_named(method, "mcp.ListToolsRequest") or method is ANYTHING:
+            self.handle_with(call.keywords.get("handler", call.arguments[-1] if call.arguments else ANYTHING), call.site)
+
+    def prepare(self) -> None:
+        if (handler := self.call.keywords.get("on_list_tools")) is not None:
+            self.handlers.append((handler, self.call.site))
+        for handler, site in self.handlers:
+            with self.machine.under(self.born):
+                result = calls.call_value(handler, Call(self.call.scope, site, is_open=True))
+            self._register_all(members(join(map(self._tools_in, options_of(result))), self.machine), site)
+
+    def _tools_in(self, result: Value) -> Value:
+        if is_named(result, "mcp.ServerResult") and result.call:
+            result = result.call.get(0, "root")
+        return attributes.get(result, "tools", self.call.scope) if isinstance(result, Instance) else result
+
+    def _register_all(self, listed: list[Value], site: Site) -> None:
+        for member in listed:
+            options = [option for option in options_of(sure(member)) if option is not None]
+            is_certain = len(options) == len(self.handlers) == 1 and not isinstance(member, Maybe)
+            for option in options:
+                if tool := tool_of_record(option, site, self.machine):
+                    self.registrations.append(Registration(tool, frozenset() if is_certain else frozenset({Doubt()})))
+                else:
+                    self.gaps.append((site, "some of the tools that this lists are only known at run time"))
+        self.is_approximate = self.versions.oldest < SECOND_VERSION <= self.versions.newest
+
+    def on_the_wire(self, schema: Json) -> Json:
+        return in_protocol_order(schema) if self.versions.newest >= SECOND_VERSION else schema
+
+
+def sdk_versions(call: Call) -> Span:
+    return call.machine.versions.of("mcp", call.site.file.path)
+
+
+def make_first_version(call: Call) -> Server:
+    versions = sdk_versions(call).within((1,), SECOND_VERSION)
+    return _with_tools(SdkServer(call.named("name", "instructions"), call.machine.doubts, versions=versions))
+
+
+def make_second_version(call: Call) -> Server:
+    named = call.named("name", "title", "description", "instructions")
+    return _with_tools(SdkServer(named, call.machine.doubts, versions=sdk_versions(call).within(SECOND_VERSION)))
+
+
+def _with_tools(server: Server) -> Server:
+    if (given := server.call.keywords.get("tools")) is not None:
+        for member in members(given, server.machine):
+            with server.machine.in_doubt(isinstance(member, Maybe)):
+                tool = sure(member)
+                server.register(tool if isinstance(tool, Tool) else new_tool(server.call, ANYTHING, ANYTHING, UNKNOWN))
+    return server
+
+
+def make_low_level(call: Call) -> Server:
+    versions = sdk_versions(call)
+    if "on_list_tools" in call.keywords:
+        versions = versions.within(SECOND_VERSION)
+    return LowLevelServer(call.named("name", "version", "instructions"), call.machine.doubts, versions=versions)
+
+
+SERVERS = {"mcp.FastMCP": make_first_version, "mcp.MCPServer": make_second_version, "mcp.Server": make_low_level}
+NATIVES: dict[str, Native] = {
+    "mcp.Tool.from_function": lambda call: tool_from_function(sdk_versions(call), call),
+    "mcp.Tool.model_validate": lambda call: tool_of_record(call.first, call.site, call.machine) or ANYTHING,
+    **{name: partial(record, name) for name in ("mcp.Tool", "mcp.ToolAnnotations", "mcp.ListToolsResult")},
+}

@@ -1,0 +1,173 @@
+"""Joins the frameworks to the evaluator, and keeps the servers that a program makes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from toolcat.readers.python import (
+    builtin_functions,
+    calls,
+    framework_agents,
+    framework_fastmcp,
+    framework_mcp,
+    paths,
+    standard_library,
+)
+from toolcat.readers.python.json_values import from_json
+from toolcat.readers.python.machine import Call
+from toolcat.readers.python.operators import members
+from toolcat.readers.python.schemas import SchemaBuilder
+from toolcat.readers.python.servers import Registration, Server
+from toolcat.readers.python.tools import Tool, new_tool
+from toolcat.readers.python.signatures import layers_of
+from toolcat.readers.source.drafts import UNKNOWN
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MISSING,
+    Choice,
+    Class,
+    Doubt,
+    Foreign,
+    Function,
+    Instance,
+    Maybe,
+    Native,
+    Partial,
+    Seq,
+    Text,
+    Value,
+    options_of,
+    sure,
+)
+
+_TAKES_FUNCTIONS = ("bind_tools", "create_agent", "create_react_agent", "ToolNode", "create_deep_agent")
+
+
+class Toolbox(Server):
+    """The tools that one project gives its agents. Two agents may have different tools of one name."""
+
+    lists_duplicates = True
+
+
+class Frameworks:
+    def __init__(self) -> None:
+        self.servers: list[Server] = []
+        self.toolboxes: dict[str, Server] = {}
+        """The tools that each project gives its agents, by the project's folder."""
+        self.strays: list[tuple[Call, Callable[[Server], Value]]] = []
+        """The registrations on something unknown, each ready to be made on a real server."""
+        self.declared: list[tuple[Call, Tool]] = []
+        """The agents' tools, whether or not an agent has them."""
+        self.offered: set[Tool] = set()
+        makers = framework_mcp.SERVERS | framework_fastmcp.SERVERS | framework_agents.SERVERS
+        self.natives: dict[str, Native] = {
+            **builtin_functions.NATIVES,
+            **standard_library.NATIVES,
+            **paths.NATIVES,
+            **framework_mcp.NATIVES,
+            **framework_fastmcp.NATIVES,
+            **{name: partial(self._declare, make) for name, make in framework_agents.NATIVES.items()},
+            **{name: partial(self._make_server, make) for name, make in makers.items()},
+            "pydantic_ai.Agent": self._make_pydantic_agent,
+            "pydantic_ai.FunctionToolset": self._make_pydantic_agent,
+            "pydantic.ConfigDict": builtin_functions.NATIVES["builtins.dict"],
+            "pydantic.BaseModel.model_json_schema": _model_schema,
+            "pydantic.BaseModel.schema": _model_schema,
+        }
+
+    def _make_server(self, make: Callable[[Call], Server], call: Call) -> Server:
+        self.servers.append(server := make(call))
+        return server
+
+    def _make_pydantic_agent(self, call: Call) -> Value:
+        return framework_agents.make_pydantic_agent(partial(self.offer, call), call)
+
+    def _declare(self, make: Native, call: Call) -> Value:
+        result = make(call)
+        if isinstance(result, Tool):
+            self.declared.append((call, result))
+        return partial(self._declare, result) if callable(result) else result
+
+    def offer(self, call: Call, tool: Tool) -> None:
+        """Add a tool to those of the project's agents."""
+        machine = call.machine
+        folders = machine.tree.folders_above(call.site.file.path)
+        project = next((folder for folder in folders if machine.versions.manifests(folder)), "")
+        if project not in self.toolboxes:
+            self.toolboxes[project] = Toolbox(call.passing(), machine.doubts[:1])
+        toolbox = self.toolboxes[project]
+        self.offered.add(tool)
+        toolbox.registrations.append(Registration(tool, machine.doubts_since(machine.doubts[:1])))
+
+    def on_unknown_call(self, callee: Value, call: Call) -> Value:
+        name = calls.attribute_name(callee)
+        is_foreign = isinstance(callee, Foreign)
+        if name in ("tool", "add_tool") and not (is_foreign and callee.package in sys.stdlib_module_names):
+            return self._stray(name, call)
+        if is_foreign and callee.package in sys.stdlib_module_names:
+            return MISSING
+        arguments = (*call.arguments, *call.keywords.values())
+        was_offered = [self._offer_all(each, name, call) for each in arguments if isinstance(each, Seq | Choice)]
+        return Foreign("langchain.Agent", call) if any(was_offered) else MISSING
+
+    def _offer_all(self, collection: Value, taker: str, call: Call) -> bool:
+        """Offer the agents' tools in a list that is handed to a framework. Return whether it had any."""
+        count = len(self.offered)
+        has_tools = has_unknown = False
+        for member in members(collection, call.machine):
+            for option in options_of(sure(member)):
+                tool = _as_agent_tool(option, taker, call)
+                has_tools |= tool is not None
+                has_unknown |= option is ANYTHING
+                if tool:
+                    with call.machine.in_doubt(isinstance(member, Maybe | Choice)):
+                        self.offer(call, tool)
+        if has_unknown and len(self.offered) > count:
+            self.offer(call, new_tool(call, ANYTHING, ANYTHING, UNKNOWN))
+        return has_tools
+
+    def _stray(self, method: str, call: Call) -> Value:
+        def keep(function: Value) -> Value:
+            if isinstance(function, Function | Partial | Tool):
+                for layer in layers_of(function):
+                    layer.is_handler = True
+                self.strays.append((call, partial(_register, method, replace(call, arguments=arguments), function)))
+            return function
+
+        is_direct = method == "add_tool" or isinstance(call.first, Function | Partial)
+        arguments = call.arguments[1:] if is_direct else call.arguments
+        return keep(call.get(0, "fn")) if is_direct else lambda inner: keep(inner.first)
+
+
+def _register(method: str, options: Call, function: Value, server: Server) -> None:
+    with options.machine.under((*server.born, Doubt())):
+        if method == "tool":
+            calls.call_value(calls.call_method(server, method, options), options.passing(function))
+        else:
+            calls.call_method(server, method, replace(options, arguments=[function, *options.arguments]))
+
+
+def _as_agent_tool(value: Value, taker: str, call: Call) -> Tool | None:
+    if isinstance(value, Tool):
+        return value if value.is_for_agents else None
+    if isinstance(value, Instance) and isinstance(value.cls, Class) and value.cls.extends("langchain.BaseTool"):
+        return framework_agents.langchain_tool_of_instance(value, call)
+    if isinstance(value, Function | Partial) and taker in _TAKES_FUNCTIONS:
+        # Only `bind_tools` takes the parameters out of the docstring.
+        return framework_agents.langchain_tool(call.passing(value, parse_docstring=taker == "bind_tools"))
+    return None
+
+
+def _model_schema(call: Call) -> Value:
+    model = call.first.cls if isinstance(call.first, Instance) else call.first
+    if not isinstance(model, Class) or call.keywords.keys() - {"by_alias"} or call.keywords.get("by_alias") is False:
+        return ANYTHING
+    builder = SchemaBuilder(call.machine, call.site.file.path)
+    schema = builder.of_model(model)
+    if builder.is_approximate and "type" in schema:
+        schema["type"] = Text(schema["type"])
+        schema["type"].varies = True
+    return from_json(schema, call.machine)

@@ -1,0 +1,170 @@
+"""The evaluator's state: scopes, calls, doubts and budgets.
+
+Both sides of an undecidable branch run, each under a `Doubt`. An object remembers the doubts under which it was made,
+so a change to it is certain just when no other doubt is open.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from toolcat.errors import InputError
+from toolcat.readers.python.parsing import File, Site
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MAX_ITEMS,
+    Doubt,
+    Doubts,
+    Function,
+    Map,
+    Maybe,
+    Module,
+    Native,
+    Seq,
+    Value,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.python.finder import Finder
+    from toolcat.readers.python.versions import Versions
+    from toolcat.readers.source.tree import SourceTree
+
+_STEPS = 400_000
+_STEPS_PER_CHARACTER = 1
+
+
+class OutOfStepsError(Exception):
+    """The evaluation has taken all the steps that it may."""
+
+
+@dataclass(eq=False, repr=False)
+class Machine:
+    tree: SourceTree
+    finder: Finder
+    versions: Versions
+    natives: dict[str, Native]
+    """What calling each thing of another package does, by its dotted name."""
+    on_unknown_call: Callable[[Value, Call], Value]
+    """Sees each call of something that is not read. It returns the result, or `MISSING` if it has nothing to say."""
+    marked: frozenset[str] = frozenset()
+    modules: dict[str, Module] = field(default_factory=dict)
+    errors: dict[str, InputError] = field(default_factory=dict)
+    functions: list[Function] = field(default_factory=list)
+    called: set[ast.AST] = field(default_factory=set)
+    stack: list[Function] = field(default_factory=list)
+    doubts: Doubts = ()
+    gaps: list[tuple[Site, str]] = field(default_factory=list)
+    """Code that may matter but was not followed, with the reason."""
+    steps_left: int = _STEPS
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise OutOfStepsError
+
+    def allow_for(self, file: File) -> None:
+        """Let a larger program take more steps."""
+        self.steps_left += len(file.text) * _STEPS_PER_CHARACTER
+
+    def doubts_since(self, born: Doubts) -> frozenset[Doubt]:
+        if self.doubts is born:
+            return frozenset()
+        return frozenset(doubt for doubt in self.doubts if doubt.is_real and doubt not in born)
+
+    def may_raise(self) -> None:
+        """Take note that the rest of each enclosing `try` may be skipped."""
+        for doubt in self.doubts:
+            doubt.is_real = True
+
+    @contextmanager
+    def under(self, doubts: Doubts) -> Iterator[None]:
+        before, self.doubts = self.doubts, doubts
+        try:
+            yield
+        finally:
+            self.doubts = before
+
+    def in_doubt(self, is_doubtful: bool = True) -> AbstractContextManager[None]:
+        return self.under((*self.doubts, Doubt()) if is_doubtful else self.doubts)
+
+    def seq(self, items: list[Value], kind: str = "list") -> Seq:
+        self.spend(len(items) // 8)
+        if len(items) > MAX_ITEMS:
+            items = [Maybe(ANYTHING)]
+        return Seq(items, self.doubts, kind, is_ordered=kind != "set")
+
+    def map(self, entries: Mapping[Value, Value], is_open: bool = False) -> Map:
+        self.spend(len(entries) // 8)
+        return Map(dict(entries), self.doubts, is_open)
+
+
+@dataclass(eq=False, repr=False)
+class Loop:
+    """The variables as they stood at each `break` and `continue`."""
+
+    breaks: list[dict[str, Value]] = field(default_factory=list)
+    continues: list[dict[str, Value]] = field(default_factory=list)
+
+
+@dataclass(eq=False, repr=False)
+class Scope:
+    """A module's, class's or running function's variables."""
+
+    machine: Machine
+    file: File
+    module: Module
+    born: Doubts
+    parent: Scope | None = None
+    variables: dict[str, Value] = field(default_factory=dict)
+    outer: dict[str, Scope] = field(default_factory=dict)
+    """The scope of each name that is declared `global` or `nonlocal`."""
+    is_class: bool = False
+    function: Function | None = None
+    results: list[Value] = field(default_factory=list)
+    yielded: Seq | None = None
+    loops: list[Loop] = field(default_factory=list)
+    jumps: int = 0
+    """How many `return`, `break` and `continue` statements have run."""
+
+    def child(self) -> Scope:
+        return Scope(self.machine, self.file, self.module, self.machine.doubts, self)
+
+    def site(self, node: ast.AST) -> Site:
+        return Site(self.file, node)
+
+
+@dataclass(eq=False, repr=False)
+class Call:
+    scope: Scope
+    site: Site
+    arguments: list[Value] = field(default_factory=list)
+    keywords: dict[str, Value] = field(default_factory=dict)
+    is_open: bool = False
+    """Whether there may be more arguments, as after `**unknown`."""
+
+    @property
+    def machine(self) -> Machine:
+        return self.scope.machine
+
+    @property
+    def first(self) -> Value:
+        return self.arguments[0] if self.arguments else ANYTHING
+
+    def get(self, position: int | None, name: str = "", default: Value = None) -> Value:
+        """Return an argument that is given by position or by name."""
+        if position is not None and position < len(self.arguments):
+            return self.arguments[position]
+        return self.keywords.get(name, ANYTHING if self.is_open else default)
+
+    def named(self, *names: str) -> Call:
+        """Return the same call with its positional arguments given by these names."""
+        keywords = dict(zip(names, self.arguments, strict=False)) | self.keywords
+        return Call(self.scope, self.site, [], keywords, self.is_open)
+
+    def passing(self, *arguments: Value, **keywords: Value) -> Call:
+        """Return a call at the same place with other arguments."""
+        return Call(self.scope, self.site, list(arguments), keywords)

@@ -1,0 +1,32 @@
+"""Quick signs, in a file's text, that it has to do with tools. The patterns are compiled when first used."""
+
+import re
+
+_MCP_IMPORT = rb"(?m)^[ \t]*(?:from|import)[ \t]+(?:fastmcp|mcp|mcp_types)\b"
+_MCP_USE = rb"FastMCP|Server\b|Tool\b|_tools?\b|create_proxy"
+_AGENT_IMPORT = (
+    rb"(?m)^[ \t]*(?:from|import)[ \t]+(?:langchain\w*|langgraph|pydantic_ai|claude_(?:agent|code)_sdk)\b"
+    rb"|^[ \t]*from[ \t]+agents(?:\.tool)?[ \t]+import[\s\w,(]{1,400}?\b(?:function_tool|FunctionTool|Agent)\b"
+    rb"|^[ \t]*import[ \t]+agents\b"
+)
+_REGISTRATION = (
+    rb"(?m)^[ \t]*@[\w.]+\.(?:tool|tool_plain|list_tools)\b"
+    rb"|\.(?:add_tool|remove_tool|bind_tools|import_server)\(|\.tool\([^\n]*\)\(|(?:mcp|server|app)\.tool\("
+)
+
+
+def imports_framework(data: bytes) -> bool:
+    if b"mcp" in data and re.search(_MCP_IMPORT, data) and re.search(_MCP_USE, data):
+        return True
+    names_one = b"lang" in data or b"agents" in data or b"pydantic_ai" in data or b"claude_" in data
+    return names_one and (b"tool" in data or b"Tool" in data) and bool(re.search(_AGENT_IMPORT, data))
+
+
+def has_marker(data: bytes) -> bool:
+    """Whether a file imports a framework, or registers tools on something that it got from elsewhere."""
+    if imports_framework(data):
+        return True
+    if b"mcp.mount(" in data:
+        return True
+    may_register = b".tool" in data or b"_tool" in data or b".import_server" in data
+    return may_register and bool(re.search(_REGISTRATION, data))

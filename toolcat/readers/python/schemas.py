@@ -1,0 +1,262 @@
+"""Builds JSON Schemas from types, as Pydantic does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolcat.model import Json
+from toolcat.readers.python import classes
+from toolcat.readers.python.fields import Field, alternatives, fields_of, read_field
+from toolcat.readers.python.json_values import to_json
+from toolcat.readers.python.machine import Machine, Scope
+from toolcat.readers.python.standard_library import cleaned
+from toolcat.readers.python.type_tables import KNOWN_OPTIONS, BOUNDS, CONSTRAINED, JSON_TYPES, MAPPINGS, SEQUENCES, SETS, SIMPLE
+from toolcat.readers.python.values import MISSING, Applied, Class, Foreign, Map, Value, derived, is_named
+from toolcat.readers.source.drafts import UNKNOWN
+
+Schema = dict[Any, Json]
+
+_MAX_DEPTH = 40
+_SCHEMA_HOOKS = ("__get_pydantic_json_schema__", "__get_pydantic_core_schema__", "model_json_schema")
+_OLDEST_EXACT_PYDANTIC = (2, 12)
+
+
+def unknown_schema() -> Schema:
+    return {UNKNOWN: UNKNOWN}
+
+
+@dataclass(eq=False)
+class SchemaBuilder:
+    machine: Machine
+    path: str
+    """A file of the project, by which its version of Pydantic is found."""
+    titles_fields: bool = True
+    definitions: dict[str, Schema] = field(default_factory=dict)
+    is_approximate: bool = False
+    _names: dict[Class, str] = field(default_factory=dict)
+    _depth: int = 0
+
+    def finish(self, schema: Schema) -> Schema:
+        """Return a whole schema with its definitions, and with its keys in Pydantic's order."""
+        self.is_approximate |= self.machine.versions.of("pydantic", self.path).newest < _OLDEST_EXACT_PYDANTIC
+        finished: Schema = _in_order({**schema, "$defs": self.definitions} if self.definitions else schema)
+        return finished
+
+    def of_model(self, cls: Class) -> Schema:
+        """Return what `model_json_schema()` gives."""
+        schema = self._of_class(cls)
+        if cls in self._names:
+            self.is_approximate = True
+        return self.finish(schema)
+
+    def of_fields(self, fields: Mapping[Any, Field]) -> Schema:
+        properties: Schema = {}
+        required: list[Json] = []
+        for name, described in fields.items():
+            key = described.options.get("validation_alias", described.options.get("alias", name))
+            if not isinstance(key, str):
+                properties[UNKNOWN] = UNKNOWN
+                required.append(UNKNOWN)
+                continue
+            properties[key] = self._of_field(key, described)
+            if described.is_open and ("default" not in described.options or properties[key].get("default") is UNKNOWN):
+                required.append(UNKNOWN)
+            elif not described.is_optional:
+                required.append(key)
+        return {"properties": properties, "type": "object"} | ({"required": required} if required else {})
+
+    def _of_field(self, name: str, described: Field) -> Schema:
+        schema = self._of_annotated(described)
+        if "default" in described.options:
+            schema["default"] = to_json(described.options["default"], self.machine)
+        options = [each for each in schema.get("anyOf", [schema]) if each != {"type": "null"}] if _is_listed(schema) else []
+        is_reference = len(options) == 1 and "$ref" in options[0]
+        if self.titles_fields and not is_reference and UNKNOWN not in schema:
+            schema.setdefault("title", title_of(name))
+        return schema
+
+    def _of_annotated(self, described: Field) -> Schema:
+        stated = next((note for note in described.notes if is_named(note, "pydantic.WithJsonSchema") and note.call), None)
+        if stated:
+            given = to_json(stated.call.get(0, "json_schema"), self.machine)
+            schema = dict(given) if isinstance(given, dict) else unknown_schema()
+        else:
+            schema = self._of_type(described.type, described.scope)
+        if "TypeAliasType" in described.qualifiers or "discriminator" in described.options:
+            self.is_approximate = True
+        options = {key: to_json(value, self.machine) for key, value in described.options.items()}
+        self._constrain(schema, options)
+        schema.update((key, options[key]) for key in ("title", "description", "examples") if key in options)
+        if options.get("deprecated"):
+            schema["deprecated"] = True
+        extra = options.get("json_schema_extra", {})
+        schema.update(extra if isinstance(extra, dict) else unknown_schema())
+        if "enum" in options:
+            # Pydantic passes on the keywords that it does not know.
+            schema["enum"] = options["enum"]
+        self.is_approximate |= not options.keys() <= KNOWN_OPTIONS
+        return schema | unknown_schema() if described.is_open else schema
+
+    def _constrain(self, schema: Schema, options: Mapping[str, Json]) -> None:
+        targets = [each for each in schema.get("anyOf", []) if each != {"type": "null"}] if _is_listed(schema) else []
+        target = targets[0] if len(targets) == 1 else schema
+        for option, keywords in BOUNDS.items():
+            if option in options:
+                keyword = keywords.get(str(target.get("type")))
+                self.is_approximate |= keyword is None
+                target[keyword or next(iter(keywords.values()))] = options[option]
+
+    def of_type(self, annotation: Value, scope: Scope) -> Schema:
+        if self._depth > _MAX_DEPTH:
+            return unknown_schema()
+        self._depth += 1
+        try:
+            return self._of_annotated(read_field(annotation, MISSING, scope))
+        finally:
+            self._depth -= 1
+
+    def _of_type(self, annotation: Value, scope: Scope) -> Schema:
+        self.machine.spend()
+        match annotation:
+            case None:
+                return {"type": "null"}
+            case Class():
+                return self._reference(annotation)
+            case Applied(Foreign("typing.Union" | "typing.Optional")):
+                return self._of_union(list(alternatives(annotation, scope)), annotation.scope)
+            case Applied(Foreign("typing.Literal")):
+                return self._of_literal(annotation)
+            case Applied(Foreign() as origin):
+                return self._of_container(origin, annotation.arguments, annotation.scope)
+            case Foreign(name, None) if name in SIMPLE:
+                return dict(SIMPLE[name])
+            case Foreign(name, call) if call and name in CONSTRAINED:
+                schema = dict(SIMPLE[CONSTRAINED[name]])
+                self._constrain(schema, {key: to_json(value, self.machine) for key, value in call.keywords.items()})
+                return schema
+            case Foreign(_, None):
+                return self._of_container(annotation, [], scope)
+        return unknown_schema()
+
+    def _of_union(self, options: list[Value], scope: Scope) -> Schema:
+        schemas: list[Schema] = []
+        for option in sorted(options, key=lambda option: option is None):
+            schema = self.of_type(option, scope)
+            inner = schema["anyOf"] if list(schema) == ["anyOf"] and _is_listed(schema) else [schema]
+            schemas += [each for each in inner if each not in schemas]
+        if {} in schemas and len(options) > 2:
+            self.is_approximate = True
+        return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}
+
+    def _of_literal(self, annotation: Applied) -> Schema:
+        values: list[Json] = []
+        for argument in annotation.arguments:
+            inner = argument.arguments if isinstance(argument, Applied) else [argument]
+            values += [to_json(each, self.machine) for each in inner]
+        schema = _of_values(values)
+        if len(values) == 1 and "enum" in schema:
+            schema["const"] = schema.pop("enum")[0]
+        return schema
+
+    def _of_container(self, origin: Foreign, arguments: list[Value], scope: Scope) -> Schema:
+        kind = origin.last_name.lower() if origin.package in ("builtins", "typing", "collections") else ""
+        if kind == "tuple" and arguments and not is_named(arguments[-1], "builtins.Ellipsis"):
+            items = [self.of_type(each, scope) for each in arguments]
+            return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+        if kind in SEQUENCES or kind in SETS:
+            schema = {"type": "array", "items": self.of_type(arguments[0], scope) if arguments else {}}
+            return schema | {"uniqueItems": True} if kind in SETS else schema
+        if kind in MAPPINGS and len(arguments) in (0, 2):
+            keys, values = [self.of_type(each, scope) for each in arguments] or [{}, {}]
+            self.is_approximate |= not keys.keys() <= {"type"}
+            return {"type": "object", "additionalProperties": values or True}
+        return unknown_schema()
+
+    def _reference(self, cls: Class) -> Schema:
+        if cls not in self._names:
+            name = cls.node.name
+            if name in self.definitions:
+                name = f"{cls.scope.module.name.replace('.', '__')}__{name}"
+                self.is_approximate = True
+            self._names[cls] = name
+            self.definitions[name] = {}
+            self._depth += 1
+            self.definitions[name] = self._of_class(cls) if self._depth < _MAX_DEPTH else unknown_schema()
+            self._depth -= 1
+        return {"$ref": f"#/$defs/{self._names[cls]}"}
+
+    def _of_class(self, cls: Class) -> Schema:
+        is_plain = all(is_named(base, "pydantic.BaseModel", "typing.TypedDict") for base in cls.foreign_bases)
+        if any(cls.find(hook) is not MISSING for hook in _SCHEMA_HOOKS):
+            return unknown_schema()
+        settings = self._settings(cls)
+        if cls.members:
+            members = dict.fromkeys(cls.members.values())
+            schema = _of_values([to_json(classes.member_value(each), self.machine) for each in members])
+        elif is_plain and (cls.foreign_bases or cls.is_dataclass) and UNKNOWN not in settings:
+            schema = self.of_fields(self._fields(cls, settings))
+        else:
+            return unknown_schema()
+        schema["title"] = settings.get("title", cls.node.name)
+        if description := cleaned(cls.attributes.get("__doc__")):
+            schema["description"] = to_json(description, self.machine)
+        if settings.get("extra") in ("forbid", "allow"):
+            schema["additionalProperties"] = settings["extra"] == "allow"
+        extra = settings.get("json_schema_extra", {})
+        return schema | (extra if isinstance(extra, dict) else unknown_schema())
+
+    def _settings(self, cls: Class) -> Schema:
+        """Return a model's configuration."""
+        settings: dict[str, Value] = {}
+        for ancestor in reversed(cls.lineage):
+            stated = ancestor.attributes.get("model_config", ancestor.attributes.get("Config"))
+            if isinstance(stated, Class):
+                settings |= stated.attributes
+            elif isinstance(stated, Map) and not stated.is_open:
+                settings |= stated.entries
+            elif stated is not None:
+                return unknown_schema()
+            settings |= ancestor.keywords
+        is_camel = is_named(settings.get("alias_generator"), "pydantic.to_camel")
+        known = {key: to_json(value, self.machine) for key, value in settings.items() if value is not None}
+        return known | {"alias_generator": "camel"} if is_camel else known
+
+    def _fields(self, cls: Class, settings: Schema) -> Mapping[Any, Field]:
+        fields = fields_of(cls)
+        for name, described in fields.items():
+            if "alias_generator" in settings:
+                camel = derived(re.sub(r"(?<=[^_])_([a-z0-9])", lambda match: match[1].upper(), name), name)
+                described.options.setdefault("alias", camel if settings["alias_generator"] == "camel" else UNKNOWN)
+            if settings.get("use_attribute_docstrings") and (text := classes.field_docstring(cls, name)):
+                described.options.setdefault("description", cleaned(text))
+        self.is_approximate |= any(key.startswith(("str_m", "json_schema_", "field_title")) for key in settings.keys() - {"json_schema_extra"})
+        return fields
+
+
+def _is_listed(schema: Schema) -> bool:
+    """Whether `anyOf`, if there is one, is a list of schemas. A user's extras may make it anything."""
+    options = schema.get("anyOf", [])
+    return isinstance(options, list) and all(isinstance(option, dict) for option in options)
+
+
+def _of_values(values: list[Json]) -> Schema:
+    if not all(value is None or isinstance(value, str | int | float) for value in values):
+        return unknown_schema()
+    types = {JSON_TYPES.get(type(value), "string") for value in values}
+    return {"enum": values} | ({"type": types.pop()} if len(types) == 1 else {})
+
+
+def title_of(name: str) -> str:
+    return name.title().replace("_", " ").strip()
+
+
+def _in_order(value: Json, parent: str = "") -> Json:
+    if isinstance(value, list):
+        return [_in_order(item, parent) for item in value]
+    if not isinstance(value, dict):
+        return value
+    keys = value if parent in ("properties", "default") else sorted(value, key=str)
+    return {key: _in_order(value[key], key) for key in keys}

@@ -1,0 +1,303 @@
+"""The parts of the standard library that servers use to build and find their tools."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import textwrap
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from toolcat.readers.python import attributes, builtin_functions, calls, containers, importing, paths, signatures
+from toolcat.readers.python.json_values import from_json
+from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.operators import NotKnownError, is_definite, members, plain
+from toolcat.readers.python.values import (
+    ANYTHING,
+    MISSING,
+    Class,
+    Foreign,
+    Function,
+    Instance,
+    Map,
+    Maybe,
+    Modelled,
+    Module,
+    Native,
+    Object,
+    Partial,
+    Text,
+    Value,
+    derived,
+    sure,
+)
+
+_COPY_DEPTH = 24
+
+
+def _dedent(call: Call) -> Value:
+    return derived(textwrap.dedent(call.first), call.first) if isinstance(call.first, str) else ANYTHING
+
+
+def cleaned(text: Value) -> Value:
+    """Return what `inspect.cleandoc` gives, which is the same on every Python."""
+    if not isinstance(text, str):
+        return None if text is None else ANYTHING
+    result = derived(inspect.cleandoc(text), text)
+    if isinstance(result, Text):
+        result.varies = False
+    return result
+
+
+def documentation(owner: Value, scope: Scope) -> Value:
+    """Return what `inspect.getdoc` gives. A method without a docstring inherits one."""
+    text = attributes.get(owner, "__doc__", scope)
+    for function in signatures.layers_of(owner)[:1]:
+        for ancestor in function.owner.lineage[1:] if function.owner else []:
+            if text is None and (inherited := ancestor.attributes.get(calls.name_of(function))):
+                text = attributes.get(inherited, "__doc__", scope)
+    return cleaned(text)
+
+
+def _update_wrapper(call: Call) -> Value:
+    wrapper, wrapped = call.get(0, "wrapper"), call.get(1, "wrapped")
+    if isinstance(wrapper, Object):
+        if isinstance(wrapped, Function):
+            wrapper.attributes.update(wrapped.attributes)
+        for name in ("__name__", "__doc__", "__module__"):
+            if (value := attributes.find(wrapped, name, call.scope)) is not MISSING:
+                wrapper.attributes[name] = sure(value)
+        wrapper.attributes["__wrapped__"] = wrapped
+    return wrapper
+
+
+def _partial(call: Call) -> Value:
+    return ANYTHING if call.is_open else Partial(call.machine.doubts, call.first, call.arguments[1:], call.keywords)
+
+
+def _cache(call: Call) -> Value:
+    if isinstance(call.first, Function):
+        call.first.is_cached = True
+        return call.first
+    return call.first if isinstance(call.first, Object) else _cache
+
+
+def _dataclass(call: Call) -> Value:
+    if isinstance(call.first, Class):
+        call.first.is_dataclass = True
+        return call.first
+    return _dataclass
+
+
+def _abstract(call: Call) -> Value:
+    attributes.put(call.first, "__isabstractmethod__", True, call.scope)
+    return call.first
+
+
+def _is_abstract(call: Call) -> Value:
+    if not isinstance(cls := call.first, Class):
+        return False if is_definite(cls) else ANYTHING
+    found = [cls.find(name) for name in builtin_functions.names_in(cls, call.scope)]
+    return any(isinstance(each, Function) and "__isabstractmethod__" in each.attributes for each in found)
+
+
+def record(name: str, call: Call) -> Instance:
+    """Return an object whose attributes are a call's keywords."""
+    instance = Instance(call.machine.doubts, Foreign(name), call.site, attributes=dict(call.keywords))
+    instance.base = ANYTHING if call.is_open else None
+    return instance
+
+
+def copy_of(value: Value, call: Call, depth: int) -> Value:
+    if not isinstance(value, Instance):
+        return containers.copied(value, call.machine, depth)
+    fields = {name: containers.copied(each, call.machine, depth - 1) for name, each in value.attributes.items()}
+    return Instance(call.machine.doubts, value.cls, value.site, value.base, attributes=fields)
+
+
+def _changed_copy(changes: Value, call: Call) -> Value:
+    copy = copy_of(call.first, call, _COPY_DEPTH if call.keywords.get("deep") else 1)
+    if not isinstance(copy, Instance):
+        return ANYTHING
+    if changes is not None:
+        containers.update(attributes.namespace(copy, call.scope), changes, call.machine)
+    return copy
+
+
+def _fields(call: Call) -> Value:
+    if not isinstance(call.first, Instance):
+        return ANYTHING
+    return call.machine.map(call.first.attributes, is_open=call.first.base is not None)
+
+
+def _is_kind(test: Callable[[Value], bool]) -> Native:
+    return lambda call: test(call.first) if is_definite(call.first) else ANYTHING
+
+
+def _get_members(call: Call) -> Value:
+    names = builtin_functions.names_in(call.first, call.scope)
+    if any(isinstance(name, Maybe) for name in names):
+        return ANYTHING
+    values = [attributes.get(call.first, name, call.scope) for name in names]
+    pairs = [call.machine.seq([name, value], "tuple") for name, value in zip(names, values, strict=True)]
+    test = call.get(1, "predicate")
+    if test is None:
+        return call.machine.seq(pairs)
+    # What another package defines is no tool of this project, whatever kind of thing it is.
+    own = [number for number, value in enumerate(values) if not isinstance(value, Foreign)]
+    return builtin_functions.filtered(test, [pairs[n] for n in own], [values[n] for n in own], call)
+
+
+def _import_module(call: Call) -> Value:
+    name, package = call.get(0, "name"), call.get(1, "package")
+    if not isinstance(name, str):
+        if call.scope.file.path in call.machine.marked or importing.may_register(call.scope.file.path):
+            call.machine.gaps.append((call.site, "which module this imports is only known at run time"))
+        call.machine.may_raise()
+        return ANYTHING
+    if name.startswith(".") and isinstance(package, str) and package != call.scope.module.attributes["__package__"]:
+        parent = importing.import_module(package, call.scope)
+        return importing.import_module(name, call.scope, parent.folder) if isinstance(parent, Module) else ANYTHING
+    return importing.import_module(name, call.scope)
+
+
+def _import_top_level(call: Call) -> Value:
+    module = _import_module(call.passing(call.first))
+    if call.get(3, "fromlist") is None and isinstance(call.first, str):
+        return importing.import_module(call.first.partition(".")[0], call.scope)
+    return module
+
+
+def _list_modules(is_recursive: bool, call: Call) -> Value:
+    machine, prefix = call.machine, call.get(1, "prefix", "")
+    folders = [paths.tree_path(each, machine) for each in members(call.get(0, "path"), machine)]
+    if not isinstance(prefix, str):
+        return ANYTHING
+    listed: list[Value] = []
+    for folder in folders:
+        if folder is None:
+            return ANYTHING
+        for name in dict.fromkeys(each.removesuffix(".py") for each in machine.tree.names_in(folder)):
+            machine.spend(10)
+            found = machine.finder.inside(folder, name)
+            if not found or found.path == found.folder or name == "__init__" or "." in name:
+                continue
+            fields = {"module_finder": ANYTHING, "name": Text(prefix + name), "ispkg": bool(found.folder)}
+            listed.append(record("pkgutil.ModuleInfo", call.passing(**fields)))
+            if is_recursive and found.folder:
+                inner = call.passing(machine.seq([paths.file_name(found.folder)]), f"{prefix}{name}.")
+                listed += members(_list_modules(True, inner), machine)
+    return machine.seq(listed)
+
+
+def _package_files(call: Call) -> Value:
+    package = importing.import_module(call.first, call.scope) if isinstance(call.first, str) else call.first
+    if not isinstance(package, Module):
+        return ANYTHING
+    return paths.FilePath(paths.file_name(package.folder or call.machine.finder.folder_of(package.path)))
+
+
+def _load(parse: Callable[[str], object], call: Call) -> Value:
+    text = paths.read_text(call.first, call.machine) if isinstance(call.first, paths.FilePath) else call.first
+    if isinstance(text, Text):
+        with suppress(ValueError, RecursionError):
+            return from_json(parse(str(text)), call.machine, text.site)
+    call.machine.may_raise()
+    return ANYTHING
+
+
+def _parse_yaml(text: str) -> object:
+    import yaml
+
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError from error
+
+
+def _dump_json(call: Call) -> Value:
+    with suppress(NotKnownError, TypeError, ValueError):
+        options = {name: plain(value, call.machine) for name, value in call.keywords.items()}
+        if options.get("indent") in (None, *range(9)):
+            return derived(json.dumps(plain(call.first, call.machine), **options))
+    return ANYTHING
+
+
+def _default_dict(call: Call) -> Value:
+    return Map({}, call.machine.doubts, make_default=call.get(0))
+
+
+def _run_function(call: Call) -> Value:
+    return calls.call_value(call.first, call.passing(*call.arguments[1:]))
+
+
+def _chain(groups: list[Value], call: Call) -> Value:
+    return call.machine.seq(builtin_functions.flattened(groups, call))
+
+
+def _is_method(value: Value) -> bool:
+    return isinstance(value, Partial) and value.is_method
+
+
+NATIVES: dict[str, Native] = {
+    "textwrap.dedent": _dedent,
+    "functools.wraps": lambda call: lambda inner: _update_wrapper(inner.passing(inner.first, call.first)),
+    "functools.update_wrapper": _update_wrapper,
+    "functools.partial": _partial,
+    "functools.cache": _cache,
+    "functools.lru_cache": _cache,
+    "functools.cached_property": lambda call: _cache(call.passing(builtin_functions.with_binding("property", call))),
+    "abc.abstractmethod": _abstract,
+    "dataclasses.dataclass": _dataclass,
+    "pydantic.dataclass": _dataclass,
+    "dataclasses.replace": lambda call: _changed_copy(call.machine.map(call.keywords, call.is_open), call),
+    "dataclasses.asdict": _fields,
+    "types.SimpleNamespace": partial(record, "types.SimpleNamespace"),
+    "types.MappingProxyType": lambda call: call.first,
+    "collections.OrderedDict": builtin_functions.NATIVES["builtins.dict"],
+    "collections.defaultdict": _default_dict,
+    "itertools.chain": lambda call: ANYTHING if call.is_open else _chain(call.arguments, call),
+    "itertools.chain.from_iterable": lambda call: _chain(members(call.first, call.machine), call),
+    "copy.copy": lambda call: copy_of(call.first, call, 1),
+    "copy.deepcopy": lambda call: copy_of(call.first, call, _COPY_DEPTH),
+    "typing.cast": lambda call: call.get(1),
+    "typing.NewType": lambda call: call.get(1),
+    "typing.get_args": lambda call: attributes.get(call.first, "__args__", call.scope),
+    "typing.get_type_hints": lambda call: signatures.annotations_of(call.first, call.scope),
+    "inspect.cleandoc": lambda call: cleaned(call.first),
+    "inspect.getdoc": lambda call: documentation(call.first, call.scope),
+    "inspect.signature": lambda call: signatures.signature_of(call.first, call.scope),
+    "inspect.Signature": partial(signatures.make_signature, signatures.Signature()),
+    "inspect.Parameter": signatures.make_parameter,
+    "inspect.getmembers": _get_members,
+    "inspect.isabstract": _is_abstract,
+    "inspect.isclass": _is_kind(lambda value: isinstance(value, Class | Foreign)),
+    "inspect.ismodule": _is_kind(lambda value: isinstance(value, Module)),
+    "inspect.isfunction": _is_kind(lambda value: isinstance(value, Function)),
+    "inspect.ismethod": _is_kind(_is_method),
+    "inspect.isroutine": _is_kind(lambda value: isinstance(value, Function) or _is_method(value)),
+    "inspect.iscoroutinefunction": _is_kind(signatures.is_coroutine),
+    "asyncio.iscoroutinefunction": _is_kind(signatures.is_coroutine),
+    "asyncio.run": lambda call: call.first,
+    "anyio.run": _run_function,
+    "importlib.import_module": _import_module,
+    "builtins.__import__": _import_top_level,
+    "importlib.resources.files": _package_files,
+    "pkgutil.iter_modules": partial(_list_modules, False),
+    "pkgutil.walk_packages": partial(_list_modules, True),
+    "json.load": partial(_load, json.loads),
+    "json.loads": partial(_load, json.loads),
+    "json.dumps": _dump_json,
+    "yaml.safe_load": partial(_load, _parse_yaml),
+    # A record is an object of a class that is not read. Those of frameworks are Pydantic models.
+    **{
+        f"{owner}.{name}": method
+        for owner in ("record", "pydantic.BaseModel")
+        for name, method in {
+            "model_copy": lambda call: _changed_copy(call.get(None, "update"), call),
+            "model_dump": _fields,
+        }.items()
+    },
+}
