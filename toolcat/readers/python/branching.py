@@ -68,7 +68,8 @@ def _run_paths(
     machine = scope.machine
     machine.spend(len(scope.variables) // 32)
     before, jumps = dict(scope.variables), scope.jumps
-    flows, survivors = [], []
+    flows: list[statements.Flow | None] = []
+    survivors = []
     for doubt, run in paths:
         if flows:
             _restore(scope, before)

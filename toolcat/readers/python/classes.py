@@ -42,7 +42,9 @@ def make_class(node: ast.ClassDef, scope: Scope) -> Class:
     cls = Class(scope.machine.doubts, node, body, bases, keywords, attributes=body.variables)
     _inherit(cls)
     cls.annotations = {
-        each.target.id: each for each in node.body if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name)
+        each.target.id: each
+        for each in node.body
+        if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name)
     }
     body.variables.update(__doc__=statements.docstring(node, scope), __module__=Text(scope.module.name))
     first_function = len(scope.machine.functions)
@@ -85,12 +87,16 @@ def _make_members(cls: Class) -> None:
         if is_named(value, "enum.auto"):
             value = literal(name.lower(), value.call.site) if cls.extends("enum.StrEnum") else _next_number(cls)
             value = value if cls.find("_generate_next_value_") is MISSING else ANYTHING
-        member: Value = Instance(cls.born, cls, cls.scope.site(cls.node), attributes={"name": Text(name), "value": value})
+        member: Value = Instance(
+            cls.born, cls, cls.scope.site(cls.node), attributes={"name": Text(name), "value": value}
+        )
         if is_text and isinstance(value, Text):
             text = EnumText(value)
             text.literals, text.member = value.literals, member
             member = text
-        cls.attributes[name] = cls.members[name] = member if isinstance(value, Unknown) else by_value.setdefault(value, member)
+        cls.attributes[name] = cls.members[name] = (
+            member if isinstance(value, Unknown) else by_value.setdefault(value, member)
+        )
 
 
 def _next_number(cls: Class) -> Value:
@@ -118,8 +124,13 @@ def subclasses(cls: Class, call: Call) -> Value:
     for module in list(call.machine.modules.values()):
         if not module.is_started and cls.node.name in call.machine.tree.texts.get(module.path, ""):
             importing.run_module(module, call.machine)
-    is_doubtful = [any(doubt.is_real and doubt not in cls.born + call.machine.doubts for doubt in each.born) for each in cls.subclasses]
-    return call.machine.seq([Maybe(each) if doubtful else each for each, doubtful in zip(cls.subclasses, is_doubtful, strict=True)])
+    is_doubtful = [
+        any(doubt.is_real and doubt not in cls.born + call.machine.doubts for doubt in each.born)
+        for each in cls.subclasses
+    ]
+    return call.machine.seq(
+        [Maybe(each) if doubtful else each for each, doubtful in zip(cls.subclasses, is_doubtful, strict=True)]
+    )
 
 
 def new_instance(cls: Class, call: Call) -> Instance:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from toolcat.model import Json, Keys
 from toolcat.readers.python.json_values import to_json
 from toolcat.readers.python.machine import Machine
 from toolcat.readers.python.servers import UNKNOWN_NAME, Gap, Listed, Server
 from toolcat.readers.python.values import Instance, Text, Value
-from toolcat.readers.source.drafts import UNKNOWN, Place, ServerDraft, ToolDraft, Unread
+from toolcat.readers.source.drafts import UNKNOWN, ServerDraft, ToolDraft, Unread
 
 
 def draft_servers(servers: list[Server]) -> list[ServerDraft]:
@@ -41,7 +40,9 @@ def _draft_server(same: list[Server]) -> ServerDraft:
             name = tool.definition["name"]
             tool.is_conditional |= name not in everywhere
             earlier = by_name.setdefault(name, tool)
-            is_duplicate = server.lists_duplicates and server is first and not (tool.is_conditional or earlier.is_conditional)
+            is_duplicate = (
+                server.lists_duplicates and server is first and not (tool.is_conditional or earlier.is_conditional)
+            )
             if earlier is tool or is_duplicate:
                 draft.tools.append(tool)
             else:

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from toolcat.errors import InputError
 from toolcat.readers.python import attributes, calls, importing, statements
 from toolcat.readers.python.machine import Call, Machine
-from toolcat.readers.python.values import ANYTHING, Class, Doubt, Function, Value
+from toolcat.readers.python.values import Class, Doubt, Function, Value
 
 _SCRIPT = re.compile(r"""^[ \t"']*[\w.-]+["']?[ \t]*=[ \t]*["']?([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)["',\s]*$""", re.M)
 _USUAL_NAMES = ("__main__.py", "main.py", "server.py", "app.py", "cli.py", "run.py", "mcp_server.py", "agent.py")

@@ -53,10 +53,14 @@ class Field:
         if is_named(note, *_FIELDS) and note.call:
             given = note.call.named("default")
             self.is_open |= given.is_open
-            self.options.update((key, value) for key, value in given.keywords.items() if key == "default" or value is not None)
+            self.options.update(
+                (key, value) for key, value in given.keywords.items() if key == "default" or value is not None
+            )
             if is_named(self.options.get("default"), "builtins.Ellipsis", "pydantic.PydanticUndefined"):
                 del self.options["default"]
-        elif isinstance(note, Foreign) and note.call and note.package == "annotated_types" and note.last_name in _BOUNDS:
+        elif (
+            isinstance(note, Foreign) and note.call and note.package == "annotated_types" and note.last_name in _BOUNDS
+        ):
             self.options[_BOUNDS[note.last_name]] = note.call.first
         else:
             self.notes.append(note)
@@ -72,7 +76,9 @@ def read_field(annotation: Value, default: Value, scope: Scope) -> Field:
         inner = result.type
         if isinstance(inner, str):
             result.type = _unquoted(inner, result.scope)
-        elif isinstance(inner, Applied) and inner.arguments and is_named(inner.origin, "typing.Annotated", *_QUALIFIERS):
+        elif (
+            isinstance(inner, Applied) and inner.arguments and is_named(inner.origin, "typing.Annotated", *_QUALIFIERS)
+        ):
             result.qualifiers.append(inner.origin.last_name)
             notes = inner.arguments[1:] + notes
             result.type, result.scope = inner.arguments[0], inner.scope

@@ -90,4 +90,6 @@ class Finder:
         sources = (path.rpartition("src/")[0] + "src" for path in self._tree.files if "/src/" in path)
         folders = {self.folder_of(path) for path in self._marked}
         holders = (self.folder_of(each) for folder in folders for each in self._roots(folder) if self.is_package(each))
-        return sorted(each for each in {*sources, *holders} if self._tree.has_folder(each) and not self.is_package(each))
+        return sorted(
+            each for each in {*sources, *holders} if self._tree.has_folder(each) and not self.is_package(each)
+        )

@@ -46,7 +46,14 @@ from toolcat.readers.source.drafts import UNKNOWN
 
 _LANGCHAIN_INJECTED = tuple(
     f"langchain.{name}"
-    for name in ("InjectedToolArg", "InjectedToolCallId", "InjectedState", "InjectedStore", "ToolRuntime", "RunnableConfig")
+    for name in (
+        "InjectedToolArg",
+        "InjectedToolCallId",
+        "InjectedState",
+        "InjectedStore",
+        "ToolRuntime",
+        "RunnableConfig",
+    )
 )
 _SCALARS = ("builtins.str", "builtins.int", "builtins.float", "builtins.bool")
 _MAX_DEPTH = 12
@@ -100,7 +107,9 @@ def langchain_tool(call: Call) -> Tool:
     description = either(call.get(None, "description"), either(documented.description, of_model))
     if isinstance(description, str):
         description = derived(description.strip(), description)
-    tool = _agent_tool(call, either(call.get(None, "name"), function_name(function, scope)), description, schema, function)
+    tool = _agent_tool(
+        call, either(call.get(None, "name"), function_name(function, scope)), description, schema, function
+    )
     tool.parameters = arguments.parameters if stated is None else {}
     return tool
 
@@ -132,7 +141,9 @@ def _openai_tool(call: Call) -> Tool:
     if (uses_docstring := truth(call.get(None, "use_docstring_info", True))) is not False:
         text = documentation(function, scope) if uses_docstring else ANYTHING
         documented = docstrings.split_for_openai(text, call.get(None, "docstring_style"))
-    arguments = Arguments(function, scope, lambda _, each: mentions(each, "agents.RunContextWrapper", "agents.ToolContext"))
+    arguments = Arguments(
+        function, scope, lambda _, each: mentions(each, "agents.RunContextWrapper", "agents.ToolContext")
+    )
     arguments.describe_by_notes()
     for key, described in arguments.fields.items():
         if key in documented.parameters or documented.is_unknown:
@@ -203,7 +214,9 @@ def _claude_decorator(call: Call) -> Value:
 def _claude_tool(call: Call) -> Tool:
     call = call.named("name", "description", "input_schema", "handler")
     stated = call.get(None, "input_schema")
-    is_literal = isinstance(stated, Map) and isinstance(stated.entries.get("type"), str) and "properties" in stated.entries
+    is_literal = (
+        isinstance(stated, Map) and isinstance(stated.entries.get("type"), str) and "properties" in stated.entries
+    )
     if is_literal:
         schema = to_json(stated, call.machine)
     elif isinstance(stated, Map) and not stated.is_open and all(isinstance(key, str) for key in stated.entries):
@@ -218,8 +231,8 @@ def _claude_type(annotation: Value, scope: Scope, depth: int = 0) -> Schema:
     """Return a type's schema as the Claude Agent SDK makes it, without Pydantic."""
     described = read_field(annotation, MISSING, scope)
     options = [each for each in alternatives(described.type, described.scope) if each is not None]
-    kind = options[0] if options else ANYTHING
-    origin = kind.origin if isinstance(kind, Applied) else kind
+    kind: Value = options[0] if options else ANYTHING
+    origin: Value = kind.origin if isinstance(kind, Applied) else kind
     inner = partial(_claude_type, scope=described.scope, depth=depth + 1)
     schema = unknown_schema()
     if depth > _MAX_DEPTH:
@@ -229,7 +242,9 @@ def _claude_type(annotation: Value, scope: Scope, depth: int = 0) -> Schema:
     elif is_named(origin, *_SCALARS):
         schema = dict(SIMPLE[origin.name])
     elif is_named(origin, "builtins.list", "typing.List"):
-        schema = {"type": "array"} | ({"items": inner(kind.arguments[0])} if kind is not origin and kind.arguments else {})
+        schema = {"type": "array"} | (
+            {"items": inner(kind.arguments[0])} if kind is not origin and kind.arguments else {}
+        )
     elif is_named(origin, "builtins.dict", "typing.Dict"):
         schema = {"type": "object"}
     elif is_named(origin, "typing.Literal") or isinstance(kind, Map):

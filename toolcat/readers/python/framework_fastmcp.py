@@ -12,13 +12,13 @@ from toolcat.model import Json
 from toolcat.readers.python import attributes, calls, docstrings
 from toolcat.readers.python.fields import Field, mentions
 from toolcat.readers.python.high_level import HighLevelServer
+from toolcat.readers.python.json_values import to_json
 from toolcat.readers.python.machine import Call, Scope
 from toolcat.readers.python.operators import contains, members, negated, truth
-from toolcat.readers.python.rewriting import in_protocol_order, inlined, properties_of, subschemas
+from toolcat.readers.python.rewriting import in_protocol_order, inlined, subschemas
 from toolcat.readers.python.schemas import Schema, SchemaBuilder
 from toolcat.readers.python.servers import Listed, Mount, Server
 from toolcat.readers.python.signatures import EMPTY, Parameter
-from toolcat.readers.python.json_values import to_json
 from toolcat.readers.python.standard_library import documentation
 from toolcat.readers.python.tools import Arguments, Tool, describe_parameters, either, function_name, new_tool
 from toolcat.readers.python.values import (
@@ -233,7 +233,7 @@ def _tool_in_era(era: Era, call: Call) -> Tool:
 def _is_injected(call: Call, parameter: Parameter, described: Field) -> bool:
     excluded = call.get(None, "exclude_args")
     if excluded is not None and contains(excluded, parameter.name, call.machine) is not False:
-        return parameter.default != EMPTY
+        return bool(parameter.default != EMPTY)
     is_dependency = isinstance(parameter.default, Foreign) and parameter.default.package in _INJECTING_PACKAGES
     return is_dependency or mentions(described, "fastmcp.Context")
 

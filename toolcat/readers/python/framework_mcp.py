@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-import re
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from toolcat.model import Json
-from toolcat.readers.python import attributes, calls, importing
-from toolcat.readers.python.standard_library import record
-from toolcat.readers.source.drafts import UNKNOWN
+from toolcat.readers.python import attributes, calls
 from toolcat.readers.python.fields import Field, mentions
 from toolcat.readers.python.high_level import HighLevelServer
 from toolcat.readers.python.machine import Call, Scope
-from toolcat.readers.python.operators import equal, members
+from toolcat.readers.python.operators import members
 from toolcat.readers.python.parsing import Site
 from toolcat.readers.python.rewriting import in_protocol_order
 from toolcat.readers.python.schemas import SchemaBuilder
-from toolcat.readers.python.servers import Listed, Registration, Server
+from toolcat.readers.python.servers import Registration, Server
 from toolcat.readers.python.signatures import EMPTY, Parameter, layers_of
+from toolcat.readers.python.standard_library import record
 from toolcat.readers.python.tools import Arguments, Tool, either, function_name, new_tool, tool_of_record
 from toolcat.readers.python.values import (
     ANYTHING,
-    MISSING,
-    Class,
     Doubt,
     Foreign,
-    Function,
     Instance,
     Maybe,
-    Modelled,
     Native,
     Text,
     Value,
@@ -40,6 +33,7 @@ from toolcat.readers.python.values import (
     sure,
 )
 from toolcat.readers.python.versions import Span
+from toolcat.readers.source.drafts import UNKNOWN
 
 SECOND_VERSION = (2,)
 _UNTITLED = (2, 4)
@@ -83,7 +77,9 @@ def tool_from_function(versions: Span, call: Call) -> Tool:
             if is_titled:
                 arguments.fields[key].options.setdefault("title", key)
     title = {"title": f"{name}Arguments" if isinstance(name, str) else UNKNOWN} if is_titled else {}
-    tool = new_tool(call, either(call.get(None, "name"), name), description, arguments.schema(builder, **title), function)
+    tool = new_tool(
+        call, either(call.get(None, "name"), name), description, arguments.schema(builder, **title), function
+    )
     tool.parameters = arguments.parameters
     tool.is_approximate = builder.is_approximate or versions.oldest < _UNTITLED <= versions.newest
     return tool
@@ -113,7 +109,9 @@ class LowLevelServer(Server):
     def _add_handler(self, call: Call) -> None:
         method = call.get(0, "method")
         if method == "tools/list" or is_named(method, "mcp.ListToolsRequest") or method is ANYTHING:
-            self.handle_with(call.keywords.get("handler", call.arguments[-1] if call.arguments else ANYTHING), call.site)
+            self.handle_with(
+                call.keywords.get("handler", call.arguments[-1] if call.arguments else ANYTHING), call.site
+            )
 
     def prepare(self) -> None:
         if (handler := self.call.keywords.get("on_list_tools")) is not None:

@@ -21,9 +21,8 @@ from toolcat.readers.python.machine import Call
 from toolcat.readers.python.operators import members
 from toolcat.readers.python.schemas import SchemaBuilder
 from toolcat.readers.python.servers import Registration, Server
-from toolcat.readers.python.tools import Tool, new_tool
 from toolcat.readers.python.signatures import layers_of
-from toolcat.readers.source.drafts import UNKNOWN
+from toolcat.readers.python.tools import Tool, new_tool
 from toolcat.readers.python.values import (
     ANYTHING,
     MISSING,
@@ -42,6 +41,7 @@ from toolcat.readers.python.values import (
     options_of,
     sure,
 )
+from toolcat.readers.source.drafts import UNKNOWN
 
 _TAKES_FUNCTIONS = ("bind_tools", "create_agent", "create_react_agent", "ToolNode", "create_deep_agent")
 

@@ -4,22 +4,14 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 
-from toolcat.model import Json
-from toolcat.readers.python import attributes, calls, importing
-from toolcat.readers.python.standard_library import record
-from toolcat.readers.source.drafts import UNKNOWN
-from toolcat.readers.python.fields import Field, mentions
+from toolcat.readers.python import attributes, importing
 from toolcat.readers.python.machine import Call, Scope
 from toolcat.readers.python.operators import equal, members
-from toolcat.readers.python.parsing import Site
-from toolcat.readers.python.rewriting import in_protocol_order
-from toolcat.readers.python.schemas import SchemaBuilder
-from toolcat.readers.python.servers import Listed, Registration, Server
-from toolcat.readers.python.signatures import EMPTY, Parameter, layers_of
-from toolcat.readers.python.tools import Arguments, Tool, either, function_name, new_tool, tool_of_record
+from toolcat.readers.python.servers import Registration, Server
+from toolcat.readers.python.signatures import layers_of
+from toolcat.readers.python.tools import Tool
 from toolcat.readers.python.values import (
     ANYTHING,
     MISSING,
@@ -30,12 +22,8 @@ from toolcat.readers.python.values import (
     Instance,
     Maybe,
     Modelled,
-    Native,
-    Text,
     Value,
-    is_named,
     join,
-    options_of,
     sure,
 )
 from toolcat.readers.python.versions import Span
@@ -190,5 +178,3 @@ class _Internals(Modelled):
         if re.search(r"_(?:mcp|lowlevel)_server\b", call.site.source):
             return lambda inner: self.server.note_rewriter(inner.first)
         return self.server.machine.seq(list(self.server.by_name().values()))
-
-

@@ -65,7 +65,9 @@ def parse(file: File) -> ast.Module:
         if sys.version_info < (3, 12) and (tree := parse_newer(file)):
             return tree
         running = f"{sys.version_info.major}.{sys.version_info.minor}"
-        cause = f"invalid Python: {error.msg} (if the syntax is newer than Python {running}, run toolcat on that Python)"
+        cause = (
+            f"invalid Python: {error.msg} (if the syntax is newer than Python {running}, run toolcat on that Python)"
+        )
         raise InputError(file.path, cause, (error.lineno or 1, error.offset or 1)) from None
     except ValueError as error:
         raise InputError(file.path, f"invalid Python: {error}", (1, 1)) from None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from toolcat.readers.python import entry_points, framework_fastmcp, framework_mcp
@@ -47,7 +46,9 @@ def read_program(tree: SourceTree, paths: Sequence[str]) -> Program:
     except (OutOfStepsError, RecursionError):
         drafts, is_cut_short = [], True
     if is_cut_short and not drafts:
-        drafts = [ServerDraft(Place(path, 0, 0), unread=[Unread(Place(path, 0, 0), _TOO_LONG)]) for path in with_framework[:1]]
+        drafts = [
+            ServerDraft(Place(path, 0, 0), unread=[Unread(Place(path, 0, 0), _TOO_LONG)]) for path in with_framework[:1]
+        ]
     # Without a sign of any framework, what looked like a registration was something else.
     reported = paths if with_framework or servers or tree.is_named else []
     return Program(drafts, [machine.errors[path] for path in reported if path in machine.errors])
@@ -62,12 +63,14 @@ def _complete(frameworks: Frameworks, machine: Machine) -> None:
     for server in frameworks.servers[len(started) :]:
         server.start()
     for call, register in list(frameworks.strays):
-        if server := _server_for(call, frameworks):
-            register(server)
+        if likely := _server_for(call, frameworks):
+            register(likely)
     for server in list(frameworks.servers):
         server.prepare()
     if machine.tree.is_named:
-        served = {each.what for server in frameworks.servers for each in server.registrations if isinstance(each.what, Tool)}
+        served = {
+            each.what for server in frameworks.servers for each in server.registrations if isinstance(each.what, Tool)
+        }
         for call, tool in frameworks.declared:
             if tool not in frameworks.offered and tool not in served and call.site.file.path in machine.marked:
                 with machine.under((Doubt(), Doubt())):
@@ -97,8 +100,10 @@ def _server_for(call: Call, frameworks: Frameworks) -> Server | None:
 def _nearest(servers: Sequence[Server], path: str) -> list[Server]:
     """Return the servers whose files have the most of their path in common with a file."""
 
+    file = PurePosixPath(path)
+
     def closeness(server: Server) -> int:
-        return len(commonprefix([PurePosixPath(server.call.site.file.path).parts, PurePosixPath(path).parts]))
+        return len({*PurePosixPath(server.call.site.file.path, "_").parents} & {file, *file.parents})
 
     best = max(map(closeness, servers), default=0)
     return [server for server in servers if closeness(server) == best]

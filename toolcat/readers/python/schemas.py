@@ -13,7 +13,16 @@ from toolcat.readers.python.fields import Field, alternatives, fields_of, read_f
 from toolcat.readers.python.json_values import to_json
 from toolcat.readers.python.machine import Machine, Scope
 from toolcat.readers.python.standard_library import cleaned
-from toolcat.readers.python.type_tables import KNOWN_OPTIONS, BOUNDS, CONSTRAINED, JSON_TYPES, MAPPINGS, SEQUENCES, SETS, SIMPLE
+from toolcat.readers.python.type_tables import (
+    BOUNDS,
+    CONSTRAINED,
+    JSON_TYPES,
+    KNOWN_OPTIONS,
+    MAPPINGS,
+    SEQUENCES,
+    SETS,
+    SIMPLE,
+)
 from toolcat.readers.python.values import MISSING, Applied, Class, Foreign, Map, Value, derived, is_named
 from toolcat.readers.source.drafts import UNKNOWN
 
@@ -72,14 +81,18 @@ class SchemaBuilder:
         schema = self._of_annotated(described)
         if "default" in described.options:
             schema["default"] = to_json(described.options["default"], self.machine)
-        options = [each for each in schema.get("anyOf", [schema]) if each != {"type": "null"}] if _is_listed(schema) else []
+        options = (
+            [each for each in schema.get("anyOf", [schema]) if each != {"type": "null"}] if _is_listed(schema) else []
+        )
         is_reference = len(options) == 1 and "$ref" in options[0]
         if self.titles_fields and not is_reference and UNKNOWN not in schema:
             schema.setdefault("title", title_of(name))
         return schema
 
     def _of_annotated(self, described: Field) -> Schema:
-        stated = next((note for note in described.notes if is_named(note, "pydantic.WithJsonSchema") and note.call), None)
+        stated = next(
+            (note for note in described.notes if is_named(note, "pydantic.WithJsonSchema") and note.call), None
+        )
         if stated:
             given = to_json(stated.call.get(0, "json_schema"), self.machine)
             schema = dict(given) if isinstance(given, dict) else unknown_schema()
@@ -232,7 +245,9 @@ class SchemaBuilder:
                 described.options.setdefault("alias", camel if settings["alias_generator"] == "camel" else UNKNOWN)
             if settings.get("use_attribute_docstrings") and (text := classes.field_docstring(cls, name)):
                 described.options.setdefault("description", cleaned(text))
-        self.is_approximate |= any(key.startswith(("str_m", "json_schema_", "field_title")) for key in settings.keys() - {"json_schema_extra"})
+        self.is_approximate |= any(
+            key.startswith(("str_m", "json_schema_", "field_title")) for key in settings.keys() - {"json_schema_extra"}
+        )
         return fields
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolcat.model import Json
+from toolcat.readers.python import calls
 from toolcat.readers.python.machine import Call, Machine, Scope
 from toolcat.readers.python.operators import truth
 from toolcat.readers.python.parsing import Site
-from toolcat.readers.python import calls
 from toolcat.readers.python.signatures import layers_of
 from toolcat.readers.python.tools import Tool
 from toolcat.readers.python.values import ANYTHING, Doubt, Doubts, Foreign, Instance, Modelled, Value, derived
@@ -36,7 +36,7 @@ class Mount(NamedTuple):
     prefix: Value
     names: dict[Value, Value]
     """The names that some tools get instead of the prefix."""
-    count: int | None = None
+    copied: int | None = None
     """For a copy, how many registrations the server had at the time."""
 
 
@@ -158,7 +158,7 @@ class Server(Modelled):
         if isinstance(what, Tool):
             yield Listed(what, what.get("name"))
             return
-        for each in what.server.listing(gaps, within, what.count):
+        for each in what.server.listing(gaps, within, what.copied):
             name = each.name
             if name in what.names:
                 name = what.names[name]

@@ -7,7 +7,6 @@ import json
 import textwrap
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from toolcat.readers.python import attributes, builtin_functions, calls, containers, importing, paths, signatures
@@ -23,7 +22,6 @@ from toolcat.readers.python.values import (
     Instance,
     Map,
     Maybe,
-    Modelled,
     Module,
     Native,
     Object,

@@ -36,7 +36,11 @@ SIMPLE: dict[str, dict[str, Json]] = {
     "pydantic.SecretStr": {"type": "string", "format": "password", "writeOnly": True},
     **{name: {"type": "string", "format": spelling} for name, spelling in _FORMATS.items()},
 }
-CONSTRAINED = {"pydantic.conint": "builtins.int", "pydantic.confloat": "builtins.float", "pydantic.constr": "builtins.str"}
+CONSTRAINED = {
+    "pydantic.conint": "builtins.int",
+    "pydantic.confloat": "builtins.float",
+    "pydantic.constr": "builtins.str",
+}
 SEQUENCES = frozenset({"list", "sequence", "mutablesequence", "iterable", "tuple"})
 SETS = frozenset({"set", "frozenset"})
 MAPPINGS = frozenset({"dict", "mapping", "mutablemapping"})
