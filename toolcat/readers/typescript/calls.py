@@ -1,0 +1,208 @@
+"""Calls of functions, known and unknown, and promises, which are taken to be kept at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from tree_sitter import Node
+
+from toolcat.readers.typescript.conditions import Path
+from toolcat.readers.typescript.containers import is_uncertain, item_at, items_of
+from toolcat.readers.typescript.patterns import bind, with_default
+from toolcat.readers.typescript.scopes import Frame, Scope
+from toolcat.readers.typescript.syntax import Site, field, first_part, parts
+from toolcat.readers.typescript.values import (
+    NEVER,
+    UNDEFINED,
+    Arr,
+    Choice,
+    Fact,
+    Function,
+    Host,
+    Native,
+    Obj,
+    Promise,
+    Stretch,
+    Unknown,
+    Value,
+    is_nullish,
+    leaves,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.typescript.interpreter import Interpreter
+
+_MAX_RECURSION = 24
+_MAX_BLIND_RECURSION = 2
+_ITERATING_METHODS = frozenset({"forEach", "map", "flatMap", "filter", "reduce", "some", "every", "find"})
+
+
+@dataclass
+class Call:
+    run: Interpreter
+    this: Value
+    arguments: Sequence[Value]
+    """Like an array's items, since an array may have been spread into them."""
+    site: Site
+
+    def __getitem__(self, index: int) -> Value:
+        return self.path.resolve(item_at(self.arguments, index))
+
+    @property
+    def path(self) -> Path:
+        return self.run.path
+
+    def invoke(self, callee: Value, *arguments: Value) -> Value:
+        return self.run.call(callee, arguments, self.site)
+
+
+class Postponed(NamedTuple):
+    """A callback that unknown code may call, and what was assumed when it was handed over."""
+
+    function: Function
+    facts: list[Fact]
+
+
+def call_value(callee: Value, call: Call, name: str = "") -> Value:
+    """Return the result of a call. `name` is the method's or the variable's, for when the callee is unknown."""
+    if isinstance(callee, Function):
+        return call_function(callee, call)
+    if isinstance(callee, Native):
+        return callee.action(call)
+    if type(callee) is Choice:
+        return call.path.each(callee, lambda one: call_value(one, call, name))
+    if is_nullish(callee) or callee is NEVER:
+        return NEVER
+    return call_unknown(callee if isinstance(callee, Unknown) else Unknown(), call, name)
+
+
+def call_unknown(callee: Unknown, call: Call, name: str) -> Value:
+    run = call.run
+    result = run.observer.unknown_call(callee, name, call)
+    if result is not None:
+        return result
+    run.risks += 1
+    if name == "then":
+        return Promise(awaited(run, call.invoke(call[0], Unknown())))
+    result = Unknown()
+    result.callbacks = _callbacks_in(call.arguments)
+    for callback in result.callbacks:
+        if name in _ITERATING_METHODS:
+            run.path.perhaps(lambda: call.invoke(callback, Stretch()))  # noqa: B023 - called at once
+        else:
+            run.postponed.append(Postponed(callback, run.path.facts_since()))
+    return result
+
+
+def _callbacks_in(arguments: Sequence[Value]) -> list[Function]:
+    values = [leaf for argument in arguments for leaf in leaves(argument)]
+    values += [member for value in values if type(value) is Obj for member in value.members.values()]
+    return [value for value in values if isinstance(value, Function)]
+
+
+def call_function(function: Function, call: Call) -> Value:
+    node = function.definition.node
+    keywords = [child.type for child in node.children[:4]]
+    if "*" in keywords:
+        yielded = Arr()
+        run_body(function, call, yielded)
+        return yielded
+    result = run_body(function, call)
+    return Promise(awaited(call.run, result)) if "async" in keywords else result
+
+
+def run_body(function: Function, call: Call, yielded: Arr | None = None) -> Value:
+    """Follow a function's body with its parameters bound, and return what it returns."""
+    run, node = call.run, function.definition.node
+    if _recurses_too_far(function, call):
+        run.observer.skipped(function.definition, call.arguments)
+        return Unknown()
+    scope = enter(function, call)
+    scope.frame.yielded = yielded
+    body = field(node, "body")
+
+    def follow() -> Value:
+        bind_parameters(function, call, scope)
+        if body.type != "statement_block":
+            return run.evaluate(body, scope)
+        run.execute(body, scope)
+        return UNDEFINED
+
+    run.called.add(function.definition)
+    run.stack.append(function)
+    try:
+        return run.path.within(scope.frame.region, follow)
+    finally:
+        run.stack.pop()
+
+
+def _recurses_too_far(function: Function, call: Call) -> bool:
+    """Whether to stop. Recursion over known data comes to an end; recursion over unknown data would not."""
+    depth = call.run.stack.count(function)
+    if depth < _MAX_BLIND_RECURSION:
+        return False
+    values = [leaf for argument in call.arguments for leaf in leaves(argument)]
+    has_data = any(isinstance(value, Obj | Arr | Host | str) for value in values)
+    return depth >= _MAX_RECURSION or not has_data or isinstance(call[0], Unknown)
+
+
+def enter(function: Function, call: Call) -> Scope:
+    node = function.definition.node
+    if node.type == "arrow_function":
+        return function.scope.inner(Frame(function.scope.frame.this, function.scope.frame.home))
+    scope = function.scope.inner(Frame(call.this, function.home))
+    scope.variables["arguments"] = Arr(call.arguments)
+    if node.type == "function_expression" and (name := node.child_by_field_name("name")):
+        scope.variables[scope.code(name)] = function
+    return scope
+
+
+def parameters_of(function: Function) -> list[Node]:
+    listed = function.definition.node.child_by_field_name("parameters")
+    if listed is None:
+        return [field(function.definition.node, "parameter")]
+    return [each for each in parts(listed) if (each.child_by_field_name("pattern") or each).type != "this"]
+
+
+def bind_parameters(function: Function, call: Call, scope: Scope) -> None:
+    run = call.run
+    for index, parameter in enumerate(parameters_of(function)):
+        pattern = parameter.child_by_field_name("pattern") or parameter
+        if pattern.type == "rest_pattern":
+            is_aligned = not any(map(is_uncertain, call.arguments[:index]))
+            bind(run, first_part(pattern), Arr(call.arguments[index:] if is_aligned else [Stretch()]), scope, scope)
+        else:
+            value = with_default(run, call[index], parameter.child_by_field_name("value"), scope)
+            bind(run, pattern, value, scope, scope)
+
+
+def awaited(run: Interpreter, value: Value) -> Value:
+    return run.path.each(value, lambda one: one.value if isinstance(one, Promise) else one)
+
+
+def promise_member(promise: Promise, name: str) -> Value:
+    if name == "then":
+        return Native(lambda call: Promise(awaited(call.run, call.invoke(call[0], promise.value))))
+    return Native(lambda _: promise) if name in ("catch", "finally") else UNDEFINED
+
+
+def function_member(function: Obj, name: str) -> Value:
+    def bound(binding: Call) -> Value:
+        leading = binding.arguments[1:]
+        return Native(
+            lambda call: call_value(function, replace(call, this=binding[0], arguments=[*leading, *call.arguments]))
+        )
+
+    if name == "bind":
+        return Native(bound)
+    if name == "call":
+        return Native(lambda call: call.run.call(function, call.arguments[1:], call.site, call[0]))
+    if name == "apply":
+        return Native(lambda call: call.run.call(function, items_of(call.run, call[1]), call.site, call[0]))
+    if name == "name" and function.site and (written := function.site.node.child_by_field_name("name")):
+        return function.site.source.code(written)
+    if name == "prototype" and isinstance(function, Function):
+        return function.members.setdefault(name, Obj())
+    return Unknown() if isinstance(function, Native) or name in ("name", "length", "toString") else UNDEFINED

@@ -1,0 +1,154 @@
+"""Classes, their instances, and methods."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from toolcat.readers.typescript.calls import Call, call_function, call_value, parameters_of, run_body
+from toolcat.readers.typescript.operators import to_key
+from toolcat.readers.typescript.patterns import key_of, with_default
+from toolcat.readers.typescript.scopes import Frame, Scope
+from toolcat.readers.typescript.syntax import field, has_keyword, parts
+from toolcat.readers.typescript.values import (
+    UNDEFINED,
+    Accessor,
+    Class,
+    Function,
+    Obj,
+    Unknown,
+    Value,
+    text_at,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.typescript.interpreter import Interpreter
+
+_CONSTRUCTOR = "#constructor"
+
+
+def add_method(run: Interpreter, holder: Obj, node: Node, scope: Scope) -> None:
+    """Give an object or a prototype a method or a getter."""
+    name = to_key(key_of(run, field(node, "name"), scope))
+    if name is None or has_keyword(node, "set"):
+        return
+    method = Function(scope.site(node), scope, holder)
+    if has_keyword(node, "get"):
+        holder.members[name] = Accessor(lambda receiver: run.call(method, (), method.definition, receiver))
+    else:
+        holder.members[_CONSTRUCTOR if name == "constructor" else name] = method
+
+
+def define_class(run: Interpreter, node: Node, outer: Scope) -> Class:
+    scope = outer.inner()
+    kind = Class(scope.site(node), scope, _parent(run, node, outer))
+    kind.members["prototype"] = kind.methods
+    kind.methods.members["constructor"] = kind
+    if isinstance(kind.parent, Class):
+        kind.prototype, kind.methods.prototype = kind.parent, kind.parent.methods
+        kind.parent.has_subclasses = True
+    elif kind.parent is not None:
+        kind.base = Unknown()
+    if name := node.child_by_field_name("name"):
+        scope.variables[scope.code(name)] = kind
+        kind.members["name"] = text_at(scope.code(name), scope.site(name))
+    body = parts(field(node, "body"))
+    for member in body:
+        if member.type == "method_definition":
+            add_method(run, kind if has_keyword(member, "static") else kind.methods, member, scope)
+    static_scope = scope.inner(Frame(kind, kind))
+    for member in body:
+        if member.type == "class_static_block":
+            run.execute(field(member, "body"), static_scope)
+        elif member.type == "public_field_definition" and has_keyword(member, "static"):
+            _set_field(run, kind, member, static_scope)
+        elif member.type == "public_field_definition":
+            kind.fields.append(scope.site(member))
+    return kind
+
+
+def _parent(run: Interpreter, node: Node, scope: Scope) -> Value:
+    for heritage in node.children:
+        if heritage.type == "class_heritage":
+            for clause in parts(heritage):
+                if clause.type == "extends_clause":
+                    return run.evaluate(field(clause, "value"), scope)
+    return None
+
+
+def _set_field(run: Interpreter, target: Obj, node: Node, scope: Scope) -> None:
+    name = key_of(run, field(node, "name"), scope)
+    if value := node.child_by_field_name("value"):
+        key = text_at(name, scope.site(node)) if isinstance(name, str) else name
+        run.set_member(target, key, run.evaluate(value, scope))
+    elif has_keyword(node, "decorator"):
+        run.set_member(target, name, Unknown())
+
+
+def construct(kind: Value, call: Call) -> Value:
+    """Return the result of `new`."""
+
+    def make(one: Value) -> Value:
+        instance = Obj()
+        if isinstance(one, Class):
+            instance.prototype = one.methods
+            one.instances.append(instance)
+            _initialise(one, replace(call, this=instance))
+            return instance
+        if isinstance(one, Function):
+            instance.prototype = one.members.get("prototype") if type(one.members.get("prototype")) is Obj else None
+            result = call_function(one, replace(call, this=instance))
+            return result if isinstance(result, Obj) else instance
+        made = call_value(one, call)
+        if type(made) is Unknown:
+            made.truth = True
+        return made
+
+    return call.path.each(kind, make)
+
+
+def _initialise(kind: Class, call: Call) -> None:
+    call.run.called.add(kind.definition)
+    constructor = kind.methods.members.get(_CONSTRUCTOR)
+    if constructor:
+        _set_parameter_properties(constructor, call)
+    if kind.parent is None:
+        _set_fields(kind, call)
+    if constructor:
+        run_body(constructor, call)
+    elif kind.parent is not None:
+        _initialise_parent(kind, call)
+
+
+def call_super(call: Call, scope: Scope) -> Value:
+    """Follow `super(...)` in a constructor."""
+    home = scope.frame.home
+    kind = home.members.get("constructor") if home else None
+    if not isinstance(kind, Class) or not isinstance(call.this, Obj):
+        return Unknown()
+    _initialise_parent(kind, call)
+    return UNDEFINED
+
+
+def _initialise_parent(kind: Class, call: Call) -> None:
+    if isinstance(kind.parent, Class):
+        _initialise(kind.parent, call)
+    else:
+        call.this.base = construct(kind.parent, call)
+    _set_fields(kind, call)
+
+
+def _set_fields(kind: Class, call: Call) -> None:
+    scope = kind.scope.inner(Frame(call.this, kind.methods))
+    for site in kind.fields:
+        _set_field(call.run, call.this, site.node, scope)
+
+
+def _set_parameter_properties(constructor: Function, call: Call) -> None:
+    """Set the members that `constructor(private name: string)` declares."""
+    for index, parameter in enumerate(parameters_of(constructor)):
+        if has_keyword(parameter, "accessibility_modifier") or has_keyword(parameter, "readonly"):
+            value = with_default(call.run, call[index], parameter.child_by_field_name("value"), constructor.scope)
+            call.run.set_member(call.this, constructor.scope.code(field(parameter, "pattern")), value)

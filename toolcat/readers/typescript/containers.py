@@ -1,0 +1,185 @@
+"""Reads and writes of arrays and objects whose contents may depend on conditions, or be partly unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from toolcat.model import Json
+from toolcat.readers.typescript.conditions import choose, doubtful
+from toolcat.readers.typescript.values import (
+    ABSENT,
+    MAX_ITEMS,
+    UNDEFINED,
+    Accessor,
+    Arr,
+    Choice,
+    Condition,
+    Fact,
+    Host,
+    Obj,
+    Stretch,
+    Table,
+    Unknown,
+    Value,
+    is_primitive,
+    leaves,
+    may_be_absent,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.typescript.interpreter import Interpreter
+
+
+class LazyObj(Obj):
+    """An object that finds some of its members only when they are asked for."""
+
+    def complete(self, key: str | None = None) -> None:
+        """Find one member, or all."""
+        raise NotImplementedError
+
+
+def is_uncertain(item: Value) -> bool:
+    """Whether an array's item may stand for more or fewer than one."""
+    return type(item) is Stretch or may_be_absent(item)
+
+
+def item_at(items: Sequence[Value], index: int) -> Value:
+    if any(map(is_uncertain, items[: index + 1])):
+        return Unknown()
+    return items[index] if index < len(items) else UNDEFINED
+
+
+def if_present(run: Interpreter, item: Value, action: Callable[[Value], Value]) -> Value:
+    """Return the item that an action makes of an item, which is there whenever that one is."""
+    if type(item) is Stretch:
+        run.path.perhaps(lambda: action(Unknown()))
+        return item
+    if not may_be_absent(item):
+        return action(item)
+    return run.path.each(item, lambda value: ABSENT if value is ABSENT else action(value))
+
+
+def or_else(run: Interpreter, value: Value, fallback: Callable[[], Value]) -> Value:
+    """Return a member's value, with a fallback for wherever it is absent."""
+    if not may_be_absent(value):
+        return value
+    return run.path.each(value, lambda one: fallback() if one is ABSENT else one)
+
+
+def items_of(run: Interpreter, value: Value) -> list[Value]:
+    """Return the items that iterating over a value gives."""
+    value = run.path.resolve(value)
+    if isinstance(value, Arr):
+        items = [run.path.resolve(item) for item in value.items]
+    elif type(value) is Choice:
+        items = _either_items(Fact(value.condition), items_of(run, value.yes), items_of(run, value.no))
+    elif isinstance(value, Table):
+        items = listed(run, value, lambda key, member: key if value.is_set else Arr([key, member]))
+    elif isinstance(value, str):
+        items = list(value)
+    else:
+        return [] if is_primitive(value) else [Stretch()]
+    run.spend(len(items) // 8)
+    return [item for item in items if item is not ABSENT]
+
+
+def _either_items(fact: Fact, yes: list[Value], no: list[Value]) -> list[Value]:
+    """Join two lists of which only one applies. An object that is in both is listed once."""
+
+    def identity(item: Value) -> tuple[int, ...]:
+        return tuple(id(leaf) for leaf in leaves(item) if leaf is not ABSENT)
+
+    others = {identity(item): index for index, item in enumerate(no)}
+    unpaired = dict(enumerate(no))
+    joined = [(item, unpaired.pop(others.get(identity(item), -1), ABSENT)) for item in yes]
+    joined += [(ABSENT, item) for item in unpaired.values()]
+    return [Stretch() if Stretch in map(type, pair) else choose(fact, *pair) for pair in joined]
+
+
+def append(run: Interpreter, array: Arr, items: Sequence[Value]) -> None:
+    if len(array.items) + len(items) > MAX_ITEMS:
+        array.items = [Stretch()]
+        return
+    array.items += [item if type(item) is Stretch else run.path.written(ABSENT, item, array.born) for item in items]
+
+
+def forget_items(array: Arr) -> None:
+    """Note that any of an array's items may have been removed."""
+    array.items = [item if type(item) is Stretch else choose(Fact(Condition()), item, ABSENT) for item in array.items]
+
+
+def own_members(run: Interpreter, target: Obj) -> dict[Value, Value]:
+    """Return an object's own members, some of which may be absent on some paths."""
+    if isinstance(target, LazyObj):
+        target.complete()
+    run.spend(len(target.members) // 8)
+    found = {}
+    for key, stored in list(target.members.items()):
+        value = run.path.resolve(stored.read(target) if type(stored) is Accessor else stored)
+        if value is not ABSENT and key != "__esModule":
+            found[key] = value
+    return found
+
+
+def listed(run: Interpreter, target: Value, make: Callable[[Value, Value], Value]) -> list[Value]:
+    """Return one item for each member of an object, made from its key and its value."""
+    target = run.path.resolve(target)
+    if type(target) is Choice:
+        target = merged(run, target)
+    if isinstance(target, Arr):
+        items = items_of(run, target)
+        if any(map(is_uncertain, items)):
+            return [if_present(run, item, lambda value: make(Unknown(), value)) for item in items]
+        return [make(str(index), item) for index, item in enumerate(items)]
+    if not isinstance(target, Obj):
+        return [] if is_primitive(target) else [Stretch()]
+    items = [
+        if_present(run, member, lambda value: make(key, value))  # noqa: B023 - called at once
+        for key, member in own_members(run, target).items()
+    ]
+    return [*items, Stretch()] if target.is_open else items
+
+
+def merged(run: Interpreter, value: Value) -> Obj:
+    """Return a copy of the members of an object, or of a choice of objects."""
+    copy = Obj()
+    spread_into(run, copy, value)
+    return copy
+
+
+def put(run: Interpreter, target: Obj, key: Value, value: Value) -> None:
+    old = target.members.get(key, ABSENT)
+    if type(old) is Accessor:
+        old = Unknown()
+    new = run.path.written(old, value, target.born)
+    if new is ABSENT:
+        target.members.pop(key, None)
+    else:
+        target.members[key] = new
+
+
+def open_up(target: Obj) -> None:
+    """Note that an object was given members whose names are unknown, which may have replaced those it had."""
+    if not target.is_open:
+        target.members = {
+            key: doubtful(value) if is_primitive(value) else value for key, value in target.members.items()
+        }
+    target.is_open = True
+
+
+def spread_into(run: Interpreter, target: Obj, source: Value) -> None:
+    def spread(value: Value) -> None:
+        if isinstance(value, Unknown | Host) or (isinstance(value, Obj) and value.is_open):
+            open_up(target)
+        if isinstance(value, Obj) and not isinstance(value, Table):
+            for key, member in own_members(run, value).items():
+                if_present(run, member, lambda one: put(run, target, key, one))  # noqa: B023 - called at once
+
+    run.path.each(source, spread)
+
+
+def from_json(data: Json) -> Value:
+    if isinstance(data, dict):
+        return Obj({key: from_json(member) for key, member in data.items()})
+    return Arr(map(from_json, data)) if isinstance(data, list) else data

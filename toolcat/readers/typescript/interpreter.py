@@ -1,0 +1,114 @@
+"""Follows a program without running it, within budgets. It knows the language, and nothing of any framework."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from tree_sitter import Node
+
+from toolcat.readers.typescript import calls, classes, members
+from toolcat.readers.typescript.conditions import Path, Region
+from toolcat.readers.typescript.expressions import EXPRESSIONS
+from toolcat.readers.typescript.modules import Modules
+from toolcat.readers.typescript.resolution import Resolver
+from toolcat.readers.typescript.scopes import Scope
+from toolcat.readers.typescript.standard import standard_globals
+from toolcat.readers.typescript.statements import STATEMENTS
+from toolcat.readers.typescript.syntax import DamagedError, Site, is_broken
+from toolcat.readers.typescript.values import NEVER, UNDEFINED, Choice, External, Function, Unknown, Value
+
+MAX_DEPTH = 400
+
+
+class OutOfStepsError(Exception):
+    """The budget for following code is spent."""
+
+
+class Observer(Protocol):
+    """Gives meaning to the packages that a program uses, and hears of what cannot be followed."""
+
+    def describes(self, specifier: str) -> bool:
+        """Whether a package is known, so that its source is not to be followed."""
+
+    def exported(self, external: External) -> Value:
+        """Return what a package's export is, or `external` itself."""
+
+    def unknown_call(self, callee: Unknown, name: str, call: calls.Call) -> Value:
+        """Return the result of a call of an unknown function or method, or None if it means nothing."""
+
+    def skipped(self, site: Site, arguments: Sequence[Value]) -> None:
+        """Hear that code was not followed, because it is nested or recurses too deeply."""
+
+
+class Interpreter:
+    def __init__(self, resolver: Resolver, observer: Observer) -> None:
+        self.observer = observer
+        self.path = Path()
+        self.modules = Modules(self, resolver)
+        self.globals = standard_globals(self)
+        self.steps_left = 0
+        self.stack: list[Function] = []
+        self.catchers: list[Region] = []
+        """The `try` blocks around the current code from which the program goes on after an error."""
+        self.risks = 0
+        """How many things have been met that may throw."""
+        self.called: set[Site] = set()
+        self.postponed: list[calls.Postponed] = []
+        """Callbacks that were handed to unknown code."""
+        self.damage: list[Site] = []
+        """Code that was reached and does not parse."""
+        self._depth = 0
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise OutOfStepsError
+
+    def evaluate(self, node: Node, scope: Scope) -> Value:
+        value = self._follow(EXPRESSIONS.get(node.type), node, scope)
+        if type(value) is Choice:
+            value = self.path.resolve(value)
+        return Unknown() if value is NEVER else value
+
+    def execute(self, node: Node, scope: Scope) -> None:
+        self._follow(STATEMENTS.get(node.type), node, scope)
+
+    def _follow(self, rule: Callable[[Interpreter, Node, Scope], Value] | None, node: Node, scope: Scope) -> Value:
+        self.spend()
+        if scope.source.is_damaged and is_broken(node):
+            self.damage.append(scope.site(node))
+            if node.type in ("object", "array", "binary_expression", "string", "template_string"):
+                return Unknown()
+        if rule is None:
+            return Unknown()
+        if self._depth >= MAX_DEPTH:
+            self.observer.skipped(scope.site(node), ())
+            return Unknown()
+        self._depth += 1
+        try:
+            return rule(self, node, scope)
+        except DamagedError:
+            self.damage.append(scope.site(node))
+            return Unknown()
+        finally:
+            self._depth -= 1
+
+    def call(self, callee: Value, arguments: Sequence[Value], site: Site, this: Value = UNDEFINED) -> Value:
+        return calls.call_value(callee, calls.Call(self, this, arguments, site))
+
+    def member(self, target: Value, key: Value) -> Value:
+        value = members.read_member(self, target, key)
+        return Unknown() if value is NEVER else value
+
+    def set_member(self, target: Value, key: Value, value: Value) -> None:
+        members.write_member(self, target, key, value)
+
+    def construct(self, kind: Value, arguments: Sequence[Value], site: Site) -> Value:
+        return classes.construct(kind, calls.Call(self, UNDEFINED, arguments, site))
+
+    def awaited(self, value: Value) -> Value:
+        return calls.awaited(self, value)
+
+    def call_method(self, target: Value, name: str, arguments: Sequence[Value], site: Site) -> Value:
+        return calls.call_value(self.member(target, name), calls.Call(self, target, arguments, site), name)

@@ -1,0 +1,52 @@
+"""The signs, in a file's bytes, that it defines or registers tools."""
+
+import re
+
+SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+
+_MINIFIED_LINE = 1000
+_MINIFIED_SIZE = 20_000
+
+# Patterns stay uncompiled until a file needs them, since every run imports this module.
+_SERVER_IMPORT = (
+    rb"""["'](?:npm:)?(?:@modelcontextprotocol/(?:sdk(?:@[^/"']+)?/server|server["'@]|ext-apps/server)"""
+    rb"""|fastmcp["'@/]|mcp-handler["']|@vercel/mcp-adapter["']|agents/mcp["']|mcp-framework["'])"""
+)
+_AGENT_IMPORT = rb"""(?:from|require\(|import\()\s*["'](?:ai|@anthropic-ai/claude-(?:agent-sdk|code))["']"""
+_LIST_HANDLER = rb"""setRequestHandler\(\s*(?:[\w$.]*ListToolsRequestSchema|["']tools/list["'])"""
+_REGISTRATION = rb"\.(?:registerTool|tool)\s*(?:[(<]|\.bind\b)"
+_ACTION = (
+    rb"\.(?:registerTool|registerToolTask|tool|addTools?)\b|ListToolsRequestSchema|tools/list|\bregisterAppTool\b"
+    rb"|\b(?:new|extends)\s+[\w$.]*(?:McpServer|Server|FastMCP|McpAgent|MCPServer)\b"
+    rb"|\b(?:createSdkMcpServer|createMcpHandler|generateText|streamText|ToolLoopAgent|Experimental_Agent)\b"
+)
+
+
+def has_marker(data: bytes) -> bool:
+    """Whether a file imports a server's framework, or registers a tool as one does."""
+    if b"ool" not in data and b"mcp" not in data and b"modelcontextprotocol" not in data:
+        return False
+    return _shows_tools(data) and not is_minified(data)
+
+
+def is_minified(data: bytes) -> bool:
+    return len(data) > _MINIFIED_SIZE and len(data) > _MINIFIED_LINE * (data.count(b"\n") + 1)
+
+
+def may_register(code: bytes) -> bool:
+    """Whether a stretch of code makes a server or registers a tool by itself."""
+    return bool(re.search(_ACTION, code))
+
+
+def _shows_tools(data: bytes) -> bool:
+    if (b"mcp" in data or b"modelcontextprotocol" in data) and re.search(_SERVER_IMPORT, data):
+        return True
+    if b"setRequestHandler" in data and re.search(_LIST_HANDLER, data):
+        return True
+    if (b".registerTool" in data or b".tool" in data) and re.search(_REGISTRATION, data):
+        return bool(re.search(rb"[sS]erver|[mM]cp|MCP|inputSchema|\bzod\b", data))
+    if b".addTool" in data and b"parameters" in data and b"execute" in data:
+        return True
+    if b'"ai"' in data or b"'ai'" in data or b"@anthropic-ai/claude-" in data:
+        return bool(re.search(_AGENT_IMPORT, data) and re.search(rb"\b(?:tools?|dynamicTool)\b", data))
+    return False

@@ -1,0 +1,154 @@
+"""Reading and writing `target[key]`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from toolcat.readers.typescript.arrays import array_member
+from toolcat.readers.typescript.calls import Call, function_member, promise_member
+from toolcat.readers.typescript.conditions import choose
+from toolcat.readers.typescript.containers import (
+    LazyObj,
+    append,
+    forget_items,
+    is_uncertain,
+    item_at,
+    items_of,
+    open_up,
+    or_else,
+    own_members,
+    put,
+)
+from toolcat.readers.typescript.operators import has_member, to_key
+from toolcat.readers.typescript.strings import pattern_member, string_member
+from toolcat.readers.typescript.tables import table_member
+from toolcat.readers.typescript.values import (
+    ABSENT,
+    NEVER,
+    UNDEFINED,
+    Accessor,
+    Arr,
+    Choice,
+    Condition,
+    External,
+    Fact,
+    Host,
+    Native,
+    Obj,
+    Pattern,
+    Promise,
+    Stretch,
+    Table,
+    Unknown,
+    Value,
+    is_callable,
+    is_nullish,
+    is_primitive,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.typescript.interpreter import Interpreter
+
+
+def read_member(run: Interpreter, target: Value, key: Value) -> Value:
+    """Return a member, or `NEVER` where reading it would throw."""
+    if type(target) is Choice or type(key) is Choice:
+        return run.path.each_of([target, key], partial(read_member, run))
+    if is_nullish(target):
+        return NEVER
+    name = to_key(key)
+    if name is None:
+        is_empty = type(target) is Obj and not (target.members or target.is_open or target.prototype)
+        return UNDEFINED if is_empty else Unknown()
+    if isinstance(target, Table):
+        return table_member(run, target, name)
+    if isinstance(target, Obj):
+        return inherited_member(run, target, name, target)
+    if isinstance(target, Host):
+        return target.member(name)
+    if isinstance(target, Arr):
+        return item_at(items_of(run, target), int(name)) if _is_index(name) else array_member(run, target, name)
+    if isinstance(target, str):
+        return (target[int(name) : int(name) + 1] or UNDEFINED) if _is_index(name) else string_member(target, name)
+    if isinstance(target, External):
+        names = target.names if name == "default" else (*target.names, name)
+        return run.modules.external(External(target.specifier, target.importer, names))
+    if isinstance(target, Promise):
+        return promise_member(target, name)
+    if isinstance(target, Pattern):
+        return pattern_member(target, name)
+    return string_member(str(target), name) if type(target) is int and name == "toString" else Unknown()
+
+
+def _is_index(name: str) -> bool:
+    return name.isascii() and name.isdigit() and len(name) < 10
+
+
+def inherited_member(run: Interpreter, holder: Obj | None, name: str, receiver: Value) -> Value:
+    """Return a member of `holder` or of one of its prototypes, as read on `receiver`."""
+    while holder:
+        if isinstance(holder, LazyObj) and name not in holder.members:
+            holder.complete(name)
+        value = holder.members.get(name, ABSENT)
+        if type(value) is Accessor:
+            return value.read(receiver)
+        if value is not ABSENT:
+            break
+        if holder.is_open:
+            return Unknown()
+        holder = holder.prototype
+    if not holder:
+        return _missing_member(run, receiver, name)
+    if holder.is_open:
+        return or_else(run, value, Unknown)
+    return or_else(run, value, partial(inherited_member, run, holder.prototype, name, receiver))
+
+
+def _missing_member(run: Interpreter, receiver: Value, name: str) -> Value:
+    if isinstance(receiver, Obj) and receiver.base is not None:
+        return read_member(run, receiver.base, name)
+    if is_callable(receiver):
+        return function_member(receiver, name)
+    if name == "hasOwnProperty":
+        return Native(_has_own_property)
+    return Unknown() if name in ("constructor", "toString") else UNDEFINED
+
+
+def _has_own_property(call: Call) -> Value:
+    return call.run.path.each_of([call[0], call.this], partial(has_member, call.run))
+
+
+def write_member(run: Interpreter, target: Value, key: Value, value: Value) -> None:
+    """Set a member, or delete it if the value is `ABSENT`."""
+    if type(target) is Choice or type(key) is Choice:
+        run.path.each_of([target, key], lambda one, name: write_member(run, one, name, value))
+        return
+    name = to_key(key)
+    if isinstance(target, Arr):
+        _write_item(run, target, name, value)
+    elif not isinstance(target, Obj) or isinstance(target, Table):
+        return
+    elif name is not None:
+        put(run, target, name, value)
+    elif value is ABSENT:
+        members = own_members(run, target)
+        target.members = {each: choose(Fact(Condition()), member, ABSENT) for each, member in members.items()}
+    else:
+        open_up(target)
+
+
+def _write_item(run: Interpreter, array: Arr, name: str | None, value: Value) -> None:
+    if name == "length":
+        is_emptied = is_primitive(value) and value == 0
+        if is_emptied:
+            array.items = [run.path.written(item, ABSENT, array.born) for item in array.items]
+        else:
+            forget_items(array)
+    elif name is None or (_is_index(name) and any(map(is_uncertain, array.items))):
+        forget_items(array)
+        array.items.append(Stretch())
+    elif _is_index(name) and int(name) < len(array.items):
+        array.items[int(name)] = run.path.written(array.items[int(name)], value, array.born)
+    elif _is_index(name):
+        append(run, array, [value] if int(name) == len(array.items) else [Stretch()])

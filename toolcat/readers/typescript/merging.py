@@ -1,0 +1,84 @@
+"""Joins the servers that are one server built more than once, and drafts the result."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from toolcat.readers.source.drafts import ServerDraft
+from toolcat.readers.typescript.drafting import written_site
+from toolcat.readers.typescript.packages import Packages
+from toolcat.readers.typescript.servers import Registered, Server
+
+
+def group_builds(servers: Sequence[Server], packages: Packages) -> list[list[Server]]:
+    """Return the servers in groups, each of which is one server to its users."""
+    by_home: dict[str, list[list[Server]]] = defaultdict(list)
+    for server in sorted(servers, key=lambda each: (each.is_stand_in, not each.tools)):
+        groups = by_home[packages.home(server.site.source.path)]
+        group = next((each for each in groups if any(_is_same_server(server, other) for other in each)), None)
+        if group is None and server.is_stand_in:
+            group = _owner_of_strays(server, groups, [each for home in by_home.values() for each in home])
+        if group is None:
+            groups.append([server])
+        else:
+            group.append(server)
+    return [group for groups in by_home.values() for group in groups]
+
+
+def _names(server: Server) -> set[str]:
+    return {tool.name for tool in server.tools}
+
+
+def _is_same_server(one: Server, other: Server) -> bool:
+    is_named_alike = one.name == other.name or not (one.name and other.name)
+    if one.site == other.site and is_named_alike:
+        return True
+    shared = len(_names(one) & _names(other))
+    if one.name == other.name and (shared or (one.name and not (one.tools and other.tools))):
+        return True
+    return shared * 2 > max(len(_names(one)), len(_names(other))) or (is_named_alike and 0 < shared == len(_names(one)))
+
+
+def _owner_of_strays(
+    stand_in: Server, in_package: list[list[Server]], everywhere: list[list[Server]]
+) -> list[Server] | None:
+    """Return the server that tools most likely belong to, when what they were registered on is unknown."""
+    if in_package:
+        return max(in_package, key=lambda group: len(_names(group[0]) & _names(stand_in)))
+    return next((group for group in everywhere if _names(stand_in) & _names(group[0])), None)
+
+
+def draft_server(builds: Sequence[Server], tried: set[Server]) -> tuple[ServerDraft, list[Registered]]:
+    """Return one server's draft and its tools. A tool is sure only if every real build has it, and has it alike."""
+    real = [each for each in builds if not each.is_stand_in]
+    witnesses = [each for each in real if each not in tried and each.tools] or [each for each in real if each.tools]
+    first = (witnesses or builds)[0]
+    site = written_site(first.instructions)
+    draft = ServerDraft(first.site.place, str(first.name), str(first.instructions), site.place if site else None)
+    tools: list[Registered] = []
+    for build in [first, *(each for each in builds if each is not first)]:
+        known = {tool.name for tool in tools}
+        tools += [tool for tool in build.tools if tool.name not in known]
+        # What a blind call cannot read, a real call of the same code has read.
+        read = {tool.site.place for each in witnesses if each is not build for tool in each.tools}
+        is_blind = build.is_stand_in or (build in tried and first not in tried)
+        draft.unread += [unread for unread in build.unread if not (is_blind and unread.place in read)]
+    sure = [_sure_definitions(each) for each in witnesses]
+    for tool in tools:
+        is_everywhere = all(_seen(tool) in each.get(tool.name, ()) for each in sure)
+        tool.draft.is_conditional = tool.is_conditional or not sure or not is_everywhere
+    draft.tools = [tool.draft for tool in tools]
+    return draft, tools
+
+
+def _seen(tool: Registered) -> tuple[object, object]:
+    return tool.draft.definition.get("description"), tool.draft.definition.get("inputSchema")
+
+
+def _sure_definitions(server: Server) -> dict[str, list[tuple[object, object]]]:
+    sure = defaultdict(list)
+    for tool in server.tools:
+        if not tool.is_conditional and not server.is_doubtful:
+            sure[tool.name].append(_seen(tool))
+    return sure

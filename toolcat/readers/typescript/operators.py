@@ -1,0 +1,183 @@
+"""JavaScript's operators and conversions, on values that hold no choice."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from toolcat.readers.typescript.conditions import doubtful, usual_value
+from toolcat.readers.typescript.containers import LazyObj, is_uncertain
+from toolcat.readers.typescript.syntax import Site
+from toolcat.readers.typescript.values import (
+    ABSENT,
+    MAX_TEXT,
+    UNDEFINED,
+    Arr,
+    Choice,
+    Class,
+    Host,
+    Native,
+    Obj,
+    Unknown,
+    Value,
+    is_callable,
+    is_nullish,
+    is_number,
+    is_primitive,
+    is_same,
+    pieces_of,
+    text_at,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.typescript.interpreter import Interpreter
+
+_LARGEST_EXACT = 2**53
+_MAX_WORDINGS = 16
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "%": math.fmod,
+    "**": math.pow,
+    "<<": lambda left, right: math.ldexp(left, int(right)),
+}
+
+
+def number(value: float) -> Value:
+    """Return a number as JSON spells it: whole numbers without a fraction."""
+    if not math.isfinite(value):
+        return Unknown()
+    return int(value) if value == int(value) and abs(value) <= _LARGEST_EXACT else value
+
+
+def to_text(value: Value) -> str | None:
+    """Return a value as a string, or None if that is not known. `undefined` in a text is taken for a lost value."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if is_number(value):
+        return None if "e" in repr(value) else repr(value)
+    if isinstance(value, Arr) and all(isinstance(item, str) for item in value.items):
+        return ",".join(value.items) if sum(map(len, value.items)) < MAX_TEXT else None
+    return "null" if value is None else None
+
+
+def to_key(value: Value) -> str | None:
+    return "undefined" if value is UNDEFINED else to_text(value)
+
+
+def concatenate(run: Interpreter, values: Sequence[Value], site: Site) -> Value:
+    """Return the string that several values make together."""
+
+    def joined(*known: Value) -> Value:
+        texts = [text for text in map(to_text, known) if text is not None]
+        if len(texts) < len(known) or sum(map(len, texts)) > MAX_TEXT:
+            return Unknown(truth=True if any(texts) else None)
+        pieces = tuple(piece for text in texts for piece in pieces_of(text))
+        run.spend(len(pieces) // 16)
+        return text_at("".join(texts), site, pieces)
+
+    if math.prod(value.size for value in values if type(value) is Choice) > _MAX_WORDINGS:
+        return doubtful(joined(*map(usual_value, values)))
+    return run.path.each_of(values, joined)
+
+
+def type_of(value: Value) -> Value:
+    if isinstance(value, Unknown):
+        return Unknown(truth=True)
+    if value is UNDEFINED:
+        return "undefined"
+    if isinstance(value, bool):
+        return "boolean"
+    if isinstance(value, str):
+        return "string"
+    if is_number(value):
+        return "number"
+    return "function" if is_callable(value) else "object"
+
+
+def equals(left: Value, right: Value, is_loose: bool = False) -> Value:
+    for one, other in ((left, right), (right, left)):
+        if isinstance(one, Unknown):
+            is_falsy = is_nullish(other) or (is_primitive(other) and not other)
+            return False if one.truth is True and is_falsy else Unknown()
+    if is_loose and (is_nullish(left) or is_nullish(right)):
+        return is_nullish(left) and is_nullish(right)
+    if is_loose and type_of(left) != type_of(right):
+        return Unknown()
+    return is_same(left, right)
+
+
+def has_member(run: Interpreter, key: Value, target: Value) -> Value:
+    name = to_key(key)
+    if isinstance(target, Host) and name:
+        member = target.member(name)
+        return Unknown() if isinstance(member, Unknown) and member.truth is not True else member is not UNDEFINED
+    if name is None or not isinstance(target, Obj):
+        return Unknown()
+    if isinstance(target, LazyObj):
+        target.complete(name)
+
+    def otherwise() -> Value:
+        if target.is_open or target.base is not None:
+            return Unknown()
+        return has_member(run, key, target.prototype) if target.prototype else False
+
+    return run.path.each(target.members.get(name, ABSENT), lambda value: otherwise() if value is ABSENT else True)
+
+
+def _is_instance(value: Value, kind: Value) -> Value:
+    if is_primitive(value):
+        return False
+    if isinstance(kind, Native) and kind.recognises and not isinstance(value, Unknown):
+        return kind.recognises(value)
+    if isinstance(value, Unknown) or not isinstance(kind, Class):
+        return Unknown()
+    holder = value.prototype if isinstance(value, Obj) else None
+    while holder and holder is not kind.methods:
+        holder = holder.prototype
+    return holder is not None
+
+
+def binary(run: Interpreter, symbol: str, site: Site, left: Value, right: Value) -> Value:
+    """Return the result of an operator that evaluates both its sides."""
+    if symbol in ("===", "==", "!==", "!="):
+        result = equals(left, right, is_loose=len(symbol) == 2)
+        return not result if symbol.startswith("!") and isinstance(result, bool) else result
+    if symbol == "in":
+        return has_member(run, left, right)
+    if symbol == "instanceof":
+        return _is_instance(left, right)
+    are_numbers = is_number(left) and is_number(right)
+    if symbol in _COMPARISONS and (are_numbers or (isinstance(left, str) and isinstance(right, str))):
+        return _COMPARISONS[symbol](left, right)
+    if symbol in _ARITHMETIC and are_numbers:
+        try:
+            return number(_ARITHMETIC[symbol](float(left), float(right)))
+        except (ArithmeticError, ValueError):
+            return Unknown()
+    if symbol == "+" and (isinstance(left, str) or isinstance(right, str)):
+        return concatenate(run, [left, right], site)
+    return Unknown()
+
+
+def length_of(items: Sequence[Value]) -> Value:
+    """Return the length of an array. Where that is uncertain, it may still be known that it is not empty."""
+    if not any(map(is_uncertain, items)):
+        return len(items)
+    if not all(map(is_uncertain, items)):
+        return Unknown(truth=True)
+    if all(usual_value(item) is ABSENT for item in items):
+        return doubtful(0)
+    return Unknown()

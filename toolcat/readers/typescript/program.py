@@ -1,0 +1,166 @@
+"""Follows a project from its entry points, then tries what was not reached, and drafts the servers that it makes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from toolcat.errors import SyntaxFaultError
+from toolcat.readers.source.drafts import Place, Program, ServerDraft, Unread
+from toolcat.readers.source.tree import SourceTree
+from toolcat.readers.typescript.conditions import Leave, Path
+from toolcat.readers.typescript.damage import harmful_fault
+from toolcat.readers.typescript.declarations import read_declarations
+from toolcat.readers.typescript.frameworks import TOO_DEEP, Frameworks
+from toolcat.readers.typescript.interpreter import MAX_DEPTH, Interpreter, OutOfStepsError
+from toolcat.readers.typescript.merging import draft_server, group_builds
+from toolcat.readers.typescript.modules import Module
+from toolcat.readers.typescript.reach import Reach
+from toolcat.readers.typescript.resolution import Resolver
+from toolcat.readers.typescript.servers import Registered, Server
+from toolcat.readers.typescript.syntax import DamagedError, Site
+from toolcat.readers.typescript.trials import Trials
+from toolcat.readers.typescript.values import Condition, Fact
+
+_STEPS = 400_000
+"""For one entry point, callback or trial."""
+_STEPS_IN_ALL = 1_000_000
+_STEPS_PER_MARKED_FILE = 20_000
+_FRAMES_PER_LEVEL = 20
+_TOO_LONG = "this code takes too long to follow"
+
+
+def read_program(tree: SourceTree, paths: Sequence[str]) -> Program:
+    with _room_to_recurse():
+        return _Reading(tree, paths).read()
+
+
+@contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, MAX_DEPTH * _FRAMES_PER_LEVEL))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+class _Reading:
+    def __init__(self, tree: SourceTree, marked: Sequence[str]) -> None:
+        self._tree = tree
+        self._marked = marked
+        resolver = Resolver(tree)
+        self._packages = resolver.packages
+        self._frameworks = Frameworks(self._packages)
+        self._run = Interpreter(resolver, self._frameworks)
+        self._trials = Trials(self._run)
+        self._order = Reach(resolver, marked).starting_order()
+        self._run.modules.eager.update(self._order)
+        self._steps_left = _STEPS_IN_ALL + _STEPS_PER_MARKED_FILE * len(marked)
+        self._tried: set[Server] = set()
+        """The servers that only a blind call made."""
+        self._unfinished: list[Unread] = []
+
+    def read(self) -> Program:
+        for path in self._order:
+            if path not in self._run.modules.loaded:
+                self._follow(partial(self._run.modules.load, path), Place(path, 0, 0))
+                self._finish_starting()
+        self._try_the_rest()
+        if self._tree.is_named:
+            self._read_declarations()
+        return self._program()
+
+    def _follow(self, action: Callable[[], object], place: Place, facts: Sequence[Fact] = ()) -> None:
+        """Follow some code from outside. What it adds to a server that was made before may never be added."""
+        run = self._run
+        run.path, run.catchers, run.stack = Path(), [], []
+        run.steps_left = steps = min(_STEPS, self._steps_left)
+        try:
+            with run.path.assuming(facts), suppress(Leave, DamagedError):
+                action()
+        except OutOfStepsError:
+            self._unfinished.append(Unread(place, _TOO_LONG))
+        except RecursionError:
+            self._unfinished.append(Unread(place, TOO_DEEP))
+        self._steps_left -= steps - run.steps_left
+
+    def _finish_starting(self) -> None:
+        """Call the callbacks that may lead to tools, and then ask each server for its list."""
+        run = self._run
+        if run.postponed:
+            self._trials.pending(self._modules())
+        while run.postponed:
+            function, facts = run.postponed.pop(0)
+            if function.definition not in run.called and self._trials.leads_to_tools(function.definition):
+                attempt = partial(self._trials.call_blindly, function)
+                self._follow(attempt, function.definition.place, [*facts, Fact(Condition())])
+        for server in list(self._frameworks.servers):
+            if server.list_handlers:
+                self._follow(server.ask_for_list, server.list_handlers[-1][0].site.place)
+
+    def _modules(self) -> list[Module]:
+        loaded = self._run.modules.loaded
+        return [loaded[path] for path in self._order if path in loaded]
+
+    def _try_the_rest(self) -> None:
+        while self._steps_left > 0 and (trials := self._trials.pending(self._modules())):
+            for trial in trials:
+                if trial.site in self._run.called:
+                    continue
+                made = len(self._frameworks.servers)
+                self._follow(trial.attempt, trial.site.place, [] if trial.is_entry else [Fact(Condition())])
+                self._run.called.add(trial.site)
+                self._finish_starting()
+                self._tried.update(self._frameworks.servers[made:])
+
+    def _read_declarations(self) -> None:
+        servers = [*self._frameworks.servers, *self._frameworks.agents.values()]
+        with_tools = {place.path for server in servers for tool in server.tools for place in tool.draft.places.values()}
+        with_tools |= {tool.site.source.path for server in servers for tool in server.tools}
+        for path in self._marked:
+            if path not in with_tools and (module := self._run.modules.loaded.get(path)):
+                self._follow(partial(read_declarations, self._run, self._frameworks, module), Place(path, 0, 0))
+
+    def _program(self) -> Program:
+        program = Program()
+        tools: list[Registered] = []
+        groups = group_builds(self._frameworks.servers, self._packages)
+        # A program that only passes on the tools of others has none of its own.
+        groups += [[server] for server in self._frameworks.agents.values() if server.tools]
+        for builds in groups:
+            draft, registered = draft_server(builds, self._tried)
+            program.servers.append(draft)
+            tools += registered
+        lost = [Unread(site.place, cause) for site, cause in self._frameworks.lost]
+        for unread in [*self._unfinished, *lost, *self._damage(program, tools)]:
+            self._report(program, unread)
+        return program
+
+    def _damage(self, program: Program, tools: list[Registered]) -> Iterator[Unread]:
+        """Yield the faults that may hide a tool, and record as errors those of files from which none was read."""
+        with_tools = {path for tool in tools for path in (tool.site.source.path, tool.draft.places[()].path)}
+        for path in self._marked:
+            module = self._run.modules.loaded.get(path)
+            source = module.scope.source if module else None
+            fault = harmful_fault(source, self._run.damage) if source and source.is_damaged else None
+            if fault and path in with_tools:
+                yield Unread(fault.place, "this code does not parse, and may hide a tool")
+            elif fault:
+                region = self._tree.locate(fault.place).region
+                language = "TypeScript" if "ts" in path.rpartition(".")[2] else "JavaScript"
+                program.errors.append(SyntaxFaultError(path, language, "this does not parse", region.start))
+                if program.servers:
+                    yield Unread(fault.place, "this code does not parse, and may hide a tool")
+
+    def _report(self, program: Program, unread: Unread) -> None:
+        """Tell the servers of a package that some of its code was not followed."""
+        home = self._packages.home(unread.place.path)
+        servers = [each for each in program.servers if self._packages.home(each.place.path) == home]
+        if not servers:
+            servers = [ServerDraft(unread.place)]
+            program.servers += servers
+        for server in servers:
+            server.unread.append(unread)

@@ -1,0 +1,282 @@
+"""JavaScript's global objects, as far as programs use them to put tools together."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from toolcat.readers.typescript.arrays import READING_METHODS
+from toolcat.readers.typescript.calls import Call, awaited, call_unknown
+from toolcat.readers.typescript.conditions import choose
+from toolcat.readers.typescript.containers import (
+    from_json,
+    if_present,
+    items_of,
+    listed,
+    own_members,
+    spread_into,
+)
+from toolcat.readers.typescript.node_api import new_url, process_object
+from toolcat.readers.typescript.operators import concatenate, has_member, number
+from toolcat.readers.typescript.tables import new_table
+from toolcat.readers.typescript.values import (
+    ABSENT,
+    MAX_TEXT,
+    UNDEFINED,
+    Accessor,
+    Arr,
+    Choice,
+    Host,
+    Native,
+    Obj,
+    Pattern,
+    Promise,
+    Stretch,
+    Table,
+    Unknown,
+    Value,
+    is_callable,
+    is_number,
+    is_primitive,
+)
+
+if TYPE_CHECKING:
+    from toolcat.readers.typescript.interpreter import Interpreter
+
+_MAX_COPY_DEPTH = 60
+_MAX_LENGTH = 2000
+
+
+class _Serialised(Unknown):
+    """JSON text that is not wholly known, though `JSON.parse` gives its value back."""
+
+    def __init__(self, value: Value) -> None:
+        super().__init__(truth=True)
+        self.value = value
+
+
+class _Console(Host):
+    def member(self, key: str) -> Value:
+        return Native(lambda _: UNDEFINED)
+
+
+def standard_globals(run: Interpreter) -> dict[str, Value]:
+    has_own = Native(lambda call: call.path.each_of([call[0], call.this], partial(has_member, run)))
+    objects = _constructor(
+        lambda call: call[0] if call.arguments else Obj(),
+        lambda value: True,
+        keys=lambda call: Arr(listed(run, call[0], lambda key, _: key)),
+        getOwnPropertyNames=lambda call: Arr(listed(run, call[0], lambda key, _: key)),
+        values=lambda call: Arr(listed(run, call[0], lambda _, value: value)),
+        entries=lambda call: Arr(listed(run, call[0], lambda key, value: Arr([key, value]))),
+        fromEntries=_from_entries,
+        assign=assign,
+        freeze=lambda call: call[0],
+        seal=lambda call: call[0],
+        create=_create,
+        defineProperty=define_property,
+        hasOwn=lambda call: call.path.each_of([call[1], call[0]], partial(has_member, run)),
+    )
+    objects.members["prototype"] = Obj({"hasOwnProperty": has_own})
+    objects.members["prototype"].is_open = True
+    numbers = _constructor(_to_number, lambda value: False, parseInt=_to_number, parseFloat=_to_number)
+    numbers.members |= {"MAX_SAFE_INTEGER": 2**53 - 1, "MIN_SAFE_INTEGER": 1 - 2**53}
+    return {
+        "Object": objects,
+        "Array": _constructor(
+            lambda call: Arr([Stretch()] if len(call.arguments) == 1 else call.arguments),
+            lambda value: isinstance(value, Arr),
+            isArray=lambda call: call.path.each(call[0], _is_array),
+            of=lambda call: Arr(call.arguments),
+            **{"from": _array_from},
+        ),
+        "Map": _constructor(partial(new_table, False), lambda value: isinstance(value, Table) and not value.is_set),
+        "Set": _constructor(partial(new_table, True), lambda value: isinstance(value, Table) and value.is_set),
+        "WeakMap": Native(partial(new_table, False)),
+        "WeakSet": Native(partial(new_table, True)),
+        "Promise": _constructor(
+            lambda call: call_unknown(Unknown(), call, "Promise"),
+            lambda value: isinstance(value, Promise),
+            resolve=lambda call: Promise(awaited(run, call[0])),
+            all=partial(_all_promises, lambda value: value),
+            allSettled=partial(_all_promises, lambda value: Obj({"status": "fulfilled", "value": value})),
+        ),
+        "JSON": natives(stringify=_stringify, parse=_parse),
+        "Math": natives(**{name: partial(_calculate, function) for name, function in _MATH.items()}),
+        "String": Native(lambda call: concatenate(run, [call[0]], call.site)),
+        "Boolean": Native(lambda call: choose(run.path.truth(call[0]), True, False)),
+        "Number": numbers,
+        "parseInt": Native(_to_number),
+        "parseFloat": Native(_to_number),
+        "RegExp": Native(_new_pattern),
+        "structuredClone": Native(lambda call: deep_copy(run, call[0])),
+        "console": _Console(),
+        "process": process_object(),
+        "URL": Native(new_url),
+    }
+
+
+def natives(**actions: Callable[[Call], Value]) -> Obj:
+    """Return an object that has these functions, and perhaps others."""
+    made = Obj({name: Native(action) for name, action in actions.items()})
+    made.is_open = True
+    return made
+
+
+def _constructor(
+    action: Callable[[Call], Value], recognises: Callable[[Value], bool], **statics: Callable[[Call], Value]
+) -> Native:
+    made = Native(action, natives(**statics).members)
+    made.recognises = recognises
+    return made
+
+
+def _is_array(value: Value) -> Value:
+    return Unknown() if isinstance(value, Unknown) else isinstance(value, Arr)
+
+
+def _array_from(call: Call) -> Value:
+    length = call[0].members.get("length") if type(call[0]) is Obj else None
+    is_counted = type(length) is int and length <= _MAX_LENGTH
+    items = [UNDEFINED] * (length or 0) if is_counted else items_of(call.run, call[0])
+    if call[1] is UNDEFINED:
+        return Arr(items)
+    return READING_METHODS["map"](Call(call.run, UNDEFINED, [call[1]], call.site), items)
+
+
+def _from_entries(call: Call) -> Value:
+    run, made = call.run, Obj()
+    for entry in items_of(run, call[0]):
+        if_present(run, entry, lambda pair: run.set_member(made, run.member(pair, 0), run.member(pair, 1)))
+    return made
+
+
+def assign(call: Call) -> Value:
+    def copy_into(target: Value) -> Value:
+        if isinstance(target, Obj):
+            for source in call.arguments[1:]:
+                spread_into(call.run, target, source)
+        return target
+
+    return call.path.each(call[0], copy_into)
+
+
+def _create(call: Call) -> Value:
+    if call[0] is not None and not isinstance(call[0], Obj):
+        return Unknown(truth=True)
+    made = Obj()
+    made.prototype = call[0]
+    return made
+
+
+def define_property(call: Call) -> Value:
+    run, target, key = call.run, call[0], call[1]
+    getter = run.member(call[2], "get")
+    if is_callable(getter) and isinstance(target, Obj) and isinstance(key, str):
+        target.members[key] = Accessor(lambda receiver: run.call(getter, (), call.site, receiver))
+    else:
+        run.set_member(target, key, run.member(call[2], "value"))
+    return target
+
+
+def _all_promises(wrap: Callable[[Value], Value], call: Call) -> Value:
+    run = call.run
+    return Promise(Arr(if_present(run, item, lambda one: wrap(awaited(run, one))) for item in items_of(run, call[0])))
+
+
+def deep_copy(run: Interpreter, value: Value, depth: int = 0) -> Value:
+    def copy(one: Value) -> Value:
+        run.spend()
+        if depth > _MAX_COPY_DEPTH:
+            return Unknown()
+        if isinstance(one, Arr):
+            return Arr(deep_copy(run, item, depth + 1) for item in one.items)
+        if type(one) is not Obj:
+            return one
+        made = Obj({key: deep_copy(run, member, depth + 1) for key, member in own_members(run, one).items()}, one.site)
+        made.is_open = one.is_open
+        return made
+
+    return run.path.each(value, copy)
+
+
+def _plain(value: Value) -> Value:
+    """Return a copied value as JSON data, for `json.dumps` to refuse if it holds anything else."""
+    if isinstance(value, Arr):
+        return [item for item in value.items if item is not ABSENT]
+    if type(value) is Obj and not value.is_open:
+        return {key: member for key, member in value.members.items() if member is not UNDEFINED}
+    raise TypeError
+
+
+def _stringify(call: Call) -> Value:
+    if call[1] is not None and call[1] is not UNDEFINED:
+        return Unknown()
+    value = deep_copy(call.run, call[0])
+    parent = call.site.node.parent and call.site.node.parent.parent
+    if parent and call.site.source.code(parent).startswith("JSON.parse("):
+        # A copy keeps the places of its strings.
+        return _Serialised(value)
+    indent = min(call[2], 10) if type(call[2]) is int and call[2] > 0 else None
+    try:
+        separators = (",", ": " if indent else ":")
+        text = json.dumps(value, default=_plain, ensure_ascii=False, indent=indent, separators=separators)
+    except TypeError:
+        return _Serialised(value)
+    return text if len(text) <= MAX_TEXT else Unknown()
+
+
+def _parse(call: Call) -> Value:
+    def parse(text: Value) -> Value:
+        if isinstance(text, _Serialised):
+            return text.value
+        try:
+            return from_json(json.loads(text))
+        except (TypeError, ValueError):
+            call.run.risks += 1
+            return Unknown()
+
+    return call.path.each(call[0], parse)
+
+
+def _to_number(call: Call) -> Value:
+    def convert(value: Value) -> Value:
+        if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,15}", value) and call[1] in (UNDEFINED, 10):
+            return int(value)
+        if value is UNDEFINED:
+            return Unknown(truth=False)
+        return value if type(value) is int else Unknown()
+
+    return call.path.each(call[0], convert)
+
+
+def _calculate(function: Callable[..., float], call: Call) -> Value:
+    def calculate(*values: Value) -> Value:
+        try:
+            return number(function(*values)) if all(map(is_number, values)) else Unknown()
+        except (TypeError, ValueError, ArithmeticError):
+            return Unknown()
+
+    return call.path.each_of(call.arguments, calculate) if len(call.arguments) < 4 else calculate(*call.arguments)
+
+
+def _new_pattern(call: Call) -> Value:
+    flags = "" if call[1] is UNDEFINED else call[1]
+    if isinstance(call[0], str) and isinstance(flags, str):
+        return Pattern(re.sub(r"(?<!\\)/", r"\/", call[0]), flags)
+    return Unknown(truth=True)
+
+
+_MATH: dict[str, Callable[..., float]] = {
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "pow": math.pow,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "round": lambda value: math.floor(value + 0.5),
+}

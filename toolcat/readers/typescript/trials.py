@@ -1,0 +1,118 @@
+"""Finds the functions that may register tools though nothing that was followed calls them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from toolcat.readers.typescript.calls import parameters_of
+from toolcat.readers.typescript.conditions import choose
+from toolcat.readers.typescript.interpreter import Interpreter
+from toolcat.readers.typescript.markers import may_register
+from toolcat.readers.typescript.modules import Module
+from toolcat.readers.typescript.syntax import Site
+from toolcat.readers.typescript.values import (
+    UNDEFINED,
+    Class,
+    Condition,
+    External,
+    Fact,
+    Function,
+    Obj,
+    Unknown,
+    Value,
+)
+
+_CALLED_NAME = re.compile(rb"([A-Za-z_$][\w$]*)\)?\s*(?:<[^<>()]{0,80}>)?\(")
+_HANDLER_NAMES = ("execute", "handler", "handle", "callback", "fn")
+
+
+class Trial(NamedTuple):
+    name: str
+    site: Site
+    attempt: Callable[[], Value]
+    is_entry: bool = False
+    """Whether a host is known to call it, as Cloudflare calls an agent's `init`."""
+
+
+class Trials:
+    def __init__(self, run: Interpreter) -> None:
+        self._run = run
+        self._called_names: dict[Site, set[str]] = {}
+        self._registers: dict[Site, bool] = {}
+        self._leading: set[str] = set()
+        """The names of the functions that register tools, or call one that does."""
+
+    def _calls_in(self, site: Site) -> set[str]:
+        if site not in self._called_names:
+            self._called_names[site] = {name.decode() for name in _CALLED_NAME.findall(site.data)}
+            self._registers[site] = may_register(site.data)
+        return self._called_names[site]
+
+    def leads_to_tools(self, site: Site) -> bool:
+        return not self._leading.isdisjoint(self._calls_in(site)) or self._registers[site]
+
+    def pending(self, modules: Sequence[Module]) -> list[Trial]:
+        """Return the uncalled functions that lead to tools, less those that another of them may call."""
+        trials = [trial for module in modules for trial in self._trials_in(module)]
+        size = -1
+        while size < len(self._leading):
+            size = len(self._leading)
+            self._leading |= {trial.name for trial in trials if self.leads_to_tools(trial.site)}
+        uncalled = [each for each in trials if each.site not in self._run.called and self.leads_to_tools(each.site)]
+        called_names = {name for each in uncalled for name in self._calls_in(each.site) if name != each.name}
+        return [each for each in uncalled if each.name not in called_names] or uncalled[:1]
+
+    def _trials_in(self, module: Module) -> Iterator[Trial]:
+        exported = module.exports.members if isinstance(module.exports, Obj) else {}
+        named = [*module.scope.variables.items(), *exported.items(), ("default", module.exports)]
+        seen = set()
+        for name, value in named:
+            if isinstance(value, Obj) and value.site and value.site.source is module.scope.source and value not in seen:
+                seen.add(value)
+                yield from self._trials_of(name, value)
+
+    def _trials_of(self, name: str, value: Obj) -> Iterator[Trial]:
+        if isinstance(value, Function):
+            yield Trial(name, value.definition, partial(self.call_blindly, value))
+        elif isinstance(value, Class):
+            if not value.has_subclasses:
+                yield Trial(name, value.definition, partial(self._construct, value))
+            yield from self._methods(value, value)
+            for instance in value.instances[:1]:
+                holder: Obj | None = value.methods
+                while holder:
+                    yield from self._methods(holder, instance)
+                    holder = holder.prototype
+        else:
+            yield from self._methods(value, value)
+
+    def _methods(self, holder: Obj, receiver: Obj) -> Iterator[Trial]:
+        for name, method in holder.members.items():
+            if isinstance(method, Function) and name not in _HANDLER_NAMES:
+                is_entry = name == "init" and receiver.base is not None
+                yield Trial(name, method.definition, partial(self.call_blindly, method, receiver), is_entry)
+
+    def _construct(self, kind: Class) -> Value:
+        constructor = kind.methods.members.get("#constructor")
+        arguments = _unknown_arguments(constructor) if constructor else [Unknown(), Unknown()]
+        return self._run.construct(kind, arguments, kind.definition)
+
+    def call_blindly(self, function: Function, this: Value = UNDEFINED) -> Value:
+        """Call a function with unknown arguments. A function that it returns is called in turn."""
+        result = self._run.awaited(self._run.call(function, _unknown_arguments(function), function.definition, this))
+        if isinstance(result, Function) and result.definition not in self._run.called:
+            if self.leads_to_tools(result.definition):
+                return self.call_blindly(result)
+        return result
+
+
+def _unknown_arguments(function: Function) -> list[Value]:
+    return [
+        choose(Fact(Condition(usual=True)), UNDEFINED, Unknown()) if each.child_by_field_name("value") else Unknown()
+        for each in parameters_of(function)
+    ]
+
+
