@@ -97,7 +97,9 @@ def _flat(call: Call, items: list[Value]) -> Value:
     return Arr(items)
 
 
-def _search(call: Call, items: list[Value], test: Callable[[Value, Value], Value], answer: str, default: Value) -> Value:
+def _search(
+    call: Call, items: list[Value], test: Callable[[Value, Value], Value], answer: str, default: Value
+) -> Value:
     """Return the `answer` (item, index or found) for the first item that passes a test, or a default."""
     region, path = Region(), call.path
 

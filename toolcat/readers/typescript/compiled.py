@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 from toolcat.readers.typescript.calls import Call, awaited, run_body
 from toolcat.readers.typescript.containers import LazyObj, items_of, merged, own_members

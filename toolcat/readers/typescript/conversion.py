@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.conditions import choose
-from toolcat.readers.typescript.containers import if_present, own_members
+from toolcat.readers.typescript.containers import own_members
 from toolcat.readers.typescript.values import (
     ABSENT,
     UNDEFINED,
@@ -18,7 +18,6 @@ from toolcat.readers.typescript.values import (
     Unknown,
     Value,
     site_of,
-    text_at,
 )
 from toolcat.readers.typescript.zod import Zod
 

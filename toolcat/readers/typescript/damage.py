@@ -8,8 +8,15 @@ from toolcat.readers.typescript.markers import may_register
 from toolcat.readers.typescript.syntax import FUNCTIONS, Site, Source, faults
 
 _TYPES = frozenset(
-    "type_alias_declaration interface_declaration type_annotation type_arguments type_parameters ambient_declaration"
-    " import_statement".split()
+    [
+        "type_alias_declaration",
+        "interface_declaration",
+        "type_annotation",
+        "type_arguments",
+        "type_parameters",
+        "ambient_declaration",
+        "import_statement",
+    ]
 )
 _TYPE_STATEMENTS = (b"export type ", b"import type ", b"type ", b"declare ")
 
@@ -33,7 +40,7 @@ def harmful_fault(source: Source, reached: Sequence[Site]) -> Site | None:
 
 
 def _ancestors(node: Node) -> list[Node]:
-    found = []
+    found: list[Node] = []
     parent = node.parent
     while parent and len(found) < 200:
         found.append(parent)

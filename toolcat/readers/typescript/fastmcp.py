@@ -6,7 +6,7 @@ from functools import partial
 
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.conversion import mark_approximate, to_value
-from toolcat.readers.typescript.servers import Server, ServerObject, set_aside
+from toolcat.readers.typescript.servers import Methods, Server, ServerObject, set_aside
 from toolcat.readers.typescript.values import UNDEFINED, Obj, Promise, Unknown, Value, is_nullish
 from toolcat.readers.typescript.zod import Zod
 from toolcat.readers.typescript.zod3_schema import zod_to_json_schema
@@ -27,7 +27,12 @@ def fastmcp_object(server: Server) -> ServerObject:
         return UNDEFINED
 
     quiet = ("addPrompt", "addResource", "addResourceTemplate", "addPrompts", "addResources", "on", "start")
-    methods = {"addTool": partial(add_tool, server), "addTools": add_tools, "removeTool": remove, "removeTools": remove}
+    methods: Methods = {
+        "addTool": partial(add_tool, server),
+        "addTools": add_tools,
+        "removeTool": remove,
+        "removeTools": remove,
+    }
     return ServerObject(server, {**dict.fromkeys(quiet, lambda _: Promise(UNDEFINED)), **methods})
 
 
@@ -58,10 +63,10 @@ def _input_schema(call: Call, given: Value) -> Value:
     versions = call.run.modules.resolver.packages.versions(call.site.source.path, "fastmcp")
     if versions.reaches(*_SPELLED_SINCE):
         return schema
-    if isinstance(given, Zod) and given.edition.major == 4 and isinstance(schema, Obj):
-        # Earlier releases list the output's schema, in which a parameter with a default is required.
-        if any("default" in getattr(each, "members", ()) for each in _properties(schema)):
-            schema.members["required"] = Unknown()
+    is_four = isinstance(given, Zod) and given.edition.major == 4 and isinstance(schema, Obj)
+    if is_four and any(isinstance(each, Obj) and "default" in each.members for each in _properties(schema)):
+        # Releases differ over whether a parameter with a default is required.
+        schema.members["required"] = Unknown()
     return mark_approximate(schema)
 
 

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from toolcat.readers.typescript import agents, fastmcp
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.markers import may_register
 from toolcat.readers.typescript.mcp_sdk import SDK_1, SDK_2, Sdk, WrappedSchema, is_list_request, set_request_handler
-from toolcat.readers.typescript.operators import concatenate
 from toolcat.readers.typescript.packages import Packages
 from toolcat.readers.typescript.resolution import package_name
 from toolcat.readers.typescript.servers import Server, ServerObject, server_of
 from toolcat.readers.typescript.strings import dedent
 from toolcat.readers.typescript.syntax import Site
 from toolcat.readers.typescript.values import (
-    UNDEFINED,
     External,
     Native,
     Obj,
@@ -40,7 +37,7 @@ _DESCRIBED = frozenset({SDK_1, SDK_2, "zod", "zod-to-json-schema", "fastmcp", "a
 _MCP_PACKAGES = (SDK_1, SDK_2, "fastmcp", "agents", *_HANDLERS)
 # Calls that take a server in order to run it, keep it or watch it.
 _LEAVES_TOOLS_ALONE = re.compile(
-    r"set|add|push|log|debug|info|warn|error|resolve|emit|close|connect\w*|start\w*|serve\w*|run\w*|listen"
+    r"bind|set|add|push|log|debug|info|warn|error|resolve|emit|close|connect\w*|start\w*|serve\w*|run\w*|listen"
     r"|\w*(?:Transport|Handler|Sentry|Resource|Prompt)s?"
 )
 TOO_DEEP = "this code is nested too deeply to follow"
@@ -141,9 +138,13 @@ class Frameworks:
             return opaque_method(edition_of(self._packages, path), name, call)
         if name == "setRequestHandler" and is_list_request(call[0]):
             return set_request_handler(self.stand_in(call), call)
+        if name == "registerToolTask":
+            return self.sdk_for(path).register_tool(self.stand_in(call), call, is_task=True)
         if name in ("tool", "registerTool", "addTool") and self._is_registration(name, call):
             server, sdk = self.stand_in(call), self.sdk_for(path)
-            return {"tool": sdk.tool, "registerTool": sdk.register_tool, "addTool": fastmcp.add_tool}[name](server, call)
+            return {"tool": sdk.tool, "registerTool": sdk.register_tool, "addTool": fastmcp.add_tool}[name](
+                server, call
+            )
         if not _LEAVES_TOOLS_ALONE.fullmatch(name):
             for server in _servers_in(call.arguments):
                 server.cannot_read(call.site, "the server is handed to code that cannot be followed")
@@ -175,5 +176,7 @@ class Frameworks:
 
 def _servers_in(arguments: Sequence[Value]) -> list[Server]:
     values = [leaf for argument in arguments for leaf in leaves(argument)]
-    values += [member for value in values if type(value) is Obj and not value.prototype for member in value.members.values()]
+    values += [
+        member for value in values if type(value) is Obj and not value.prototype for member in value.members.values()
+    ]
     return [server for server in map(server_of, values) if server]

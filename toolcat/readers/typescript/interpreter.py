@@ -45,7 +45,7 @@ class Interpreter:
     def __init__(self, resolver: Resolver, observer: Observer) -> None:
         self.observer = observer
         self.path = Path()
-        self.modules = Modules(self, resolver)
+        self.modules: Modules = Modules(self, resolver)
         self.globals = standard_globals(self)
         self.steps_left = 0
         self.stack: list[Function] = []

@@ -9,7 +9,7 @@ from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.containers import is_uncertain, merged, own_members
 from toolcat.readers.typescript.conversion import mark_approximate, to_value
 from toolcat.readers.typescript.packages import Packages
-from toolcat.readers.typescript.servers import UNKNOWN_LIST, Registered, Server, ServerObject, set_aside
+from toolcat.readers.typescript.servers import UNKNOWN_LIST, Methods, Registered, Server, ServerObject, set_aside
 from toolcat.readers.typescript.values import (
     UNDEFINED,
     Accessor,
@@ -30,10 +30,16 @@ from toolcat.readers.typescript.zod_exports import edition_of
 
 SDK_1 = "@modelcontextprotocol/sdk"
 SDK_2 = "@modelcontextprotocol/server"
-_QUIET_METHODS = (
-    "resource registerResource prompt registerPrompt registerCapabilities setNotificationHandler"
-    " sendToolListChanged sendLoggingMessage".split()
-)
+_QUIET_METHODS = [
+    "resource",
+    "registerResource",
+    "prompt",
+    "registerPrompt",
+    "registerCapabilities",
+    "setNotificationHandler",
+    "sendToolListChanged",
+    "sendLoggingMessage",
+]
 
 
 class WrappedSchema(Obj):
@@ -64,7 +70,10 @@ class Sdk:
 
     def low_level(self, server: Server) -> ServerObject:
         quiet = dict.fromkeys(_QUIET_METHODS, _nothing)
-        own = {"setRequestHandler": partial(set_request_handler, server), "connect": lambda _: Promise(UNDEFINED)}
+        own: Methods = {
+            "setRequestHandler": partial(set_request_handler, server),
+            "connect": lambda _: Promise(UNDEFINED),
+        }
         made = ServerObject(server, {**quiet, **own})
         made.members["_requestHandlers"] = Accessor(partial(_internals, server))
         return made

@@ -6,7 +6,7 @@ import os
 import posixpath
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from toolcat.errors import InputError
 from toolcat.readers.source.tree import SourceTree
@@ -175,13 +175,33 @@ def _on_file(action: Callable[[SourceTree, str, Call], Value], is_promised: bool
     return Promise(result) if is_promised else result
 
 
+def _join(*parts: str) -> str:
+    return posixpath.normpath("/".join(filter(None, parts)))
+
+
+def _basename(path: str, ending: str = "") -> str:
+    return posixpath.basename(path).removesuffix(ending)
+
+
+def _extension(path: str) -> str:
+    return PurePosixPath(path).suffix
+
+
+def _dirname(path: str) -> str:
+    return posixpath.dirname(path.rstrip("/"))
+
+
+def _from_url(url: str) -> str:
+    return url.removeprefix(_FILE_URL)
+
+
 _PATH_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "join": lambda *parts: posixpath.normpath("/".join(filter(None, parts))),
+    "join": _join,
     "resolve": _resolve,
-    "dirname": lambda path: posixpath.dirname(path.rstrip("/")),
-    "basename": lambda path, ending="": posixpath.basename(path).removesuffix(ending),
-    "extname": lambda path: posixpath.splitext(path)[1],  # noqa: PTH122 - a program's path, not this machine's
-    "fileURLToPath": lambda url: url.removeprefix(_FILE_URL),
+    "dirname": _dirname,
+    "basename": _basename,
+    "extname": _extension,
+    "fileURLToPath": _from_url,
     "pathToFileURL": _url,
 }
 _FILE_FUNCTIONS: dict[str, Callable[[SourceTree, str, Call], Value]] = {

@@ -74,7 +74,7 @@ def _set_variable(run: Interpreter, name: str, value: Value, scope: Scope, holde
 
 
 def _bind_members(run: Interpreter, pattern: Node, value: Value, scope: Scope, holder: Scope | None) -> None:
-    taken = []
+    taken: list[Value] = []
     for part in parts(pattern):
         if part.type == "rest_pattern":
             rest = merged(run, value)

@@ -20,7 +20,7 @@ from toolcat.readers.typescript.modules import Module
 from toolcat.readers.typescript.reach import Reach
 from toolcat.readers.typescript.resolution import Resolver
 from toolcat.readers.typescript.servers import Registered, Server
-from toolcat.readers.typescript.syntax import DamagedError, Site
+from toolcat.readers.typescript.syntax import DamagedError
 from toolcat.readers.typescript.trials import Trials
 from toolcat.readers.typescript.values import Condition, Fact
 

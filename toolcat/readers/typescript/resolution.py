@@ -38,7 +38,7 @@ class Resolver:
 
     def file_at(self, path: str) -> str | None:
         """Return the file that a path stands for, whose suffix may be missing or be that of its build."""
-        stem, suffix = posixpath.splitext(path)  # noqa: PTH122 - paths are text here
+        stem, suffix = posixpath.splitext(path)
         names = [stem + typed for typed in _TYPED_SUFFIXES.get(suffix, ())]
         if suffix in (*SUFFIXES, ".json"):
             names.append(path)
@@ -126,7 +126,7 @@ class Resolver:
         parts = posixpath.normpath(target).split("/")
         while parts[0] in _BUILD_FOLDERS and len(parts) > 1:
             parts = parts[1:]
-            stem = posixpath.splitext("/".join(parts))[0]  # noqa: PTH122 - paths are text here
+            stem = posixpath.splitext("/".join(parts))[0]
             yield self.tree.join(home, "src", stem)
             yield self.tree.join(home, stem)
         yield self.tree.join(home, target)

@@ -12,6 +12,8 @@ from toolcat.readers.typescript.drafting import Written, draft_tool
 from toolcat.readers.typescript.syntax import Site
 from toolcat.readers.typescript.values import Fact, Function, Native, Obj, Stretch, Unknown, Value, is_nullish, leaves
 
+Methods = dict[str, Callable[[Call], Value]]
+
 UNKNOWN_NAME = "this tool's name is only known at run time"
 UNKNOWN_LIST = "this list of tools is only known at run time"
 _MAX_TOOLS = 5000
@@ -67,6 +69,7 @@ class Server:
                     return self.cannot_read(site, UNKNOWN_NAME)
                 facts = [fact for fact in self.run.path.facts_since() if fact not in self.facts]
                 added.append(Registered(draft, written, site, facts))
+            return None
 
         self.run.path.each(self.run.member(definition, "name"), add_named)
         self.tools += added
@@ -120,7 +123,7 @@ class Server:
 class ServerObject(Obj):
     """The value by which a program holds a server."""
 
-    def __init__(self, server: Server, methods: dict[str, Callable[[Call], Value]]) -> None:
+    def __init__(self, server: Server, methods: Methods) -> None:
         super().__init__({name: Native(method) for name, method in methods.items()})
         self.server = server
         self.is_open = True

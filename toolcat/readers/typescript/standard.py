@@ -29,7 +29,6 @@ from toolcat.readers.typescript.values import (
     UNDEFINED,
     Accessor,
     Arr,
-    Choice,
     Host,
     Native,
     Obj,
@@ -41,7 +40,6 @@ from toolcat.readers.typescript.values import (
     Value,
     is_callable,
     is_number,
-    is_primitive,
 )
 
 if TYPE_CHECKING:

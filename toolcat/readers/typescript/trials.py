@@ -17,7 +17,6 @@ from toolcat.readers.typescript.values import (
     UNDEFINED,
     Class,
     Condition,
-    External,
     Fact,
     Function,
     Obj,
@@ -103,10 +102,8 @@ class Trials:
     def call_blindly(self, function: Function, this: Value = UNDEFINED) -> Value:
         """Call a function with unknown arguments. A function that it returns is called in turn."""
         result = self._run.awaited(self._run.call(function, _unknown_arguments(function), function.definition, this))
-        if isinstance(result, Function) and result.definition not in self._run.called:
-            if self.leads_to_tools(result.definition):
-                return self.call_blindly(result)
-        return result
+        is_uncalled = isinstance(result, Function) and result.definition not in self._run.called
+        return self.call_blindly(result) if is_uncalled and self.leads_to_tools(result.definition) else result
 
 
 def _unknown_arguments(function: Function) -> list[Value]:
@@ -114,5 +111,3 @@ def _unknown_arguments(function: Function) -> list[Value]:
         choose(Fact(Condition(usual=True)), UNDEFINED, Unknown()) if each.child_by_field_name("value") else Unknown()
         for each in parameters_of(function)
     ]
-
-

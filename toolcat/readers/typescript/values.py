@@ -21,7 +21,7 @@ MAX_TEXT = 200_000
 MAX_ITEMS = 20_000
 
 tick = count().__next__
-"""Orders the making of values and of assumptions. A write depends only on what was assumed after its target was made."""
+"""Orders values and assumptions: a write depends only on what was assumed after its target was made."""
 
 
 class _Mark(Enum):

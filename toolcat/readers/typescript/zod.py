@@ -8,31 +8,85 @@ from functools import partial
 from typing import NamedTuple
 
 from toolcat.readers.typescript.calls import Call
-from toolcat.readers.typescript.containers import if_present, items_of, listed, merged, own_members
+from toolcat.readers.typescript.containers import items_of, listed, merged, own_members
 from toolcat.readers.typescript.packages import Versions
 from toolcat.readers.typescript.values import (
     ABSENT,
     UNDEFINED,
     Arr,
-    Choice,
     Host,
     Native,
     Obj,
     Unknown,
     Value,
     is_callable,
-    is_number,
 )
 
 STRING_FORMATS = frozenset(
-    "email url uuid guid uuidv4 uuidv7 cuid cuid2 ulid nanoid emoji base64 base64url jwt ip ipv4 ipv6 cidr cidrv4"
-    " cidrv6 datetime date time duration e164 hostname hex httpUrl lowercase uppercase".split()
+    [
+        "email",
+        "url",
+        "uuid",
+        "guid",
+        "uuidv4",
+        "uuidv7",
+        "cuid",
+        "cuid2",
+        "ulid",
+        "nanoid",
+        "emoji",
+        "base64",
+        "base64url",
+        "jwt",
+        "ip",
+        "ipv4",
+        "ipv6",
+        "cidr",
+        "cidrv4",
+        "cidrv6",
+        "datetime",
+        "date",
+        "time",
+        "duration",
+        "e164",
+        "hostname",
+        "hex",
+        "httpUrl",
+        "lowercase",
+        "uppercase",
+    ]
 )
 _CHECKS = STRING_FORMATS | frozenset(
-    "min max length nonempty regex startsWith endsWith includes trim toLowerCase toUpperCase normalize int safe"
-    " finite gt gte lt lte positive negative nonnegative nonpositive multipleOf step".split()
+    [
+        "min",
+        "max",
+        "length",
+        "nonempty",
+        "regex",
+        "startsWith",
+        "endsWith",
+        "includes",
+        "trim",
+        "toLowerCase",
+        "toUpperCase",
+        "normalize",
+        "int",
+        "safe",
+        "finite",
+        "gt",
+        "gte",
+        "lt",
+        "lte",
+        "positive",
+        "negative",
+        "nonnegative",
+        "nonpositive",
+        "multipleOf",
+        "step",
+    ]
 )
 _WRAPPERS = ("optional", "nullable", "default", "prefault", "catch", "readonly", "nonoptional")
+_PIPES = ("pipe", "transform", "preprocess")
 EFFECTS = ("refine", "transform", "preprocess")
 
 
@@ -94,21 +148,46 @@ class Zod(Host):
             return self._definition()
         if key in ("type", "properties", "jsonSchema") and self.edition.major == 3:
             return self._missing()
+        if key in ("in", "out") and self.kind != "opaque":
+            return self._side(key)
         return Unknown(truth=True if key in ("_zod", "~standard", "_def") else None)
+
+    def _side(self, key: str) -> Value:
+        """Return one side of a pipe. In zod 4, a transform and a preprocess are pipes too."""
+        if self.kind not in _PIPES or self.edition.major == 3:
+            return UNDEFINED
+        function = Zod(self.edition, "function")
+        sides = {"transform": (self.inner, function), "preprocess": (function, self.inner)}
+        first, second = sides.get(self.kind) or (self.inner, self.parts[0])
+        return first if key == "in" else second
 
     def _missing(self) -> Value:
         return Unknown() if self.kind == "opaque" else UNDEFINED
+
+    @property
+    def class_name(self) -> str:
+        if self.edition.major == 3 and self.kind in (*EFFECTS, "pipe"):
+            return "ZodPipeline" if self.kind == "pipe" else "ZodEffects"
+        if self.edition.major == 4 and self.kind in (*_PIPES, "nativeEnum"):
+            return "ZodEnum" if self.kind == "nativeEnum" else "ZodPipe"
+        return f"Zod{self.kind[0].upper()}{self.kind[1:]}"
 
     def _definition(self) -> Obj:
         made = Obj()
         made.is_open = True
         if self.edition.major == 3:
-            name = "Effects" if self.kind in EFFECTS else self.kind[0].upper() + self.kind[1:]
-            made.members |= {"typeName": f"Zod{name}", "description": self.member("description")}
+            made.members |= {"typeName": self.class_name, "description": self.member("description")}
             if self.kind == "object":
                 made.members["shape"] = Native(lambda _: self.shape)
-            if name == "Effects":
+            if self.kind in EFFECTS:
                 made.members["schema"] = self.inner
+            made.members |= {
+                "array": {"type": self.inner},
+                "enum": {"values": Arr(self.parts)},
+                "literal": {"value": self.value},
+                "union": {"options": Arr(self.parts)},
+                "default": {"defaultValue": Native(lambda _: self.value)},
+            }.get(self.kind, {})
         if self.kind in _WRAPPERS:
             made.members["innerType"] = self.inner
         return made

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from toolcat.readers.typescript.calls import Call
-from toolcat.readers.typescript.conditions import Leave, choose
-from toolcat.readers.typescript.conversion import DRAFT_7, OPEN, Conversion, Members, json_type, present, to_value
+from toolcat.readers.typescript.conditions import Leave
+from toolcat.readers.typescript.conversion import DRAFT_7, OPEN, Conversion, Members, json_type, present
 from toolcat.readers.typescript.values import (
-    ABSENT,
     UNDEFINED,
     Arr,
     Obj,
@@ -44,8 +43,17 @@ _BOUNDS = {
 SIGNS = {"positive": "gt", "nonnegative": "gte", "negative": "lt", "nonpositive": "lte"}
 _DIALECTS = {"jsonSchema7": DRAFT_7, "jsonSchema2019-09": "https://json-schema.org/draft/2019-09/schema#"}
 _FOLLOWED_OPTIONS = frozenset(
-    "name target $refStrategy strictUnions pipeStrategy allowedAdditionalProperties rejectedAdditionalProperties"
-    " removeAdditionalStrategy definitionPath".split()
+    [
+        "name",
+        "target",
+        "$refStrategy",
+        "strictUnions",
+        "pipeStrategy",
+        "allowedAdditionalProperties",
+        "rejectedAdditionalProperties",
+        "removeAdditionalStrategy",
+        "definitionPath",
+    ]
 )
 
 
@@ -222,7 +230,10 @@ class _Conversion(Conversion):
         return members | {"items": items, "additionalItems": self._child(schema.inner, (*trail, "additionalItems"))}
 
     def _record(self, schema: Zod, trail: _Trail) -> Members:
-        members = {"type": "object", "additionalProperties": self._child(schema.inner, (*trail, "additionalProperties"))}
+        members = {
+            "type": "object",
+            "additionalProperties": self._child(schema.inner, (*trail, "additionalProperties")),
+        }
         key = schema.parts[0]
         if not isinstance(key, Zod) or self._target == "openApi3":
             self.is_approximate |= not isinstance(key, Zod) or key.kind != "string"
@@ -247,8 +258,10 @@ class _Conversion(Conversion):
         return {"anyOf": converted} if converted else None
 
     def _intersection(self, schema: Zod, trail: _Trail) -> Members:
-        joined = []
-        for side in present(self._child(each, (*trail, "allOf", str(index))) for index, each in enumerate(schema.parts)):
+        joined: list[Value] = []
+        for side in present(
+            self._child(each, (*trail, "allOf", str(index))) for index, each in enumerate(schema.parts)
+        ):
             members = side.members if isinstance(side, Obj) else {}
             if members.get("additionalProperties") is False:
                 del members["additionalProperties"]
@@ -297,7 +310,10 @@ class _Conversion(Conversion):
         inner = self._is_optional(schema.inner)
         if inner is not True or schema.kind not in ("refine", "pipe"):
             return inner
-        if schema.kind == "refine" and schema.inner.kind == "optional":
+        tested = schema.inner
+        while tested.kind in ("refine", "nullable"):
+            tested = tested.inner
+        if schema.kind == "refine" and tested.kind == "optional":
             passes = self.call.path.truth(self._try(schema.value))
             return passes if isinstance(passes, bool) else Unknown()
         return Unknown()

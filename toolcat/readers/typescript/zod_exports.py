@@ -21,11 +21,12 @@ from toolcat.readers.typescript.values import (
     Value,
     is_number,
 )
-from toolcat.readers.typescript.zod import EFFECTS, STRING_FORMATS, Edition, Zod, as_schema, object_schema
+from toolcat.readers.typescript.zod import STRING_FORMATS, Edition, Zod, as_schema, object_schema
 from toolcat.readers.typescript.zod4_schema import to_json_schema
 
 _SIMPLE = ("string", "number", "boolean", "bigint", "date", "null", "undefined", "void", "any", "unknown", "never")
 _NAMESPACES = ("z", "core", "external_exports", "zod_exports")
+_CLASSES_OF_THREE = ("ZodEffects", "ZodBranded", "ZodPipeline", "ZodNativeEnum")
 _AS_METHODS = ("optional", "nullable", "nullish", "readonly")
 
 
@@ -56,6 +57,8 @@ def zod_export(edition: Edition, external: External) -> Value:
         return Unknown(truth=True)
     if name == "toJSONSchema":
         return Native(lambda call: to_json_schema(call, call[0], call[1])) if edition.major == 4 else UNDEFINED
+    if name in _CLASSES_OF_THREE and edition.major == 4 and edition.is_sure:
+        return UNDEFINED
     if name.startswith("Zod"):
         return _schema_class(name)
     if names[0] == "iso" or (name in STRING_FORMATS and name != "date"):
@@ -87,10 +90,9 @@ def _schema_class(name: str) -> Native:
     def recognises(value: Value) -> Value:
         if not isinstance(value, Zod):
             return False
-        kind = "effects" if value.kind in EFFECTS else value.kind.lower()
         if name in ("ZodType", "ZodSchema"):
             return True
-        return Unknown() if kind == "opaque" else name.lower() == f"zod{kind}"
+        return Unknown() if value.kind == "opaque" else name == value.class_name
 
     made = Native(lambda _: Unknown())
     made.recognises = recognises
