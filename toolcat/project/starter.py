@@ -53,7 +53,7 @@ def start_project(server: StarterServer | None, *, force: bool, isolated: bool) 
     found = discover(project.root)
     # A server whose source cannot be read is just what a COMMAND is for.
     unread = [error for error in found.errors if isinstance(error, InputError)]
-    raise_if_any([error for error in unread if not (server and language_of(Path(error.path)))])
+    raise_if_any([error for error in unread if not (server and language_of(error.path))])
     if not server and not found.catalogs:
         raise ToolcatError(
             "no tool definitions found here. To get the tools from a running server, say how to start it: "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,5 +27,5 @@ def register_language(language: Language) -> None:
     _by_suffix.update(dict.fromkeys(language.suffixes, language))
 
 
-def language_of(path: PurePath) -> Language | None:
-    return _by_suffix.get(path.suffix.lower())
+def language_of(path: PurePath | str) -> Language | None:
+    return _by_suffix.get(os.path.splitext(path)[1].lower())  # noqa: PTH122 - a Path for each of many files is slow

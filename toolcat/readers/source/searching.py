@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import read_bytes
@@ -75,6 +75,6 @@ def _evaluate(contents: Mapping[str, bytes], tree: SourceTree) -> tuple[list[Rea
 
 
 def _language(path: str) -> Language:
-    language = language_of(PurePath(path))
+    language = language_of(path)
     assert language, "the reader takes only files of a known language"
     return language

@@ -1,8 +1,10 @@
 """Which source files are a project's own program, as opposed to its tests, examples, vendored code and builds."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path, PurePath
+from functools import cache
+from pathlib import Path
 
 from toolcat.documents.files import is_skipped_folder, relative_path
 
@@ -21,36 +23,42 @@ _SCRIPT_TO_TYPED = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",)
 
 def own_and_built(files: Iterable[Path], root: Path) -> tuple[list[Path], list[Path]]:
     """Return those source files under a folder that are the project's own, and those that were built from them."""
-    files = list(files)
-    folders = {folder: relative_path(folder, root) for folder in {file.parent for file in files}}
-    kept = {folder: path for folder, path in folders.items() if not _is_aside(path)}
-    from_root = {file: kept[file.parent] / file.name for file in files if file.parent in kept}
-    listed = set(from_root.values())
+
+    # A repository has many thousands of files, so each folder is judged once, and names stay plain text.
+    @cache
+    def from_root(folder: str) -> tuple[str, ...] | None:
+        parts = relative_path(folder or ".", root).parts
+        return None if _is_aside(parts) else parts
+
+    kept = []
+    for file in files:
+        folder, name = os.path.split(file)
+        if (parts := from_root(folder)) is not None and not _ASIDE_FILES.fullmatch(name):
+            kept.append((file, parts, name))
+    listed = {(parts, name) for _, parts, name in kept}
     own: list[Path] = []
     built: list[Path] = []
-    for file, path in from_root.items():
-        if not _ASIDE_FILES.fullmatch(file.name):
-            (built if _is_built(path, listed) else own).append(file)
+    for file, parts, name in kept:
+        (built if _is_built(parts, name, listed) else own).append(file)
     return own, built
 
 
-def _is_aside(folder: PurePath) -> bool:
+def _is_aside(folder: Sequence[str]) -> bool:
     """Whether a folder, seen from the one that is searched, holds tests, examples, others' code or hidden files."""
-    names = [name for name in folder.parts if name != ".."]
+    names = [name for name in folder if name != ".."]
     if any(name.startswith(".") or is_skipped_folder(name) for name in names):
         return True
     return any(map(_ASIDE_FOLDERS.fullmatch, _outside_tools(names)))
 
 
-def _is_built(path: PurePath, others: Collection[PurePath]) -> bool:
+def _is_built(folder: tuple[str, ...], name: str, listed: Collection[tuple[tuple[str, ...], str]]) -> bool:
     """Whether a file is a build's output: in a folder for that, or compiled from a file beside it or under `src`."""
-    if not _BUILT_FOLDERS.isdisjoint(_outside_tools(path.parts[:-1])):
+    if not _BUILT_FOLDERS.isdisjoint(_outside_tools(folder)):
         return True
-    if path.suffix not in _SCRIPT_TO_TYPED:
-        return False
-    under_src = PurePath(*("src" if part == "lib" else part for part in path.parts))
-    suffixes = _SCRIPT_TO_TYPED[path.suffix]
-    return any(each.with_suffix(suffix) in others for each in (path, under_src) for suffix in suffixes)
+    stem, _, suffix = name.rpartition(".")
+    typed_names = [stem + typed for typed in _SCRIPT_TO_TYPED.get(f".{suffix}", ())]
+    under_src = tuple("src" if part == "lib" else part for part in folder) if typed_names else folder
+    return any((where, typed) in listed for typed in typed_names for where in (folder, under_src))
 
 
 def _outside_tools(folders: Sequence[str]) -> Sequence[str]:

@@ -1,0 +1,22 @@
+"""A small MCP server with the kind of faults that toolcat finds. It is only read, never run."""
+
+from mcp.server.fastmcp import FastMCP
+
+mcp = FastMCP("bookshop")
+
+
+@mcp.tool()
+def find_book(title: str, in_stock: bool = True) -> str:
+    """Find a book that a customer asks for by name.
+
+    Args:
+        title: The whole title or a part of it, as the customer spelled it.
+        in_stock: Whether to leave out the books that would have to be ordered from the publisher.
+    """
+    return f"No book is called {title}."
+
+
+@mcp.tool()
+def list_events() -> str:
+    """List the coming readings and signings, when a customer asks what is on."""
+    return "There are none."
