@@ -28,7 +28,7 @@ def give_ai_tools(server: Server, call: Call, tools: Value) -> None:
     """Register the tools that a model is given, whose names are the keys of an object."""
     add = partial(_add_ai_tool, server, call)
     items = listed(call.run, tools, lambda name, tool: call.path.each(tool, partial(add, name)))
-    if any(type(item) is Stretch for item in items):
+    if any(type(leaf) is Stretch for item in items for leaf in leaves(item)):
         server.cannot_read(call.site, UNKNOWN_LIST)
 
 

@@ -20,6 +20,7 @@ from toolcat.readers.typescript.values import (
 )
 
 _MAX_CHOICE = 32
+_MAX_INFERENCE = 2
 _MAX_DISTINCT = 12
 
 
@@ -53,15 +54,13 @@ class _Assumption:
 def all_of(facts: Sequence[Fact]) -> bool | Fact:
     if len(facts) < 2:
         return facts[0] if facts else True
-    return Fact(Condition(parts=tuple(facts)))
+    return Fact(Condition(_conjunction(map(usually, facts)), tuple(facts)))
 
 
 def usually(fact: Fact) -> bool | None:
     """Return whether a fact holds when nothing is configured, or None if that is not known."""
     condition = fact.condition
     outcome = condition.usual if condition.settled is None else condition.settled
-    if condition.parts:
-        outcome = _conjunction(map(usually, condition.parts))
     return None if outcome is None else outcome == fact.holds
 
 
@@ -103,9 +102,15 @@ def choose(test: bool | Fact, yes: Value, no: Value) -> Value:
     return choice if choice.size <= _MAX_CHOICE else _simplified(choice)
 
 
-def doubtful(value: Value) -> Value:
+def doubtful(value: Value, other: Unknown | None = None) -> Value:
     """Return a value that stands unless something unknown replaces it."""
-    return choose(Fact(Condition(usual=True)), value, Unknown())
+    return choose(Fact(Condition(usual=True)), value, other or Unknown())
+
+
+def _mapped(value: Value, change: Callable[[Value], Value]) -> Value:
+    if type(value) is not Choice:
+        return change(value)
+    return choose(Fact(value.condition), _mapped(value.yes, change), _mapped(value.no, change))
 
 
 def _simplified(choice: Choice) -> Value:
@@ -133,11 +138,11 @@ class Path:
     def facts_since(self, born: int = -1) -> list[Fact]:
         return [each.fact for each in self._assumptions if each.born > born]
 
-    def decide(self, fact: Fact) -> bool | None:
+    def decide(self, fact: Fact, depth: int = _MAX_INFERENCE) -> bool | None:
         condition = fact.condition
         outcome = self._known.get(condition, condition.settled)
-        if outcome is None and condition.parts:
-            outcome = _conjunction(map(self.decide, condition.parts))
+        if outcome is None and condition.parts and depth:
+            outcome = _conjunction([self.decide(part, depth - 1) for part in condition.parts])
         return None if outcome is None else outcome == fact.holds
 
     def resolve(self, value: Value) -> Value:
@@ -151,12 +156,7 @@ class Path:
         return value
 
     def _narrowed(self, choice: Choice, is_truthy: bool) -> Value:
-        def kept(value: Value) -> Value:
-            if type(value) is Choice:
-                return choose(Fact(value.condition), kept(value.yes), kept(value.no))
-            return NEVER if self.truth(value) is (not is_truthy) else value
-
-        narrowed = kept(choice)
+        narrowed = _mapped(choice, lambda leaf: NEVER if self.truth(leaf) is (not is_truthy) else leaf)
         return Unknown() if narrowed is NEVER else self.resolve(narrowed)
 
     def truth(self, value: Value) -> bool | Fact:
@@ -179,6 +179,8 @@ class Path:
 
     def _truth_of_choice(self, choice: Choice) -> bool | Fact:
         fact = Fact(choice.condition)
+        if choice.truth:
+            return choice.truth
         yes, no = self.truth(choice.yes), self.truth(choice.no)
         if isinstance(yes, bool) and isinstance(no, bool):
             return yes if yes == no else Fact(choice.condition, yes)
@@ -186,10 +188,19 @@ class Path:
             return all_of([fact, yes])
         if yes is False and isinstance(no, Fact):
             return all_of([fact.opposite, no])
-        if choice.truth is None:
-            usual = self.truth(usual_value(choice))
-            choice.truth = Fact(Condition(usual if isinstance(usual, bool) else usually(usual)))
+        usual = self.truth(usual_value(choice))
+        choice.truth = Fact(Condition(usual if isinstance(usual, bool) else usually(usual)))
         return choice.truth
+
+    def presence(self, item: Value) -> tuple[bool | Fact, Value]:
+        """Return whether an item or a member is there, and what it is when it is."""
+        item = self.resolve(item)
+        if type(item) is not Choice or not item.may_be_absent:
+            return item is not ABSENT, item
+        if item.split is None:
+            is_there = _mapped(item, lambda leaf: leaf is not ABSENT)
+            item.split = is_there, _mapped(item, lambda leaf: NEVER if leaf is ABSENT else leaf)
+        return self.truth(item.split[0]), item.split[1]
 
     def written(self, old: Value, new: Value, born: int) -> Value:
         """Return what a variable or a member holds after a write, given when it was made."""

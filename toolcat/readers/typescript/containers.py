@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -57,14 +58,16 @@ def if_present(run: Interpreter, item: Value, action: Callable[[Value], Value]) 
         return item
     if not may_be_absent(item):
         return action(item)
-    return run.path.each(item, lambda value: ABSENT if value is ABSENT else action(value))
+    is_there, value = run.path.presence(item)
+    return run.path.branch(is_there, lambda: if_present(run, run.path.resolve(value), action), lambda: ABSENT)
 
 
 def or_else(run: Interpreter, value: Value, fallback: Callable[[], Value]) -> Value:
     """Return a member's value, with a fallback for wherever it is absent."""
     if not may_be_absent(value):
         return value
-    return run.path.each(value, lambda one: fallback() if one is ABSENT else one)
+    is_there, present = run.path.presence(value)
+    return run.path.branch(is_there, lambda: present, fallback)
 
 
 def items_of(run: Interpreter, value: Value) -> list[Value]:
@@ -85,23 +88,40 @@ def items_of(run: Interpreter, value: Value) -> list[Value]:
 
 
 def _either_items(fact: Fact, yes: list[Value], no: list[Value]) -> list[Value]:
-    """Join two lists of which only one applies. An object that is in both is listed once."""
-
-    def identity(item: Value) -> tuple[int, ...]:
-        return tuple(id(leaf) for leaf in leaves(item) if leaf is not ABSENT)
-
-    others = {identity(item): index for index, item in enumerate(no)}
+    """Join two lists of which only one applies. An item that is in both is listed once."""
+    positions = defaultdict(list)
+    for index, item in reversed(list(enumerate(no))):
+        positions[_identity(item)].append(index)
     unpaired = dict(enumerate(no))
-    joined = [(item, unpaired.pop(others.get(identity(item), -1), ABSENT)) for item in yes]
-    joined += [(ABSENT, item) for item in unpaired.values()]
-    return [Stretch() if Stretch in map(type, pair) else choose(fact, *pair) for pair in joined]
+    joined = []
+    for item in yes:
+        same = positions[_identity(item)]
+        joined.append(choose(fact, item, unpaired.pop(same.pop()) if same else ABSENT))
+    return joined + [choose(fact, ABSENT, item) for item in unpaired.values()]
+
+
+def _identity(item: Value) -> frozenset[int]:
+    return frozenset(id(leaf) for leaf in leaves(item) if leaf is not ABSENT)
+
+
+def without_repeats(run: Interpreter, items: list[Value]) -> list[Value]:
+    """Return items in which an object that may be at any of several positions is listed once."""
+    kept: list[Value] = []
+    positions: dict[Obj, int] = {}
+    for item in items:
+        is_there, value = run.path.presence(item)
+        if isinstance(is_there, Fact) and isinstance(value, Obj) and positions.setdefault(value, len(kept)) < len(kept):
+            kept[positions[value]] = choose(is_there, value, kept[positions[value]])
+        else:
+            kept.append(item)
+    return kept
 
 
 def append(run: Interpreter, array: Arr, items: Sequence[Value]) -> None:
     if len(array.items) + len(items) > MAX_ITEMS:
         array.items = [Stretch()]
         return
-    array.items += [item if type(item) is Stretch else run.path.written(ABSENT, item, array.born) for item in items]
+    array.items += [run.path.written(ABSENT, item, array.born) for item in items]
 
 
 def forget_items(array: Arr) -> None:
@@ -138,7 +158,7 @@ def listed(run: Interpreter, target: Value, make: Callable[[Value, Value], Value
         if_present(run, member, lambda value: make(key, value))  # noqa: B023 - called at once
         for key, member in own_members(run, target).items()
     ]
-    return [*items, Stretch()] if target.is_open else items
+    return [*items, if_present(run, target.others, lambda _: Stretch())] if target.is_open else items
 
 
 def merged(run: Interpreter, value: Value) -> Obj:
@@ -159,19 +179,25 @@ def put(run: Interpreter, target: Obj, key: Value, value: Value) -> None:
         target.members[key] = new
 
 
-def open_up(target: Obj) -> None:
+def open_up(run: Interpreter, target: Obj) -> None:
     """Note that an object was given members whose names are unknown, which may have replaced those it had."""
-    if not target.is_open:
-        target.members = {
-            key: doubtful(value) if is_primitive(value) else value for key, value in target.members.items()
-        }
-    target.is_open = True
+    for key, value in list(target.members.items()):
+        if is_primitive(value):
+            put(run, target, key, doubtful(value))
+    target.others = run.path.written(target.others, Unknown(), target.born)
+
+
+def other_member(run: Interpreter, target: Obj, fallback: Callable[[], Value]) -> Value:
+    """Return a member that an object is not known to have."""
+    return run.path.branch(run.path.presence(target.others)[0], Unknown, fallback)
 
 
 def spread_into(run: Interpreter, target: Obj, source: Value) -> None:
     def spread(value: Value) -> None:
-        if isinstance(value, Unknown | Host) or (isinstance(value, Obj) and value.is_open):
-            open_up(target)
+        if isinstance(value, Host) or (isinstance(value, Unknown) and value.truth is not False):
+            open_up(run, target)
+        elif isinstance(value, Obj):
+            if_present(run, value.others, lambda _: open_up(run, target))
         if isinstance(value, Obj) and not isinstance(value, Table):
             for key, member in own_members(run, value).items():
                 if_present(run, member, lambda one: put(run, target, key, one))  # noqa: B023 - called at once

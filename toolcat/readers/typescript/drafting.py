@@ -16,11 +16,14 @@ from toolcat.readers.typescript.values import (
     UNDEFINED,
     Arr,
     Choice,
+    Fact,
     Function,
     Obj,
     Text,
+    Unknown,
     Value,
     is_primitive,
+    leaves,
     site_of,
 )
 
@@ -107,8 +110,11 @@ class _Drafting:
         self._run.spend()
         value = self._run.path.resolve(value)
         if type(value) is Choice:
-            value = usual_value(value)
-            self.is_usual |= is_primitive(value) or value is ABSENT or isinstance(value, Obj | Arr)
+            usual = usual_value(value)
+            if isinstance(usual, Unknown) and all(type(leaf) is Obj for leaf in leaves(value)):
+                return self._common_part(value, keys, name)
+            value = usual
+            self.is_usual |= not isinstance(usual, Unknown)
         else:
             self.written.values[keys] = value
         if value is UNDEFINED or value is ABSENT or isinstance(value, Function):
@@ -124,6 +130,15 @@ class _Drafting:
         if type(value) is Obj and value.base is None:
             return self._object(value, keys)
         return value if is_primitive(value) else self._unknown()
+
+    def _common_part(self, choice: Choice, keys: Keys, name: Value) -> Json:
+        """Return what two objects, of which either may be sent, have in common."""
+        sides = []
+        for fact, side in ((Fact(choice.condition), choice.yes), (Fact(choice.condition, False), choice.no)):
+            with self._run.path.assuming([fact]):
+                sides.append(self.convert(side, keys, name))
+        self.has_unknown |= sides[0] != sides[1]
+        return _common(*sides)
 
     def _unknown(self) -> Json:
         self.has_unknown = True
@@ -156,6 +171,13 @@ class _Drafting:
             site = site_of(name) or site_of(value)
         if site:
             self.places[keys] = site.place
+
+
+def _common(one: Json, other: Json) -> Json:
+    if not isinstance(one, dict) or not isinstance(other, dict):
+        return one if one == other else UNKNOWN
+    shared = {key: _common(value, other[key]) for key, value in one.items() if key in other}
+    return shared if one.keys() == other.keys() else shared | {UNKNOWN: UNKNOWN}
 
 
 def _index_first(member: tuple[str, Value]) -> tuple[bool, int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from toolcat.readers.typescript.interpreter import Interpreter
 
 _ACCESSES = ("member_expression", "subscript_expression")
+_LOGGING = re.compile(r"(?:\blog|[lL]ogger)\??\.(?:trace|debug|info|log|warn|warning|error)$")
 _SHORT_CIRCUITS = ("&&", "||", "??")
 
 
@@ -115,6 +117,10 @@ def _call_written(run: Interpreter, node: Node, written: Node, scope: Scope) -> 
     if field(written, "object").type == "super":
         call = Call(run, scope.frame.this, _arguments(run, node, scope), scope.site(node))
         return _call_if_there(_super_member(run, written, scope), call, scope.code(written).rpartition(".")[2])
+    if written.end_byte - written.start_byte < 80 and _LOGGING.search(scope.code(written)):
+        # Logging takes much following and changes no tool.
+        _arguments(run, node, scope)
+        return Unknown()
     target = run.evaluate(field(written, "object"), scope)
     key = accessed_key(run, written, scope)
     if is_nullish(target):
@@ -269,7 +275,7 @@ EXPRESSIONS: dict[str, Callable[[Interpreter, Node, Scope], Value]] = {
     "string": literals.string_literal,
     "template_string": literals.template_literal,
     "regex": literals.regex_literal,
-    "array": lambda run, node, scope: Arr(literals.items(run, node, scope)),
+    "array": literals.array_literal,
     "object": literals.object_literal,
     "arrow_function": _function,
     "function_expression": _function,

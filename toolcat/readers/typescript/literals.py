@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from toolcat.readers.typescript.classes import add_method
-from toolcat.readers.typescript.containers import items_of, spread_into
+from toolcat.readers.typescript.containers import items_of, spread_into, without_repeats
 from toolcat.readers.typescript.operators import concatenate, number, to_key
 from toolcat.readers.typescript.patterns import key_of
 from toolcat.readers.typescript.scopes import Scope
@@ -69,6 +69,10 @@ def tag_arguments(run: Interpreter, node: Node, scope: Scope) -> list[Value]:
 def regex_literal(run: Interpreter, node: Node, scope: Scope) -> Value:
     flags = node.child_by_field_name("flags")
     return Pattern(scope.code(field(node, "pattern")), scope.code(flags) if flags else "")
+
+
+def array_literal(run: Interpreter, node: Node, scope: Scope) -> Value:
+    return Arr(without_repeats(run, items(run, node, scope)))
 
 
 def items(run: Interpreter, node: Node, scope: Scope) -> list[Value]:

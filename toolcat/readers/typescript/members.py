@@ -17,6 +17,7 @@ from toolcat.readers.typescript.containers import (
     items_of,
     open_up,
     or_else,
+    other_member,
     own_members,
     put,
 )
@@ -45,6 +46,7 @@ from toolcat.readers.typescript.values import (
     is_callable,
     is_nullish,
     is_primitive,
+    may_be_absent,
 )
 
 if TYPE_CHECKING:
@@ -87,22 +89,17 @@ def _is_index(name: str) -> bool:
 
 def inherited_member(run: Interpreter, holder: Obj | None, name: str, receiver: Value) -> Value:
     """Return a member of `holder` or of one of its prototypes, as read on `receiver`."""
-    while holder:
-        if isinstance(holder, LazyObj) and name not in holder.members:
-            holder.complete(name)
-        value = holder.members.get(name, ABSENT)
-        if type(value) is Accessor:
-            return value.read(receiver)
-        if value is not ABSENT:
-            break
-        if holder.is_open:
-            return Unknown()
-        holder = holder.prototype
-    if not holder:
+    if holder is None:
         return _missing_member(run, receiver, name)
-    if holder.is_open:
-        return or_else(run, value, Unknown)
-    return or_else(run, value, partial(inherited_member, run, holder.prototype, name, receiver))
+    if isinstance(holder, LazyObj) and name not in holder.members:
+        holder.complete(name)
+    value = holder.members.get(name, ABSENT)
+    if type(value) is Accessor:
+        return value.read(receiver)
+    if not may_be_absent(value):
+        return value
+    inherited = partial(inherited_member, run, holder.prototype, name, receiver)
+    return or_else(run, value, partial(other_member, run, holder, inherited))
 
 
 def _missing_member(run: Interpreter, receiver: Value, name: str) -> Value:
@@ -135,7 +132,7 @@ def write_member(run: Interpreter, target: Value, key: Value, value: Value) -> N
         members = own_members(run, target)
         target.members = {each: choose(Fact(Condition()), member, ABSENT) for each, member in members.items()}
     else:
-        open_up(target)
+        open_up(run, target)
 
 
 def _write_item(run: Interpreter, array: Arr, name: str | None, value: Value) -> None:

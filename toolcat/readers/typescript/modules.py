@@ -85,10 +85,17 @@ class Modules:
         self.loaded: dict[str, Module] = {}
         self.eager: set[str] = set()
         """The files that are followed as soon as they are imported, because they may register tools."""
+        self._externals: dict[tuple[str, str, tuple[str, ...]], Value] = {}
         self._data: dict[str, Value] = {}
 
     def external(self, external: External) -> Value:
         """Return what an export of a package is."""
+        key = external.specifier, external.importer, external.names
+        if key not in self._externals:
+            self._externals[key] = self._described(external)
+        return self._externals[key]
+
+    def _described(self, external: External) -> Value:
         if external.specifier == "tslib" and external.names and external.names[-1] in HELPERS:
             return Native(HELPERS[external.names[-1]])
         if external.specifier.removeprefix("node:") == "process":

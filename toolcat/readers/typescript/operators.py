@@ -176,8 +176,6 @@ def length_of(items: Sequence[Value]) -> Value:
     """Return the length of an array. Where that is uncertain, it may still be known that it is not empty."""
     if not any(map(is_uncertain, items)):
         return len(items)
-    if not all(map(is_uncertain, items)):
-        return Unknown(truth=True)
-    if all(usual_value(item) is ABSENT for item in items):
-        return doubtful(0)
-    return Unknown()
+    other = Unknown(truth=None if all(map(is_uncertain, items)) else True)
+    usual = [value for value in map(usual_value, items) if value is not ABSENT]
+    return other if any(isinstance(value, Unknown) for value in usual) else doubtful(len(usual), other)

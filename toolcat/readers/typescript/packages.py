@@ -49,8 +49,9 @@ def parse_versions(written: str) -> Versions:
 class Packages:
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
-        self._settings: dict[str, dict[str, Json]] = {}
+        self._settings: dict[tuple[str, str], dict[str, Json]] = {}
         self._folders: dict[str, list[str]] = {}
+        self._homes: dict[str, str] = {}
         self._versions: dict[tuple[str, str], Versions] = {}
 
     def text(self, path: str) -> str:
@@ -61,17 +62,17 @@ class Packages:
 
     def settings(self, folder: str, name: str) -> dict[str, Json]:
         """Return a JSON file that may have comments, or nothing if it is missing or broken."""
-        path = self.tree.join(folder, name)
-        if path not in self._settings:
-            text = self.text(path)
-            if not name.endswith("lock.json"):
-                for _ in ("comments", "then the commas that stood before them"):
-                    text = _COMMENT_OR_COMMA.sub(lambda match: match[1] or "", text)
+        key = folder, name
+        if key not in self._settings:
+            text = self.text(self.tree.join(folder, name))
+            if not name.startswith("package"):
+                # The first pass removes comments, and the second the commas that stood before them.
+                text = _COMMENT_OR_COMMA.sub(r"\1", _COMMENT_OR_COMMA.sub(r"\1", text))
             try:
-                self._settings[path] = as_object(json.loads(text))
+                self._settings[key] = as_object(json.loads(text))
             except (ValueError, RecursionError):
-                self._settings[path] = {}
-        return self._settings[path]
+                self._settings[key] = {}
+        return self._settings[key]
 
     def manifest(self, folder: str) -> dict[str, Json]:
         return self.settings(folder, "package.json")
@@ -84,6 +85,11 @@ class Packages:
 
     def home(self, path: str) -> str:
         """Return the folder of the package that a file belongs to."""
+        if path not in self._homes:
+            self._homes[path] = self._find_home(path)
+        return self._homes[path]
+
+    def _find_home(self, path: str) -> str:
         folders = self.folders_above(path)
         for folder in folders:
             # A build may hold a manifest that only sets the type of its modules.

@@ -16,15 +16,14 @@ from toolcat.readers.typescript.declarations import read_declarations
 from toolcat.readers.typescript.frameworks import TOO_DEEP, Frameworks
 from toolcat.readers.typescript.interpreter import MAX_DEPTH, Interpreter, OutOfStepsError
 from toolcat.readers.typescript.merging import draft_server, group_builds
-from toolcat.readers.typescript.modules import Module
 from toolcat.readers.typescript.reach import Reach
 from toolcat.readers.typescript.resolution import Resolver
 from toolcat.readers.typescript.servers import Registered, Server
 from toolcat.readers.typescript.syntax import DamagedError
-from toolcat.readers.typescript.trials import Trials
+from toolcat.readers.typescript.trials import Trial, Trials
 from toolcat.readers.typescript.values import Condition, Fact
 
-_STEPS = 400_000
+_STEPS = 600_000
 """For one entry point, callback or trial."""
 _STEPS_IN_ALL = 1_000_000
 _STEPS_PER_MARKED_FILE = 20_000
@@ -90,9 +89,11 @@ class _Reading:
     def _finish_starting(self) -> None:
         """Call the callbacks that may lead to tools, and then ask each server for its list."""
         run = self._run
-        if run.postponed:
-            self._trials.pending(self._modules())
+        known = -1
         while run.postponed:
+            if known < len(self._frameworks.servers):
+                known = len(self._frameworks.servers)
+                self._pending_trials()
             function, facts = run.postponed.pop(0)
             if function.definition not in run.called and self._trials.leads_to_tools(function.definition):
                 attempt = partial(self._trials.call_blindly, function)
@@ -101,12 +102,15 @@ class _Reading:
             if server.list_handlers:
                 self._follow(server.ask_for_list, server.list_handlers[-1][0].site.place)
 
-    def _modules(self) -> list[Module]:
+    def _pending_trials(self) -> list[Trial]:
+        for server in self._frameworks.servers:
+            if server.tools or server.list_handlers:
+                self._trials.note_server(server.makers)
         loaded = self._run.modules.loaded
-        return [loaded[path] for path in self._order if path in loaded]
+        return self._trials.pending([loaded[path] for path in self._order if path in loaded])
 
     def _try_the_rest(self) -> None:
-        while self._steps_left > 0 and (trials := self._trials.pending(self._modules())):
+        while self._steps_left > 0 and (trials := self._pending_trials()):
             for trial in trials:
                 if trial.site in self._run.called:
                     continue

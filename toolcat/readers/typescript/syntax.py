@@ -29,6 +29,17 @@ ESCAPE = re.compile(
 )
 _SIMPLE_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
 _LINE_ENDS = ("\n", "\r", "\r\n", "\u2028", "\u2029")
+_GRAMMAR_GAPS = (
+    (rb"\b(?:await +)?using(?= +[\w$]+ *[=:])", b"const"),
+    (rb"(?<![\w$\\])using\b", b"Using"),
+    (rb"\bexport +type(?= *\*)", b"export"),
+    (rb"\bimport +defer(?= *\*)", b"import"),
+    (rb"(?<=[<,] )(?:in out|in|out)(?= +[A-Z]\w* *(?:[,>=]|extends))", b""),
+    (rb"(?<=<)(?:in out|in|out)(?= +[A-Z]\w* *(?:[,>=]|extends))", b""),
+    (rb"\baccessor(?= +[#\w$]+ *[=:;!?])", b""),
+    (rb"""\bimport\((?:"[^"\n]*"|'[^'\n]*')\)(?=\.[A-Z])""", b"T"),
+    (rb"""(?<=["'] )(?:with|assert) *\{ *type: *["']json["'] *\}""", b""),
+)
 _REPLACEMENT = "\ufffd"
 
 
@@ -38,6 +49,16 @@ def _parser(has_jsx: bool) -> Parser:
     return Parser(Language(grammar()))
 
 
+def _respelled(data: bytes) -> bytes:
+    """Return code of the same length, in which valid syntax that the grammar lacks is replaced by some that it has.
+
+    Only the tree is made from it. Names and strings are still read from the real text.
+    """
+    for pattern, stand_in in _GRAMMAR_GAPS:
+        data = re.sub(pattern, lambda match: stand_in.ljust(len(match[0])), data)  # noqa: B023 - called at once
+    return data
+
+
 class Source:
     """One file and its syntax tree."""
 
@@ -45,7 +66,10 @@ class Source:
         self.path = path
         self.text = text
         self.data = text.encode("utf-8", "replace")
-        self.root = _parser(not path.endswith((".ts", ".mts", ".cts"))).parse(self.data).root_node
+        parser = _parser(not path.endswith((".ts", ".mts", ".cts")))
+        self.root = parser.parse(self.data).root_node
+        if self.root.has_error:
+            self.root = parser.parse(_respelled(self.data)).root_node
         self.is_damaged = self.root.has_error
 
     def code(self, node: Node) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.conditions import choose
-from toolcat.readers.typescript.containers import if_present, items_of, listed, or_else, put
+from toolcat.readers.typescript.containers import if_present, items_of, listed, or_else, other_member, put
 from toolcat.readers.typescript.operators import length_of
 from toolcat.readers.typescript.values import (
     ABSENT,
@@ -51,7 +51,7 @@ def _store(run: Interpreter, table: Table, key: Value, value: Value) -> Table:
         elif value is ABSENT:
             table.members = {each: choose(Fact(Condition()), kept, ABSENT) for each, kept in table.members.items()}
         else:
-            table.is_open = True
+            table.others = run.path.written(table.others, Unknown(), table.born)
 
     run.path.each(key, store)
     return table
@@ -62,7 +62,7 @@ def _look_up(table: Table, call: Call, found: Callable[[Value], Value], missing:
         if isinstance(key, Unknown):
             return Unknown() if table.members or table.is_open else missing
         entry = if_present(call.run, table.members.get(key, ABSENT), found)
-        return or_else(call.run, entry, lambda: Unknown() if table.is_open else missing)
+        return or_else(call.run, entry, lambda: other_member(call.run, table, lambda: missing))
 
     return call.path.each(call[0], look_up)
 

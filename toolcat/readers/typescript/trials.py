@@ -41,6 +41,7 @@ class Trials:
         self._run = run
         self._called_names: dict[Site, set[str]] = {}
         self._registers: dict[Site, bool] = {}
+        self._spent: set[Site] = set()
         self._leading: set[str] = set()
         """The names of the functions that register tools, or call one that does."""
 
@@ -50,13 +51,18 @@ class Trials:
             self._registers[site] = may_register(site.data)
         return self._called_names[site]
 
+    def note_server(self, makers: Sequence[Function]) -> None:
+        """Note the functions that made a server. One without parameters would only make the same server again."""
+        self._spent.update(maker.definition for maker in makers if not parameters_of(maker))
+
     def leads_to_tools(self, site: Site) -> bool:
         return not self._leading.isdisjoint(self._calls_in(site)) or self._registers[site]
 
     def pending(self, modules: Sequence[Module]) -> list[Trial]:
         """Return the uncalled functions that lead to tools, less those that another of them may call."""
         trials = [trial for module in modules for trial in self._trials_in(module)]
-        size = -1
+        trials = [trial for trial in trials if trial.site not in self._spent]
+        self._leading, size = set(), -1
         while size < len(self._leading):
             size = len(self._leading)
             self._leading |= {trial.name for trial in trials if self.leads_to_tools(trial.site)}

@@ -120,7 +120,7 @@ class External(Unknown):
 class Choice:
     """One value if a condition holds, and another if not."""
 
-    __slots__ = ("condition", "may_be_absent", "no", "size", "truth", "yes")
+    __slots__ = ("condition", "may_be_absent", "no", "size", "split", "truth", "yes")
 
     def __init__(self, condition: Condition, yes: Value, no: Value) -> None:
         self.condition = condition
@@ -129,6 +129,7 @@ class Choice:
         self.size: int = sum(side.size if type(side) is Choice else 1 for side in (yes, no))
         self.may_be_absent: bool = may_be_absent(yes) or may_be_absent(no)
         self.truth: Fact | None = None
+        self.split: tuple[Value, Value] | None = None
 
 
 def may_be_absent(value: Value) -> bool:
@@ -145,11 +146,20 @@ class Obj:
         self.members: dict[Any, Value] = {} if members is None else members
         self.site = site
         self.born = tick()
-        self.is_open = False
-        """Whether it may have members besides those known."""
+        self.others: Value = ABSENT
+        """What any member besides those known may be: absent, unknown, or a choice between the two."""
         self.prototype: Obj | None = None
         self.base: Value = None
         """For an instance of a class that extends a package's class, what that class made."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it may have members besides those known."""
+        return self.others is not ABSENT
+
+    @is_open.setter
+    def is_open(self, is_open: bool) -> None:
+        self.others = Unknown() if is_open else ABSENT
 
 
 class Table(Obj):
