@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+
 from toolcat.readers.python.machine import Call, Machine
 from toolcat.readers.python.operators import equal, is_definite, is_whole, members
 from toolcat.readers.python.values import (
@@ -116,6 +118,18 @@ def discard(container: Value, key: Value, machine: Machine) -> None:
             container.entries.pop(key, None)
 
 
+def replace_items(seq: Seq, position: Value, value: Value, written: ast.expr, machine: Machine) -> None:
+    """Assign to a list's item, or to a slice of it."""
+    added = members(value, machine) if isinstance(written, ast.Slice) else [value]
+    if ast.unparse(written) == ":" and not machine.doubts_since(seq.born):
+        seq.items = added
+        return
+    is_placed = isinstance(position, int) and 0 <= position < len(seq.items)
+    discard(seq, position, machine)
+    extend(seq, added, machine, position if is_placed else None)
+    seq.is_ordered &= is_placed
+
+
 def forget(value: Value, machine: Machine) -> None:
     """Take note that anything may have been done to a container, and to those inside it."""
     pending, seen = [value], set()
@@ -210,7 +224,8 @@ def call_map_method(table: Map, name: str, call: Call) -> Value:
         case "get":
             return fetch(table, call.first, call.get(1, "default"))
         case "keys":
-            return machine.seq(members(table, machine))
+            # Its order counts when it is listed, but not when it is compared with a set.
+            return machine.seq(members(table, machine), "keys")
         case "values":
             return machine.seq([*table.entries.values(), *([Maybe(ANYTHING)] if table.is_open else [])])
         case "items":

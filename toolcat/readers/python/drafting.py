@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from toolcat.model import Json, Keys
+from toolcat.readers.python.editing import Files, PythonEditor
 from toolcat.readers.python.json_values import to_json
 from toolcat.readers.python.machine import Machine
 from toolcat.readers.python.servers import UNKNOWN_NAME, Gap, Listed, Server
@@ -13,67 +14,57 @@ from toolcat.readers.python.values import Instance, Text, Value
 from toolcat.readers.source.drafts import UNKNOWN, ServerDraft, ToolDraft, Unread
 
 
-def draft_servers(servers: list[Server]) -> list[ServerDraft]:
+def draft_servers(servers: list[Server], machine: Machine) -> list[ServerDraft]:
     """Return a draft for each server. Those of one name in one file are one server, made on different paths."""
     versions: dict[tuple[str, str], list[Server]] = {}
     for server in servers:
         versions.setdefault((server.call.site.file.path, _text(server.option("name"))), []).append(server)
-    return [_draft_server(same) for same in versions.values()]
+    files = Files(machine)
+    return [_draft_server(same, files) for same in versions.values()]
 
 
 def _text(value: Value) -> str:
     return str(value) if isinstance(value, str) else ""
 
 
-def _draft_server(same: list[Server]) -> ServerDraft:
+def _draft_server(same: list[Server], files: Files) -> ServerDraft:
     first = same[0]
     instructions = to_json(first.option("instructions"), first.machine)
     draft = ServerDraft(first.call.site.place, _text(first.option("name")), _text(instructions))
     if isinstance(instructions, Text) and instructions.site:
         draft.instructions_place = instructions.site.place
     gaps: list[Gap] = []
-    listings = [list(_draft_tools(server, gaps)) for server in same]
-    everywhere = set.intersection(*({tool.definition["name"] for tool in tools} for tools in listings))
-    by_name: dict[str, ToolDraft] = {}
-    for server, tools in zip(same, listings, strict=True):
+    listings = [list(_draft_tools(server, gaps, files)) for server in same]
+    certain = [[tool.definition for tool in tools if not tool.is_conditional] for tools in listings]
+    for tools in listings:
+        earlier = [tool.definition for tool in draft.tools]
         for tool in tools:
-            name = tool.definition["name"]
-            tool.is_conditional |= name not in everywhere
-            earlier = by_name.setdefault(name, tool)
-            is_duplicate = (
-                server.lists_duplicates and server is first and not (tool.is_conditional or earlier.is_conditional)
-            )
-            if earlier is tool or is_duplicate:
+            tool.is_conditional |= len(same) > 1 and not all(tool.definition in each for each in certain)
+            if tool.definition not in earlier:
                 draft.tools.append(tool)
-            else:
-                _merge_alternative(earlier, tool, is_one_listing=len(same) == 1)
     draft.unread = [Unread(site.place, cause) for site, cause in gaps]
     return draft
 
 
-def _merge_alternative(kept: ToolDraft, other: ToolDraft, is_one_listing: bool) -> None:
-    """Keep only what two definitions of one name agree on, since a server may list either."""
-    if is_one_listing:
-        kept.is_conditional &= other.is_conditional
-    else:
-        kept.is_conditional |= other.is_conditional
-    kept.is_approximate |= other.is_approximate
-    for key in ("description", "inputSchema"):
-        if kept.definition.get(key) != other.definition.get(key):
-            kept.definition[key] = UNKNOWN
-            kept.editor = None
-
-
-def _draft_tools(server: Server, gaps: list[Gap]) -> Iterator[ToolDraft]:
+def _draft_tools(server: Server, gaps: list[Gap], files: Files) -> Iterator[ToolDraft]:
+    by_name: dict[str, list[ToolDraft]] = {}
     for listed in server.listing(gaps):
         name = to_json(listed.name, server.machine)
         if isinstance(name, str):
-            yield _draft_tool(name, listed, server)
+            by_name.setdefault(name, []).append(_draft_tool(name, listed, server, files))
         else:
             gaps.append((listed.tool.site, UNKNOWN_NAME))
+    for first, *others in by_name.values():
+        if all(other.definition == first.definition for other in others) and not server.lists_duplicates:
+            first.is_conditional = all(each.is_conditional for each in (first, *others))
+            others = []
+        for draft in (first, *others):
+            # Which of several is listed depends on a condition, or on the framework's version.
+            draft.is_conditional |= bool(others) and not server.lists_duplicates
+            yield draft
 
 
-def _draft_tool(name: str, listed: Listed, server: Server) -> ToolDraft:
+def _draft_tool(name: str, listed: Listed, server: Server, files: Files) -> ToolDraft:
     tool, machine = listed.tool, server.machine
     schema = tool.input_schema(machine)
     written = {
@@ -86,6 +77,7 @@ def _draft_tool(name: str, listed: Listed, server: Server) -> ToolDraft:
     written = {key: value for key, value in written.items() if value is not None}
     draft = ToolDraft({}, {(): tool.site.place}, listed.is_conditional, listed.is_approximate or tool.is_approximate)
     draft.definition = _unplaced(written, (), draft)
+    draft.editor = PythonEditor(files, written, tool.takes_bare_notes)
     if site := getattr(tool.get("annotations"), "site", None):
         draft.places.setdefault(("annotations",), site.place)
     return draft

@@ -110,7 +110,7 @@ def langchain_tool(call: Call) -> Tool:
     tool = _agent_tool(
         call, either(call.get(None, "name"), function_name(function, scope)), description, schema, function
     )
-    tool.parameters = arguments.parameters if stated is None else {}
+    tool.takes_bare_notes = stated is None
     return tool
 
 
@@ -154,7 +154,7 @@ def _openai_tool(call: Call) -> Tool:
         make_strict(schema)
         schema |= {} if is_strict else {"required": UNKNOWN}
     description = either(call.get(None, "description_override"), either(documented.description, Text()))
-    return _agent_tool(call, name, description, schema, function)
+    return replace(_agent_tool(call, name, description, schema, function), takes_bare_notes=True)
 
 
 def _openai_explicit_tool(call: Call) -> Tool:
@@ -224,7 +224,9 @@ def _claude_tool(call: Call) -> Tool:
         schema = {"type": "object", "properties": properties, "required": list(properties)}
     else:
         schema = _claude_type(stated, call.scope) if isinstance(stated, Class) else UNKNOWN
-    return _agent_tool(call, call.get(None, "name"), call.get(None, "description"), schema, call.get(None, "handler"))
+    tool = _agent_tool(call, call.get(None, "name"), call.get(None, "description"), schema, call.get(None, "handler"))
+    tool.takes_bare_notes = not is_literal
+    return tool
 
 
 def _claude_type(annotation: Value, scope: Scope, depth: int = 0) -> Schema:

@@ -224,7 +224,6 @@ def _tool_in_era(era: Era, call: Call) -> Tool:
         schema = inlined(schema, call.machine)
     name = either(call.get(None, "name"), function_name(named, scope))
     tool = new_tool(call, name, either(call.get(None, "description"), documented.description), schema, function)
-    tool.parameters = arguments.parameters
     has_title = any("title" in described.options for described in arguments.fields.values())
     tool.is_approximate = builder.is_approximate or "$defs" in schema or (has_title and era >= _FOURTH)
     return tool

@@ -77,10 +77,16 @@ def tool_from_function(versions: Span, call: Call) -> Tool:
             if is_titled:
                 arguments.fields[key].options.setdefault("title", key)
     title = {"title": f"{name}Arguments" if isinstance(name, str) else UNKNOWN} if is_titled else {}
-    tool = new_tool(
-        call, either(call.get(None, "name"), name), description, arguments.schema(builder, **title), function
-    )
-    tool.parameters = arguments.parameters
+    schema = arguments.schema(builder, **title)
+    for key, described in arguments.fields.items():
+        # The SDK keeps what another package's class says of itself among the definitions.
+        if (
+            isinstance(described.type, Foreign)
+            and not described.is_open
+            and UNKNOWN in schema["properties"].get(key, {})
+        ):
+            schema["properties"][key]["type"] = schema["properties"][key].pop(UNKNOWN)
+    tool = new_tool(call, either(call.get(None, "name"), name), description, schema, function)
     tool.is_approximate = builder.is_approximate or versions.oldest < _UNTITLED <= versions.newest
     return tool
 

@@ -30,7 +30,10 @@ from toolcat.readers.python.versions import Span
 
 _LISTERS = ("list_tools", "_list_tools", "_list_tools_mcp", "_mcp_list_tools", "get_tools", "_handle_list_tools")
 _CHANGES_DESCRIPTION = re.compile(r"""\.description\s*\+?=(?!=)|["']description["']\s*(?::|\]\s*\+?=)|\bdescription=""")
-_CHANGES_PARAMETERS = re.compile(r"""["'](?:properties|required)["']|\.(?:parameters|input_?[sS]chema)\s*=(?!=)""")
+_CHANGES_PARAMETERS = re.compile(
+    r"""["']required["']|properties["'\])]*(?:\.pop\(|\[[^\]\n]*\]\s*=(?!=))|del .*properties"""
+    r"|\.(?:parameters|input_?[sS]chema)\s*=(?!=)"
+)
 _MAKES_TOOLS = re.compile(r"""Tool\(|\.from_(?:function|tool)\(|\.name\s*=(?!=)|["']name["']\s*:""")
 
 

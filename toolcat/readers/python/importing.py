@@ -208,7 +208,7 @@ def run_module(module: Module, machine: Machine) -> None:
     if not (file := _file(module, machine)):
         return
     try:
-        tree = parse(file)
+        tree = file.tree = parse(file)
     except InputError as error:
         machine.errors[module.path] = error
         return

@@ -17,12 +17,6 @@ _MAX_DEPTH = 48
 _CHARACTERS_PER_ITEM = MAX_TEXT // MAX_ITEMS * 5
 
 
-class Written(dict[Json, Json]):
-    """An object that stands in the source as a literal."""
-
-    site: Site | None = None
-
-
 def to_json(value: Value, machine: Machine) -> Json:
     """Return a value as JSON, with `UNKNOWN` for what is not known. One that is too large is unknown as a whole."""
     left = MAX_ITEMS
@@ -41,8 +35,7 @@ def to_json(value: Value, machine: Machine) -> Json:
             return [convert(item, depth + 1) for item in part.items]
         if not isinstance(part, Map):
             return UNKNOWN
-        written = Written({UNKNOWN: UNKNOWN} if part.is_open else {})
-        written.site = part.site
+        written: dict[Json, Json] = {UNKNOWN: UNKNOWN} if part.is_open else {}
         for key, item in part.entries.items():
             if isinstance(key, str) and not isinstance(item, Maybe):
                 written[key] = convert(item, depth + 1)

@@ -121,6 +121,9 @@ def equal(first: Value, second: Value, machine: Machine) -> bool | None:
         return _agreed([equal(option, second, machine) for option in first.options])
     if not (is_definite(first) and is_definite(second)):
         return None
+    if isinstance(first, Seq) and isinstance(second, Seq) and {first.kind, second.kind} <= {"set", "keys"}:
+        is_known = all(isinstance(item, str | int) for item in first.items + second.items)
+        return set(first.items) == set(second.items) if is_known else None
     if isinstance(first, Seq | Map) and type(first) is type(second) and first is not second:
         try:
             return bool(plain(first, machine) == plain(second, machine))

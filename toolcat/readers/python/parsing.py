@@ -20,6 +20,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 class File:
     path: str
     text: str
+    tree: ast.Module | None = None
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -42,7 +42,7 @@ def read_program(tree: SourceTree, paths: Sequence[str]) -> Program:
         server.may_change(server.call.site, _TOO_LONG)
     machine.steps_left = max(machine.steps_left, 0) + _STEPS_TO_FINISH
     try:
-        drafts = draft_servers(servers)
+        drafts = draft_servers(servers, machine)
     except (OutOfStepsError, RecursionError):
         drafts, is_cut_short = [], True
     if is_cut_short and not drafts:

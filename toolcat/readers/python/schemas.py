@@ -66,6 +66,8 @@ class SchemaBuilder:
         required: list[Json] = []
         for name, described in fields.items():
             key = described.options.get("validation_alias", described.options.get("alias", name))
+            if is_named(key, "pydantic.AliasChoices") and key.call:
+                key = key.call.first
             if not isinstance(key, str):
                 properties[UNKNOWN] = UNKNOWN
                 required.append(UNKNOWN)

@@ -126,11 +126,7 @@ def _store_item(container: Value, call: Call) -> None:
             if isinstance(option, Map):
                 containers.store(option, key, value, machine)
             elif isinstance(option, Seq):
-                containers.discard(option, key, machine)
-                is_placed = isinstance(key, int) and 0 <= key <= len(option.items)
-                added = members(value, machine) if isinstance(call.site.node.slice, ast.Slice) else [value]
-                containers.extend(option, added, machine, key if is_placed else None)
-                option.is_ordered &= is_placed
+                containers.replace_items(option, key, value, call.site.node.slice, machine)
             else:
                 calls.call_method(option, "__setitem__", call)
 

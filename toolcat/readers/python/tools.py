@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from toolcat.model import Json
 from toolcat.readers.python import attributes, classes
@@ -45,8 +45,8 @@ class Tool(Modelled):
     schema: Json = UNKNOWN
     """Its input schema, until code asks for that and so puts it among the attributes."""
     is_approximate: bool = False
-    parameters: dict[str, Parameter] = field(default_factory=dict)
-    """The parameters of the function that its schema comes from, if Pydantic's `Field` can describe them."""
+    takes_bare_notes: bool = False
+    """Whether its framework's way to describe a parameter is a bare string in `Annotated`."""
     is_for_agents: bool = False
 
     def get(self, name: str, default: Value = None) -> Value:

@@ -1,0 +1,132 @@
+"""Finds the characters of a file that spell a string, and spells new strings."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolcat.model import Edit
+from toolcat.readers.python.parsing import Site
+from toolcat.readers.python.values import Text
+from toolcat.readers.source.drafts import Place
+from toolcat.readers.source.strings import Character, deletion_edits
+
+_OPENING = re.compile(r"""(?:\s|\\\r?\n|#[^\n]*)*([a-zA-Z]{0,2})("{3}|'{3}|"|')""")
+_ESCAPE = re.compile(r"\\(?:\r\n|N\{[^}]*\}|x\w{2}|u\w{4}|U\w{8}|[0-7]{1,3}|.)", re.S)
+_FIELD = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
+_FIELD_MARK = "\0"
+_UNBROKEN = re.compile(r"[^{}\0\n]*\n|[^{}\0\n]+")
+
+
+class Quoting(NamedTuple):
+    quote: str = '"'
+    prefix: str = ""
+
+    def escaped(self, text: str) -> str | None:
+        """Return text as it must be written between these quotes, or None if a raw string cannot hold it."""
+        mark = self.quote[0]
+        escaped = "".join(f"\\{each}" if each in (mark, "\\") else _visible(each) for each in text)
+        if "r" in self.prefix and escaped != text:
+            return None
+        return escaped.replace("{", "{{").replace("}", "}}") if "f" in self.prefix else escaped
+
+
+def _visible(character: str) -> str:
+    return character if character.isprintable() else repr(character)[1:-1]
+
+
+def spelled(text: str, quote: str) -> str:
+    """Return a literal for a text, in the other kind of quotes if that saves escapes."""
+    other = "'" if quote == '"' else '"'
+    quote = other if quote in text and other not in text else quote
+    return f"{quote}{Quoting(quote).escaped(text)}{quote}"
+
+
+def _read(site: Site) -> Iterator[tuple[Character, Quoting]]:
+    """Yield each character of a literal, or of several side by side. An f-string's field gives one mark."""
+    if not isinstance(site.node, ast.Constant | ast.JoinedStr):
+        return
+    path, position, end = site.place
+    source = site.file.text
+    while opening := _OPENING.match(source, position, end):
+        quoting, position = Quoting(opening[2], opening[1].lower()), opening.end()
+        while position < end and not source.startswith(quoting.quote, position):
+            value, length = _next_characters(source, position, quoting)
+            if len(value) == length:
+                places = [Place(path, position + offset, position + offset + 1) for offset in range(length)]
+            else:
+                places = [Place(path, position, position + length)] * len(value)
+            yield from ((Character(each, place), quoting) for each, place in zip(value, places, strict=True))
+            position += length
+        position += len(quoting.quote)
+
+
+def _next_characters(source: str, position: int, quoting: Quoting) -> tuple[str, int]:
+    """Return the value of what is written at a position, and how many characters spell it."""
+    character = source[position]
+    if character == "\r":
+        return "\n", 2 if source.startswith("\r\n", position) else 1
+    if character in "{}" and "f" in quoting.prefix:
+        if source.startswith(character * 2, position):
+            return character, 2
+        if field := _FIELD.match(source, position):
+            return _FIELD_MARK, len(field[0])
+    if character == "\\" and (escape := _ESCAPE.match(source, position)):
+        if "r" in quoting.prefix:
+            return source[position : position + 2], 2
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                return ast.literal_eval(f'"{escape[0]}"'), len(escape[0])
+            except (SyntaxError, ValueError):
+                return escape[0], len(escape[0])
+    return character, 1
+
+
+def _placed_by_search(text: str, written: list[Character]) -> list[Character]:
+    """Return the characters of a string that has values filled in, with places for the stretches of its literals."""
+    placed = [Character(each, None) for each in text]
+    position = 0
+    for stretch in _UNBROKEN.finditer("".join(each.value for each in written)):
+        if (start := text.find(stretch[0], position)) >= 0:
+            position = start + len(stretch[0])
+            placed[start:position] = written[stretch.start() : stretch.end()]
+    return placed
+
+
+def shortening_edits(text: Text, new: str) -> list[Edit] | None:
+    """Return the edits that delete from a string's literals all that `new` lacks."""
+    written = [character for site in text.literals for character, _ in _read(site)]
+    texts = {site.file.path: site.file.text for site in text.literals}
+    has_fields = any(character.value == _FIELD_MARK for character in written)
+    edits = None if has_fields else deletion_edits(written, text, new, texts)
+    if edits and len(text.literals) == 1:
+        return _closed_on_one_line(edits, text.literals[0])
+    return edits or deletion_edits(_placed_by_search(text, written), text, new, texts)
+
+
+def _closed_on_one_line(edits: list[Edit], site: Site) -> list[Edit]:
+    """Bring the closing quotes up to a docstring of which only the first line is left."""
+    source, last, end = site.file.text, edits[-1], site.place.end - len('"""')
+    kept = source[site.place.start : last.start]
+    is_triple_quoted = source[end : site.place.end] in ('"""', "'''")
+    if len(edits) == 1 and is_triple_quoted and "\n" not in kept and source[last.end : end].isspace():
+        return edits if kept.endswith(('"', "'", "\\")) else [last._replace(end=end)]
+    return edits
+
+
+def lengthening_edits(text: Text, addition: str) -> list[Edit] | None:
+    """Return the edit that adds words to the end of a string."""
+    written = [each for site in text.literals for each in _read(site)]
+    whole = "".join(character.value for character, _ in written).rstrip()
+    tail = text.strip().rpartition("\n")[2].strip()
+    if not tail or not (whole.endswith(tail) or whole.count(tail) == 1):
+        return None
+    character, quoting = written[whole.rindex(tail) + len(tail) - 1]
+    # In a docstring, a line break would have to be indented, or it would end the entry.
+    escaped = quoting.escaped(f" {' '.join(addition.split())}" if len(quoting.quote) > 1 else addition)
+    if escaped is None or character.place is None:
+        return None
+    return [Edit(character.place.path, character.place.end, character.place.end, escaped)]
