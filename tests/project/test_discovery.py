@@ -56,15 +56,14 @@ def test_other_oversized_data_gets_a_notice_until_it_is_excluded(toolcat):
 
 def test_unreadable_file_fails_the_run(toolcat, monkeypatch):
     write("billing.json", [REFUND])
-    real_open = Path.open
 
     def refusing_open(path, *arguments, **options):
         # Root can read any file, so permissions alone would not do.
-        if path.name == "billing.json":
+        if path == "billing.json":
             raise PermissionError(13, "Permission denied")
-        return real_open(path, *arguments, **options)
+        return open(path, *arguments, **options)  # noqa: PTH123
 
-    monkeypatch.setattr(Path, "open", refusing_open)
+    monkeypatch.setattr("toolcat.documents.decoding.open", refusing_open, raising=False)
     result = toolcat("check")
     assert result.status == 2
     assert "billing.json: cannot read: Permission denied" in result.err

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from io import BufferedReader
 from pathlib import Path
 
 from toolcat.documents.limits import MAX_FILE_BYTES
@@ -73,11 +72,11 @@ def _read_stored(path: str) -> bytes:
                 raise InputError(path, "standard input is closed")
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         else:
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of many files is slow
+            with open(path, "rb") as file:  # noqa: PTH123 - a Path for each of many files is slow
                 status = os.fstat(file.fileno())
                 if status.st_size > MAX_FILE_BYTES:
                     raise FileTooLargeError(path)
-                data = file.read() if stat.S_ISREG(status.st_mode) else BufferedReader(file).read(MAX_FILE_BYTES + 1)
+                data = file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(path, f"cannot read: {error.strerror or error}") from None
     if len(data) > MAX_FILE_BYTES:
