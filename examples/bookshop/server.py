@@ -6,12 +6,12 @@ mcp = FastMCP("bookshop")
 
 
 @mcp.tool()
-def find_book(title: str, in_stock: bool = True) -> str:
+def find_book(title: str, limit: int = 5) -> str:
     """Find a book that a customer asks for by name.
 
     Args:
         title: The whole title or a part of it, as the customer spelled it.
-        in_stock: Whether to leave out the books that would have to be ordered from the publisher.
+        limit: How many of the closest matches to return, best first.
     """
     return f"No book is called {title}."
 

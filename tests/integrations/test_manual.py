@@ -57,3 +57,10 @@ def test_native_index_says_what_stays_loaded(toolcat):
     loaded = costs["get_ticket"] + costs["reply_to_ticket"] + costs["search_tickets"]
     said = toolcat("index", catalog, "--usage", log, "--format", "anthropic").err
     assert f"With 46 tools deferred, it loads {loaded} of the 7,085" in said
+
+
+def test_the_readme_shows_real_output(toolcat, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    finding, fix = re.findall(r"```(?:text|diff)\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[:2]
+    assert toolcat("check", "examples/bookshop").out == finding
+    assert fix in toolcat("check", "--diff", "examples/bookshop").out
