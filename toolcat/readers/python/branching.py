@@ -9,7 +9,18 @@ from functools import partial
 from toolcat.readers.python import expressions, importing, statements
 from toolcat.readers.python.machine import Loop, Scope
 from toolcat.readers.python.operators import equal, members
-from toolcat.readers.python.values import ANYTHING, Doubt, Imported, Maybe, Value, join, sure
+from toolcat.readers.python.values import (
+    ANYTHING,
+    Doubt,
+    Imported,
+    Instance,
+    Maybe,
+    Modelled,
+    Value,
+    join,
+    options_of,
+    sure,
+)
 
 _MAX_ROUNDS = 200
 _ENDS_PROGRAM = ("KeyboardInterrupt", "SystemExit", "CancelledError")
@@ -17,23 +28,30 @@ _ENDS_PROGRAM = ("KeyboardInterrupt", "SystemExit", "CancelledError")
 
 def run_if(node: ast.If, scope: Scope) -> statements.Flow | None:
     answer = expressions.decide(node.test, scope)
+    if answer is not False and scope.function and (target := _lazily_initialised(node, scope)):
+        # Whoever asks first makes the one object, so it does not depend on the conditions around this call.
+        made = [option for option in options_of(expressions.evaluate(target, scope)) if option is not None]
+        with scope.machine.under(scope.machine.doubts[:1]):
+            if answer:
+                return statements.run_block(node.body, scope)
+            if len(made) == 1 and isinstance(made[0], Instance | Modelled):
+                statements.assign(target, made[0], scope)
+                return None
     if answer is None:
         return run_either([node.body, node.orelse], scope)
-    if answer and scope.function and _initialises_lazily(node):
-        # Whoever asks first makes the one object, so it does not depend on the conditions around this call.
-        with scope.machine.under(scope.machine.doubts[:1]):
-            return statements.run_block(node.body, scope)
     return statements.run_block(node.body if answer else node.orelse, scope)
 
 
-def _initialises_lazily(node: ast.If) -> bool:
+def _lazily_initialised(node: ast.If, scope: Scope) -> ast.expr | None:
+    """Return `shared` for `if shared is None: shared = make()`."""
     match node.test, node.body:
         case (
             ast.Compare(tested, [ast.Is()], [ast.Constant(None)]) | ast.UnaryOp(ast.Not(), tested),
             [ast.Assign([target], ast.Call()), *_],
-        ):
-            return ast.unparse(tested) == ast.unparse(target)
-    return False
+        ) if ast.unparse(tested) == ast.unparse(target) and not node.orelse:
+            is_local = isinstance(target, ast.Name) and target.id not in scope.outer
+            return None if is_local else target
+    return None
 
 
 def run_match(node: ast.Match, scope: Scope) -> statements.Flow | None:

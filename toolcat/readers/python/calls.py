@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from toolcat.readers.python import attributes, classes, containers, expressions, importing, statements
-from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.machine import Call, OutOfStepsError, Scope
 from toolcat.readers.python.values import (
     ANYTHING,
     MISSING,
@@ -32,6 +33,7 @@ from toolcat.readers.python.values import (
 )
 
 _MAX_DEPTH = 40
+_STEPS_FOR_OTHER_WORK = 30_000
 _LOGGING = frozenset({"debug", "info", "warning", "error", "exception", "critical", "success", "print", "echo"})
 _READ_ONLY_PACKAGES = frozenset({"uvicorn", "starlette", "fastapi", "click", "typer", "rich", "anyio", "jsonschema"})
 
@@ -181,7 +183,7 @@ def call_function(function: Function, call: Call) -> Value:
     try:
         is_shared = function.is_cached and not call.arguments and not call.keywords
         with machine.under(machine.doubts[:1] if is_shared else machine.doubts):
-            result = _run_body(function, call)
+            result = _run_within_allowance(function, call)
         if is_shared:
             function.cached_result = result
         return result
@@ -194,6 +196,18 @@ def call_function(function: Function, call: Call) -> Value:
         return ANYTHING
     finally:
         machine.stack.pop()
+
+
+def _run_within_allowance(function: Function, call: Call) -> Value:
+    """Run a function. One whose file shows no sign of tools may not use up the steps of the whole program."""
+    machine = call.machine
+    if machine.steps_reserved or importing.may_register(function.scope.file.text):
+        return _run_body(function, call)
+    with suppress(OutOfStepsError), machine.reserving(max(machine.steps_left - _STEPS_FOR_OTHER_WORK, 0)):
+        return _run_body(function, call)
+    machine.spend()
+    let_escape(call)
+    return ANYTHING
 
 
 def _run_body(function: Function, call: Call) -> Value:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from toolcat.model import Json
 from toolcat.readers.python import attributes, calls, docstrings
+from toolcat.readers.python.builtin_functions import names_in
 from toolcat.readers.python.fields import Field, mentions
 from toolcat.readers.python.high_level import HighLevelServer
 from toolcat.readers.python.json_values import to_json
 from toolcat.readers.python.machine import Call, Scope
-from toolcat.readers.python.operators import contains, members, negated, truth
+from toolcat.readers.python.operators import concatenated, contains, members, negated, truth
 from toolcat.readers.python.rewriting import in_protocol_order, inlined, subschemas
 from toolcat.readers.python.schemas import Schema, SchemaBuilder
 from toolcat.readers.python.servers import Listed, Mount, Server
@@ -24,6 +25,7 @@ from toolcat.readers.python.tools import Arguments, Tool, describe_parameters, e
 from toolcat.readers.python.values import (
     ANYTHING,
     MISSING,
+    Class,
     Foreign,
     Instance,
     Map,
@@ -40,6 +42,7 @@ from toolcat.readers.source.drafts import UNKNOWN
 _STATED_OPTIONS = "__fastmcp__"
 _INJECTING_PACKAGES = ("fastmcp", "uncalled_for", "docket")
 _QUIET_MIDDLEWARE = re.compile(r"Logging|Timing|RateLimiting|ErrorHandling|Retry|Caching|Ping|ResponseLimiting")
+_METADATA = frozenset({"title", "description", "deprecated", "readOnly", "writeOnly"})
 _TYPED = ("type", "properties", "$ref", "items", "allOf", "oneOf", "anyOf", "required")
 
 
@@ -239,7 +242,8 @@ def _is_injected(call: Call, parameter: Parameter, described: Field) -> bool:
 
 def _compress(schema: Schema, era: Era) -> None:
     for each in subschemas(schema):
-        if era >= _THIRD or (era >= _UNTITLED and any(key in each for key in _TYPED)):
+        is_bare = era >= _THIRD and each.keys() <= _METADATA
+        if is_bare or UNKNOWN in each or (era >= _UNTITLED and any(key in each for key in _TYPED)):
             each.pop("title", None)
         if era < _THIRD and each.get("additionalProperties") is False:
             del each["additionalProperties"]
@@ -249,6 +253,25 @@ def _compress(schema: Schema, era: Era) -> None:
         refuses_none |= isinstance(options, list) and {"type": "null"} not in options and {} not in options
         if refuses_none and each.get("default", MISSING) is None:
             del each["default"]
+
+
+def _mark_for_mixin(call: Call) -> Value:
+    return lambda inner: _state_options(inner.first, call.named("name"))
+
+
+def _register_mixin(call: Call) -> None:
+    """Register the marked methods of an `MCPMixin`."""
+    owner, server, prefix = call.first, call.get(1, "mcp_server"), call.get(2, "prefix")
+    separator = call.get(3, "tool_separator", call.keywords.get("separator", "_"))
+    for name in names_in(owner, call.scope) if isinstance(owner, Instance) and isinstance(owner.cls, Class) else ():
+        options = attributes.find(owner.cls.find(name), _STATED_OPTIONS, call.scope)
+        if isinstance(options, Call):
+            tool = tool_from_function(
+                _versions(call), replace(options, arguments=[attributes.get(owner, name, call.scope)])
+            )
+            if truth(prefix) is not False:
+                tool.assign("name", concatenated([prefix, separator, tool.get("name")], tool.get("name")), call.scope)
+            calls.call_method(server, "add_tool", call.passing(tool))
 
 
 def _versions(call: Call) -> Span:
@@ -292,6 +315,9 @@ NATIVES: dict[str, Native] = {
     "fastmcp.tool": lambda call: _as_decorator(call, _state_options),
     "fastmcp.Tool.from_function": lambda call: tool_from_function(_versions(call), call),
     "fastmcp.FunctionTool.from_function": lambda call: tool_from_function(_versions(call), call),
+    "fastmcp.mcp_tool": _mark_for_mixin,
+    "fastmcp.MCPMixin.register_all": _register_mixin,
+    "fastmcp.MCPMixin.register_tools": _register_mixin,
     "fastmcp.Tool.from_tool": _transformed_tool,
     "fastmcp.Tool": _explicit_tool,
     "fastmcp.FunctionTool": _explicit_tool,

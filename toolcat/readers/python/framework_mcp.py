@@ -141,7 +141,7 @@ class LowLevelServer(Server):
                     self.registrations.append(Registration(tool, frozenset() if is_certain else frozenset({Doubt()})))
                 else:
                     self.gaps.append((site, "some of the tools that this lists are only known at run time"))
-        self.is_approximate = self.versions.oldest < SECOND_VERSION <= self.versions.newest
+        self.is_approximate |= self.versions.oldest < SECOND_VERSION <= self.versions.newest
 
     def on_the_wire(self, schema: Json) -> Json:
         return in_protocol_order(schema) if self.versions.newest >= SECOND_VERSION else schema

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +11,7 @@ from functools import partial
 from toolcat.readers.python import (
     builtin_functions,
     calls,
+    dynamic_imports,
     framework_agents,
     framework_fastmcp,
     framework_mcp,
@@ -43,6 +45,7 @@ from toolcat.readers.python.values import (
 )
 from toolcat.readers.source.drafts import UNKNOWN
 
+_SERVER_METHOD = re.compile(r"(?:mcp|server|app)(?:\(\))?\.\w+$", re.I)
 _TAKES_FUNCTIONS = ("bind_tools", "create_agent", "create_react_agent", "ToolNode", "create_deep_agent")
 
 
@@ -67,6 +70,7 @@ class Frameworks:
             **builtin_functions.NATIVES,
             **standard_library.NATIVES,
             **paths.NATIVES,
+            **dynamic_imports.NATIVES,
             **framework_mcp.NATIVES,
             **framework_fastmcp.NATIVES,
             **{name: partial(self._declare, make) for name, make in framework_agents.NATIVES.items()},
@@ -104,11 +108,12 @@ class Frameworks:
 
     def on_unknown_call(self, callee: Value, call: Call) -> Value:
         name = calls.attribute_name(callee)
-        is_foreign = isinstance(callee, Foreign)
-        if name in ("tool", "add_tool") and not (is_foreign and callee.package in sys.stdlib_module_names):
-            return self._stray(name, call)
-        if is_foreign and callee.package in sys.stdlib_module_names:
+        if isinstance(callee, Foreign) and callee.package in sys.stdlib_module_names:
             return MISSING
+        # Tracing libraries have decorators called `tool` too.
+        may_be_server = not isinstance(callee, Foreign) or _SERVER_METHOD.search(callee.name)
+        if name in ("tool", "add_tool") and may_be_server:
+            return self._stray(name, call)
         arguments = (*call.arguments, *call.keywords.values())
         was_offered = [self._offer_all(each, name, call) for each in arguments if isinstance(each, Seq | Choice)]
         return Foreign("langchain.Agent", call) if any(was_offered) else MISSING

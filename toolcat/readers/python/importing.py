@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import sys
+from functools import lru_cache
 from pathlib import Path
 
 from toolcat.errors import InputError
@@ -30,6 +31,7 @@ FRAMEWORKS = frozenset({"mcp", "fastmcp", "pydantic", "langchain", "agents", "py
 """These export one thing from several modules, so only the package and the thing's own name are kept."""
 
 
+@lru_cache(maxsize=4096)
 def foreign(dotted: str) -> Foreign:
     """Return a thing of another package under its one name, such as `mcp.Tool` for `mcp.types.Tool`."""
     package, *rest = dotted.split(".")
@@ -184,7 +186,7 @@ def _entered(machine: Machine, found: Found, name: str) -> Module:
     module.imported_under.add(machine.doubts)
     if is_new and not module.is_started:
         file = _file(module, machine)
-        if found.folder or found.path in machine.marked or (file and _MAY_REGISTER.search(file.text)):
+        if found.folder or found.path in machine.marked or (file and may_register(file.text)):
             run_module(module, machine)
         else:
             # What it imports is not known yet, and may not be installed.
@@ -215,10 +217,11 @@ def run_module(module: Module, machine: Machine) -> None:
     machine.allow_for(file)
     module.scope = Scope(machine, file, module, module.born, variables=module.attributes)
     module.attributes["__doc__"] = statements.docstring(tree, module.scope)
-    with machine.under(module.born):
+    with machine.under(module.born), machine.reserving(0):
         statements.run_top_level(tree.body, module.scope)
     module.is_finished = True
 
 
+@lru_cache(maxsize=256)
 def may_register(text: str) -> bool:
     return bool(_MAY_REGISTER.search(text))

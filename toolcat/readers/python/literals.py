@@ -18,7 +18,7 @@ _OPENING = re.compile(r"""(?:\s|\\\r?\n|#[^\n]*)*([a-zA-Z]{0,2})("{3}|'{3}|"|')"
 _ESCAPE = re.compile(r"\\(?:\r\n|N\{[^}]*\}|x\w{2}|u\w{4}|U\w{8}|[0-7]{1,3}|.)", re.S)
 _FIELD = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _FIELD_MARK = "\0"
-_UNBROKEN = re.compile(r"[^{}\0\n]*\n|[^{}\0\n]+")
+_UNBROKEN = re.compile(r"[^{}\0]+(?![^{}\0]*\})")
 
 
 class Quoting(NamedTuple):
@@ -85,26 +85,31 @@ def _next_characters(source: str, position: int, quoting: Quoting) -> tuple[str,
     return character, 1
 
 
-def _placed_by_search(text: str, written: list[Character]) -> list[Character]:
-    """Return the characters of a string that has values filled in, with places for the stretches of its literals."""
-    placed = [Character(each, None) for each in text]
+def _with_values_filled_in(text: str, written: list[Character]) -> list[Character]:
+    """Return the stretches of literals that a string holds, with what stands between them, which has no place."""
+    solid = "".join(text.split())
+    filled: list[Character] = []
     position = 0
     for stretch in _UNBROKEN.finditer("".join(each.value for each in written)):
-        if (start := text.find(stretch[0], position)) >= 0:
-            position = start + len(stretch[0])
-            placed[start:position] = written[stretch.start() : stretch.end()]
-    return placed
+        wanted = "".join(stretch[0].split())
+        if (start := solid.find(wanted, position)) >= 0:
+            filled += [Character(each, None) for each in solid[position:start]]
+            filled += written[stretch.start() : stretch.end()]
+            position = start + len(wanted)
+    return filled + [Character(each, None) for each in solid[position:]]
 
 
 def shortening_edits(text: Text, new: str) -> list[Edit] | None:
     """Return the edits that delete from a string's literals all that `new` lacks."""
-    written = [character for site in text.literals for character, _ in _read(site)]
+    literals = [[character for character, _ in _read(site)] for site in text.literals]
+    written = [character for literal in literals for character in literal]
     texts = {site.file.path: site.file.text for site in text.literals}
     has_fields = any(character.value == _FIELD_MARK for character in written)
     edits = None if has_fields else deletion_edits(written, text, new, texts)
     if edits and len(text.literals) == 1:
         return _closed_on_one_line(edits, text.literals[0])
-    return edits or deletion_edits(_placed_by_search(text, written), text, new, texts)
+    apart = [character for literal in literals for character in (*literal, Character(_FIELD_MARK, None))]
+    return edits or deletion_edits(_with_values_filled_in(text, apart), text, new, texts)
 
 
 def _closed_on_one_line(edits: list[Edit], site: Site) -> list[Edit]:

@@ -60,11 +60,21 @@ class Machine:
     gaps: list[tuple[Site, str]] = field(default_factory=list)
     """Code that may matter but was not followed, with the reason."""
     steps_left: int = _STEPS
+    steps_reserved: int = 0
+    """How many of those the running code must leave."""
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
-        if self.steps_left < 0:
+        if self.steps_left < self.steps_reserved:
             raise OutOfStepsError
+
+    @contextmanager
+    def reserving(self, steps: int) -> Iterator[None]:
+        before, self.steps_reserved = self.steps_reserved, steps
+        try:
+            yield
+        finally:
+            self.steps_reserved = before
 
     def allow_for(self, file: File) -> None:
         """Let a larger program take more steps."""

@@ -13,7 +13,7 @@ from toolcat.errors import InputError
 from toolcat.readers.python.machine import Call, Machine, Scope
 from toolcat.readers.python.operators import members
 from toolcat.readers.python.parsing import File, Site
-from toolcat.readers.python.values import ANYTHING, MAX_TEXT, Modelled, Native, Text, Value, literal
+from toolcat.readers.python.values import ANYTHING, MAX_TEXT, Modelled, Native, Seq, Text, Value, literal
 
 LOCAL_ROOT = "/\0"
 """Starts each path of the repository. A string that holds it differs from one machine to the next."""
@@ -71,10 +71,10 @@ class FilePath(Modelled):
             case "exists" | "is_file" | "is_dir":
                 return lambda call: _exists(self, name, machine)
             case "iterdir" | "glob" | "rglob":
-                return lambda call: self._matching(call.get(0, "pattern", "*"), name == "rglob", machine)
+                return lambda call: self.matching(call.get(0, "pattern", "*"), name == "rglob", machine)
         return ANYTHING
 
-    def _matching(self, pattern: Value, is_recursive: bool, machine: Machine) -> Value:
+    def matching(self, pattern: Value, is_recursive: bool, machine: Machine) -> Value:
         folder = tree_path(self, machine)
         if folder is None or not isinstance(pattern, str) or "/" in pattern.removeprefix("**/"):
             return ANYTHING
@@ -85,7 +85,7 @@ class FilePath(Modelled):
             if fnmatchcase(name, pattern.removeprefix("**/")):
                 found.append(inner)
             if is_recursive or pattern.startswith("**/"):
-                found += members(inner._matching(pattern, True, machine), machine)
+                found += members(inner.matching(pattern, True, machine), machine)
         return machine.seq(found)
 
 
@@ -128,6 +128,15 @@ def _on_names(function: Callable[..., str | tuple[str, str]]) -> Native:
     return run
 
 
+def _glob(call: Call) -> Value:
+    if not isinstance(pattern := _name(call.first), str):
+        return ANYTHING
+    found = FilePath(posixpath.dirname(pattern)).matching(posixpath.basename(pattern), False, call.machine)
+    if "*" in posixpath.dirname(pattern) or not isinstance(found, Seq):
+        return ANYTHING
+    return call.machine.seq([Text(path.name) for path in found.items])
+
+
 def _list_folder(call: Call) -> Value:
     folder = tree_path(call.first, call.machine)
     return ANYTHING if folder is None else call.machine.seq([*map(Text, call.machine.tree.names_in(folder))])
@@ -136,6 +145,7 @@ def _list_folder(call: Call) -> Value:
 NATIVES: dict[str, Native] = {
     "pathlib.Path": _path,
     "builtins.open": lambda call: FilePath("").joined([call.get(0, "file")]),
+    "glob.glob": _glob,
     "os.listdir": _list_folder,
     "os.path.join": _on_names(posixpath.join),
     "os.path.dirname": _on_names(posixpath.dirname),

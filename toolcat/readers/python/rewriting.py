@@ -94,7 +94,7 @@ def make_strict(schema: Schema) -> None:
 
 
 def in_protocol_order(schema: Json) -> Json:
-    """Return a schema as the SDK's second version sends it, with the keywords that the protocol names first."""
+    """Return a schema as the SDK's second version sends it, in the newest protocol: with `type` first."""
     if not isinstance(schema, dict):
         return schema
-    return {key: schema[key] for key in ("$schema", "properties", "required", "type") if key in schema} | schema
+    return {key: schema[key] for key in ("$schema", "type") if key in schema} | schema

@@ -117,6 +117,7 @@ class Server(Modelled):
     def may_change(self, site: Site, cause: str) -> None:
         """Take note that it may list fewer tools than were registered, or others."""
         self.may_filter()
+        self.is_approximate = True
         self.gaps.append((site, cause))
 
     def add_filter(self, matches: Callable[[Listed], bool | None], shows: bool = False) -> None:

@@ -9,12 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from toolcat.readers.python import attributes, builtin_functions, calls, containers, importing, paths, signatures
+from toolcat.readers.python import attributes, builtin_functions, calls, containers, paths, signatures
 from toolcat.readers.python.json_values import from_json
-from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.machine import Call, OutOfStepsError, Scope
 from toolcat.readers.python.operators import NotKnownError, is_definite, members, plain
 from toolcat.readers.python.values import (
     ANYTHING,
+    MAX_TEXT,
     MISSING,
     Class,
     Foreign,
@@ -148,55 +149,6 @@ def _get_members(call: Call) -> Value:
     return builtin_functions.filtered(test, [pairs[n] for n in own], [values[n] for n in own], call)
 
 
-def _import_module(call: Call) -> Value:
-    name, package = call.get(0, "name"), call.get(1, "package")
-    if not isinstance(name, str):
-        if call.scope.file.path in call.machine.marked or importing.may_register(call.scope.file.path):
-            call.machine.gaps.append((call.site, "which module this imports is only known at run time"))
-        call.machine.may_raise()
-        return ANYTHING
-    if name.startswith(".") and isinstance(package, str) and package != call.scope.module.attributes["__package__"]:
-        parent = importing.import_module(package, call.scope)
-        return importing.import_module(name, call.scope, parent.folder) if isinstance(parent, Module) else ANYTHING
-    return importing.import_module(name, call.scope)
-
-
-def _import_top_level(call: Call) -> Value:
-    module = _import_module(call.passing(call.first))
-    if call.get(3, "fromlist") is None and isinstance(call.first, str):
-        return importing.import_module(call.first.partition(".")[0], call.scope)
-    return module
-
-
-def _list_modules(is_recursive: bool, call: Call) -> Value:
-    machine, prefix = call.machine, call.get(1, "prefix", "")
-    folders = [paths.tree_path(each, machine) for each in members(call.get(0, "path"), machine)]
-    if not isinstance(prefix, str):
-        return ANYTHING
-    listed: list[Value] = []
-    for folder in folders:
-        if folder is None:
-            return ANYTHING
-        for name in dict.fromkeys(each.removesuffix(".py") for each in machine.tree.names_in(folder)):
-            machine.spend(10)
-            found = machine.finder.inside(folder, name)
-            if not found or found.path == found.folder or name == "__init__" or "." in name:
-                continue
-            fields = {"module_finder": ANYTHING, "name": Text(prefix + name), "ispkg": bool(found.folder)}
-            listed.append(record("pkgutil.ModuleInfo", call.passing(**fields)))
-            if is_recursive and found.folder:
-                inner = call.passing(machine.seq([paths.file_name(found.folder)]), f"{prefix}{name}.")
-                listed += members(_list_modules(True, inner), machine)
-    return machine.seq(listed)
-
-
-def _package_files(call: Call) -> Value:
-    package = importing.import_module(call.first, call.scope) if isinstance(call.first, str) else call.first
-    if not isinstance(package, Module):
-        return ANYTHING
-    return paths.FilePath(paths.file_name(package.folder or call.machine.finder.folder_of(package.path)))
-
-
 def _load(parse: Callable[[str], object], call: Call) -> Value:
     text = paths.read_text(call.first, call.machine) if isinstance(call.first, paths.FilePath) else call.first
     if isinstance(text, Text):
@@ -223,6 +175,21 @@ def _dump_json(call: Call) -> Value:
     return ANYTHING
 
 
+def _substitute(call: Call) -> Value:
+    """Return what `re.sub` gives, through the library that can give up on a pattern which takes too long."""
+    import regex
+
+    with suppress(NotKnownError, TypeError, IndexError, regex.error):
+        pattern, replacement, text = (plain(call.get(position), call.machine) for position in range(3))
+        is_simple = len(call.arguments) == 3 and not call.keywords and not regex.search(r"\{\d*,?\d{3}", pattern)
+        if is_simple and (len(text) + 1) * len(replacement) <= MAX_TEXT:
+            try:
+                return derived(regex.sub(pattern, replacement, text, timeout=1), text)
+            except TimeoutError:
+                raise OutOfStepsError from None
+    return ANYTHING
+
+
 def _default_dict(call: Call) -> Value:
     return Map({}, call.machine.doubts, make_default=call.get(0))
 
@@ -240,6 +207,7 @@ def _is_method(value: Value) -> bool:
 
 
 NATIVES: dict[str, Native] = {
+    "re.sub": _substitute,
     "textwrap.dedent": _dedent,
     "functools.wraps": lambda call: lambda inner: _update_wrapper(inner.passing(inner.first, call.first)),
     "functools.update_wrapper": _update_wrapper,
@@ -280,11 +248,6 @@ NATIVES: dict[str, Native] = {
     "asyncio.iscoroutinefunction": _is_kind(signatures.is_coroutine),
     "asyncio.run": lambda call: call.first,
     "anyio.run": _run_function,
-    "importlib.import_module": _import_module,
-    "builtins.__import__": _import_top_level,
-    "importlib.resources.files": _package_files,
-    "pkgutil.iter_modules": partial(_list_modules, False),
-    "pkgutil.walk_packages": partial(_list_modules, True),
     "json.load": partial(_load, json.loads),
     "json.loads": partial(_load, json.loads),
     "json.dumps": _dump_json,

@@ -1,0 +1,129 @@
+"""What `--fix` writes into Python."""
+
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from support import write_text
+
+IMPORT = "from mcp.server.fastmcp import FastMCP\n"
+APP = '\nmcp = FastMCP("shop")\n\n\n'
+IMPORTS = f"from typing import Annotated\n\n{IMPORT}from pydantic import Field\n"
+DOCSTRING = '''
+    """Sell an item to a customer.
+
+    Args:
+        item: The item's code.
+    """
+    return item  # kept
+'''
+FIXED_DOCSTRING = '\n    """Sell an item to a customer."""\n    return item  # kept\n'
+FIELD = 'Field(description="The item\'s code.")'
+
+
+@pytest.fixture
+def fix(toolcat):
+    write_text("toolcat.toml", "[rules.description-repeats-parameters]\nmin-tokens = 1\n")
+
+    def run(source, *flags):
+        path = Path("server.py")
+        path.write_bytes(source.encode())
+        toolcat("check", "--fix", *flags)
+        fixed = path.read_bytes()
+        toolcat("check", "--fix", *flags)
+        assert path.read_bytes() == fixed
+        return fixed.decode()
+
+    return run
+
+
+def server(imports, parameters, body=DOCSTRING):
+    return f"{imports}{APP}@mcp.tool()\ndef sell({parameters}):{body}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("item: str", f"item: Annotated[str, {FIELD}]"),
+        ('item: str = Field("a")', 'item: str = Field("a", description="The item\'s code.")'),
+        ("item: Annotated[str, Field()]", f"item: Annotated[str, {FIELD}]"),
+        ('item: Annotated[str, "x"]', f'item: Annotated[str, "x", {FIELD}]'),
+        (
+            "item: str, *, count: int = (1), note: str = ','",
+            f"\n    item: Annotated[str, {FIELD}],\n    *,\n    count: int = (1),\n    note: str = ',',\n",
+        ),
+        ("\n    item: str,  # why\n", f"\n    item: Annotated[str, {FIELD}],  # why\n"),
+        (
+            "item: dict[str, list[int]] | None = None",
+            f"\n    item: Annotated[\n        dict[str, list[int]] | None, {FIELD}\n    ] = None,\n",
+        ),
+    ],
+)
+def test_a_parameter_is_described_in_its_own_style(fix, before, after):
+    assert fix(server(IMPORTS, before)) == server(IMPORTS, after, FIXED_DOCSTRING)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "annotation"),
+    [
+        (IMPORT, IMPORTS, f"Annotated[str, {FIELD}]"),
+        (
+            f"from typing import (\n    Any,\n)\n\n{IMPORT}from pydantic import BaseModel\n",
+            f"from typing import (\n    Annotated,\n    Any,\n)\n\n{IMPORT}from pydantic import BaseModel, Field\n",
+            f"Annotated[str, {FIELD}]",
+        ),
+        (
+            f"import typing as t\n\n{IMPORT}from sqlmodel import Field\n",
+            f"import typing as t\n\nimport pydantic\n{IMPORT}from sqlmodel import Field\n",
+            f"t.Annotated[str, pydantic.{FIELD}]",
+        ),
+    ],
+)
+def test_imports_are_added_without_a_clash(fix, before, after, annotation):
+    assert fix(server(before, "item: str")) == server(after, f"item: {annotation}", FIXED_DOCSTRING)
+
+
+def test_line_ends_and_a_byte_order_mark_are_kept(fix):
+    def on_windows(text):
+        return "\ufeff" + text.replace("\n", "\r\n")
+
+    expected = server(IMPORTS, f"item: Annotated[str, {FIELD}]", FIXED_DOCSTRING)
+    assert fix(on_windows(server(IMPORT, "item: str"))) == on_windows(expected)
+
+
+def test_what_cannot_be_fixed_safely_is_left(fix):
+    untyped = server(IMPORTS, "item")
+    shared = server(IMPORTS, "item: str") + 'mcp.add_tool(sell, name="vend")\n'
+    assert [fix(untyped), fix(shared)] == [untyped, shared]
+
+
+def test_a_description_is_lengthened(fix):
+    body = '\n    """Sell an item to a customer. The `item_code` must be in upper case."""\n'
+    fixed = fix(server(IMPORTS, "item_code: str = Field(description='A code.')", body), "--unsafe-fixes")
+    parameter = "item_code: str = Field(description='A code. The `item_code` must be in upper case.')"
+    assert fixed == server(IMPORTS, parameter, '\n    """Sell an item to a customer."""\n')
+
+
+def test_literal_schemas_and_escapes(fix):
+    template = dedent("""
+        from mcp.server import Server
+        from mcp.types import Tool
+        app = Server('shop')
+        @app.list_tools()
+        def tools():
+            return [Tool(name='sell', description=DESCRIPTION, inputSchema={
+                'type': 'object',
+                '$defs': {DEFINITIONS},
+                'properties': {'item': ITEM, 'unit': {'$ref': '#/$defs/Unit'}},
+            })]
+    """)
+
+    def filled(description, definitions, item):
+        return template.replace("DESCRIPTION", description).replace("DEFINITIONS", definitions).replace("ITEM", item)
+
+    unit = "'Unit': {'type': 'string'}"
+    before = filled(
+        r"'Sell an\u202e item.' '\n\nArgs:\n  item: Its code.'", f"'Old': {{}}, {unit}", "{'type': 'string'}"
+    )
+    assert fix(before) == filled("'Sell an item.'", unit, "{'type': 'string', 'description': 'Its code.'}")
