@@ -8,14 +8,17 @@ from functools import cmp_to_key, partial
 from typing import TYPE_CHECKING
 
 from toolcat.readers.typescript.calls import Call
-from toolcat.readers.typescript.conditions import Region, choose, doubtful, usual_value
+from toolcat.readers.typescript.conditions import Region, all_of, choose, doubtful, usual_value
 from toolcat.readers.typescript.containers import append, forget_items, if_present, is_uncertain, items_of
 from toolcat.readers.typescript.operators import concatenate, equals, length_of
 from toolcat.readers.typescript.values import (
     ABSENT,
     UNDEFINED,
     Arr,
+    Condition,
+    Fact,
     Native,
+    Obj,
     Stretch,
     Unknown,
     Value,
@@ -59,11 +62,22 @@ def _callback(call: Call, items: list[Value]) -> Callable[[Value, Value], Value]
 
 
 def _map(call: Call, items: list[Value]) -> Arr:
-    return Arr(_visit(call, items, _callback(call, items)))
+    # What the function makes of an unknown item may be partly known, so one such item stands before each stretch.
+    sampled = []
+    for item in items:
+        if any(type(leaf) is Stretch for leaf in leaves(item)):
+            sampled.append(choose(all_of([*_presence(call, item), Fact(Condition())]), Unknown(), ABSENT))
+        sampled.append(item)
+    return Arr(_visit(call, sampled, _callback(call, items)))
+
+
+def _presence(call: Call, item: Value) -> list[Fact]:
+    is_there = call.path.presence(item)[0]
+    return [is_there] if isinstance(is_there, Fact) else []
 
 
 def _for_each(call: Call, items: list[Value]) -> Value:
-    _map(call, items)
+    _visit(call, items, _callback(call, items))
     return UNDEFINED
 
 
@@ -142,7 +156,7 @@ def _reduce(call: Call, items: list[Value]) -> Value:
         total = call.path.written(total, call.invoke(call[0], call.path.resolve(total), value, position), born)
 
     _visit(call, rest, add)
-    return total
+    return total if isinstance(total, Obj | Arr) or not any(type(item) is Stretch for item in rest) else Unknown()
 
 
 def _join(call: Call, items: list[Value]) -> Value:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from toolcat.readers.typescript.conditions import Path
-from toolcat.readers.typescript.containers import is_uncertain, item_at, items_of
+from toolcat.readers.typescript.containers import forget_items, is_uncertain, item_at, items_of
 from toolcat.readers.typescript.patterns import bind, with_default
 from toolcat.readers.typescript.scopes import Frame, Scope
 from toolcat.readers.typescript.syntax import Site, field, first_part, parts
@@ -18,6 +18,7 @@ from toolcat.readers.typescript.values import (
     UNDEFINED,
     Arr,
     Choice,
+    External,
     Fact,
     Function,
     Host,
@@ -84,16 +85,31 @@ def call_unknown(callee: Unknown, call: Call, name: str) -> Value:
     if result is not None:
         return result
     run.risks += 1
+    if isinstance(callee, External) and len(callee.names) < 2 and _is_only_for_effect(call.site.node):
+        _give_away(call.arguments)
+    if name in _ITERATING_METHODS and isinstance(call[0], Function) and isinstance(call.this, Unknown):
+        return run.call_method(Arr([Stretch()]), name, call.arguments, call.site)
     if name == "then":
         return Promise(awaited(run, call.invoke(call[0], Unknown())))
     result = Unknown()
     result.callbacks = _callbacks_in(call.arguments)
-    for callback in result.callbacks:
-        if name in _ITERATING_METHODS:
-            run.path.perhaps(lambda: call.invoke(callback, Stretch()))  # noqa: B023 - called at once
-        else:
-            run.postponed.append(Postponed(callback, run.path.facts_since()))
+    run.postponed += [Postponed(callback, run.path.facts_since()) for callback in result.callbacks]
     return result
+
+
+def _is_only_for_effect(call: Node) -> bool:
+    parent = call.parent
+    if parent and parent.type == "await_expression":
+        parent = parent.parent
+    return parent is not None and parent.type == "expression_statement"
+
+
+def _give_away(arguments: Sequence[Value]) -> None:
+    """Note that a package may have changed the arrays that it was given."""
+    for argument in arguments:
+        if isinstance(argument, Arr):
+            forget_items(argument)
+            argument.items.append(Stretch())
 
 
 def _callbacks_in(arguments: Sequence[Value]) -> list[Function]:
@@ -144,7 +160,7 @@ def _recurses_too_far(function: Function, call: Call) -> bool:
     if depth < _MAX_BLIND_RECURSION:
         return False
     values = [leaf for argument in call.arguments for leaf in leaves(argument)]
-    has_data = any(isinstance(value, Obj | Arr | Host | str) for value in values)
+    has_data = any(isinstance(value, Obj | Arr | Host | str | int) for value in values)
     return depth >= _MAX_RECURSION or not has_data or isinstance(call[0], Unknown)
 
 

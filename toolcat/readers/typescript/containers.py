@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from toolcat.model import Json
@@ -26,10 +27,14 @@ from toolcat.readers.typescript.values import (
     is_primitive,
     leaves,
     may_be_absent,
+    site_of,
 )
 
 if TYPE_CHECKING:
     from toolcat.readers.typescript.interpreter import Interpreter
+
+
+_MAX_ALTERNATIVES = 24
 
 
 class LazyObj(Obj):
@@ -179,6 +184,23 @@ def put(run: Interpreter, target: Obj, key: Value, value: Value) -> None:
         target.members[key] = new
 
 
+def move_key(target: Obj, key: Value) -> None:
+    """Make a member that has been written again known by the later place. It keeps its position."""
+    if site_of(key) and key in target.members and next(reversed(target.members)) is not key:
+        target.members = {key if each == key else each: value for each, value in target.members.items()}
+
+
+def any_member(run: Interpreter, target: Obj) -> Value:
+    """Return the member under an unknown key. In a small table of lists, objects or functions, it is one of those."""
+    members = own_members(run, target).values() if len(target.members) <= _MAX_ALTERNATIVES else [Unknown()]
+    if target.is_open or target.prototype or not all(isinstance(member, Obj | Arr) for member in members):
+        return Unknown()
+    result: Value = UNDEFINED
+    for member in reversed(list(members)):
+        result = choose(Fact(Condition()), member, result)
+    return result
+
+
 def open_up(run: Interpreter, target: Obj) -> None:
     """Note that an object was given members whose names are unknown, which may have replaced those it had."""
     for key, value in list(target.members.items()):
@@ -200,7 +222,8 @@ def spread_into(run: Interpreter, target: Obj, source: Value) -> None:
             if_present(run, value.others, lambda _: open_up(run, target))
         if isinstance(value, Obj) and not isinstance(value, Table):
             for key, member in own_members(run, value).items():
-                if_present(run, member, lambda one: put(run, target, key, one))  # noqa: B023 - called at once
+                if_present(run, member, partial(put, run, target, key))
+                move_key(target, key)
 
     run.path.each(source, spread)
 

@@ -59,6 +59,8 @@ def draft_tool(run: Interpreter, definition: Obj, site: Site) -> tuple[ToolDraft
             if not extra.has_unknown and not extra.is_usual:
                 members[str(key)] = converted
                 drafting.places |= extra.places
+                drafting.written.values |= extra.written.values
+                drafting.written.names |= extra.written.names
     if definition.is_open:
         members = {"description": UNKNOWN, "inputSchema": UNKNOWN} | members
     members = {key: value for key, value in members.items() if value is not ABSENT}
@@ -115,7 +117,8 @@ class _Drafting:
                 return self._common_part(value, keys, name)
             value = usual
             self.is_usual |= not isinstance(usual, Unknown)
-        else:
+            self.written.values[keys] = Unknown()
+        elif value is not UNDEFINED:
             self.written.values[keys] = value
         if value is UNDEFINED or value is ABSENT or isinstance(value, Function):
             return ABSENT

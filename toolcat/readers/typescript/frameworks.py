@@ -34,6 +34,7 @@ _CLAUDE = ("@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code")
 _HANDLERS = ("mcp-handler", "@vercel/mcp-adapter")
 _DEDENTS = ("dedent", "ts-dedent", "dedent-js", "outdent")
 _DESCRIBED = frozenset({SDK_1, SDK_2, "zod", "zod-to-json-schema", "fastmcp", "ai", *_CLAUDE, *_HANDLERS})
+_ZOD_NAMES = frozenset({"z", "zod"})
 _MCP_PACKAGES = (SDK_1, SDK_2, "fastmcp", "agents", *_HANDLERS)
 # Calls that take a server in order to run it, keep it or watch it.
 _LEAVES_TOOLS_ALONE = re.compile(
@@ -60,19 +61,29 @@ class Frameworks:
         package, name = package_name(external.specifier), external.names[-1] if external.names else ""
         if package == "zod":
             return zod_export(edition_of(self._packages, external.importer, external.specifier), external)
+        if not _ZOD_NAMES.isdisjoint(external.names[:1]):
+            # Other packages pass zod on, in a version of their own.
+            edition = edition_of(self._packages, external.importer)._replace(is_sure=False)
+            return (
+                zod_export(edition, External("zod", external.importer, external.names[1:]))
+                if external.names[1:]
+                else external
+            )
         action = self._action(package, name, external.importer)
         return Native(action) if action and name else external
 
     def _action(self, package: str, name: str, importer: str) -> _Action | None:
         if package in (SDK_1, SDK_2) and name in ("McpServer", "Server"):
             return partial(self._new_sdk_server, Sdk(self._packages, importer, package), name == "McpServer")
+        if (package, name) == ("", "McpServer"):
+            return partial(self._new_sdk_server, self.sdk_for(importer), True)
         if (package, name) in ((SDK_2, "fromJsonSchema"), ("ai", "jsonSchema")):
             return lambda call: WrappedSchema(call[0])
-        if package == "zod-to-json-schema" and name in ("zodToJsonSchema", ""):
+        if name == "zodToJsonSchema" or (package, name) == ("zod-to-json-schema", ""):
             return lambda call: zod_to_json_schema(call, call[0], call[1])
         if package == "@modelcontextprotocol/ext-apps" and name == "registerAppTool":
             return lambda call: call.run.call_method(call[0], "registerTool", call.arguments[1:], call.site)
-        if package == "fastmcp" and name == "FastMCP":
+        if name == "FastMCP":
             return lambda call: fastmcp.fastmcp_object(self._new_server(call, call[0], call[0]))
         if package in _HANDLERS and name in ("createMcpHandler", ""):
             return self._create_handler
@@ -116,7 +127,13 @@ class Frameworks:
         server = self.agents.setdefault(home, Server(call))
         server.facts = call.path.facts_since()
         if isinstance(call[0], Obj) and "tools" in call[0].members:
+            known = len(server.tools)
             agents.give_ai_tools(server, call, call.run.member(call[0], "tools"))
+            is_filtered = not {"activeTools", "prepareStep"}.isdisjoint(call[0].members)
+            # Two agents may each have a tool of one name, and no model sees both.
+            earlier = {tool.name for tool in server.tools[:known]}
+            for tool in server.tools[known:]:
+                tool.draft.is_conditional |= is_filtered or tool.name in earlier
         return Unknown(truth=True)
 
     def stand_in(self, call: Call) -> Server:

@@ -48,6 +48,8 @@ class Interpreter:
         self.modules: Modules = Modules(self, resolver)
         self.globals = standard_globals(self)
         self.steps_left = 0
+        self.reserve = 0
+        """Further steps, which are granted as more code is loaded."""
         self.stack: list[Function] = []
         self.catchers: list[Region] = []
         """The `try` blocks around the current code from which the program goes on after an error."""
@@ -64,6 +66,11 @@ class Interpreter:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise OutOfStepsError
+
+    def grant(self, steps: int) -> None:
+        granted = min(steps, self.reserve)
+        self.reserve -= granted
+        self.steps_left += granted
 
     def evaluate(self, node: Node, scope: Scope) -> Value:
         value = self._follow(EXPRESSIONS.get(node.type), node, scope)

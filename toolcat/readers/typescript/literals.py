@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from toolcat.readers.typescript.classes import add_method
-from toolcat.readers.typescript.containers import items_of, spread_into, without_repeats
+from toolcat.readers.typescript.containers import items_of, move_key, spread_into, without_repeats
 from toolcat.readers.typescript.operators import concatenate, number, to_key
 from toolcat.readers.typescript.patterns import key_of
 from toolcat.readers.typescript.scopes import Scope
@@ -89,6 +89,11 @@ def items(run: Interpreter, node: Node, scope: Scope) -> list[Value]:
     return values if len(values) <= MAX_ITEMS else [Stretch()]
 
 
+def _set(made: Obj, key: Text, value: Value) -> None:
+    made.members[key] = value
+    move_key(made, key)
+
+
 def object_literal(run: Interpreter, node: Node, scope: Scope) -> Value:
     made = Obj(site=scope.site(node))
     for part in parts(node):
@@ -101,9 +106,9 @@ def object_literal(run: Interpreter, node: Node, scope: Scope) -> Value:
             if (name := to_key(key)) is None:
                 run.set_member(made, key, value)
             else:
-                made.members[text_at(name, scope.site(part))] = value
+                _set(made, text_at(name, scope.site(part)), value)
         elif part.type == "shorthand_property_identifier":
-            made.members[text_at(scope.code(part), scope.site(part))] = run.evaluate(part, scope)
+            _set(made, text_at(scope.code(part), scope.site(part)), run.evaluate(part, scope))
         elif part.type == "spread_element":
             spread_into(run, made, run.evaluate(first_part(part), scope))
         elif part.type == "method_definition":

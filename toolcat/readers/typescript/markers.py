@@ -10,14 +10,14 @@ _MINIFIED_SIZE = 20_000
 # Patterns stay uncompiled until a file needs them, since every run imports this module.
 _SERVER_IMPORT = (
     rb"""["'](?:npm:)?(?:@modelcontextprotocol/(?:sdk(?:@[^/"']+)?/server|server["'@]|ext-apps/server)"""
-    rb"""|fastmcp["'@/]|mcp-handler["']|@vercel/mcp-adapter["']|agents/mcp["']|mcp-framework["'])"""
+    rb"""|[\w@/-]*fastmcp["'@/]|mcp-handler["']|@vercel/mcp-adapter["']|agents/mcp["'])"""
 )
 _AGENT_IMPORT = rb"""(?:from|require\(|import\()\s*["'](?:ai|@anthropic-ai/claude-(?:agent-sdk|code))["']"""
 _LIST_HANDLER = rb"""setRequestHandler\(\s*(?:[\w$.]*ListToolsRequestSchema|["']tools/list["'])"""
 _REGISTRATION = rb"\.(?:registerTool|tool)\s*(?:[(<]|\.bind\b)"
 _ACTION = (
     rb"\.(?:registerTool|registerToolTask|tool|addTools?)\b|ListToolsRequestSchema|tools/list|\bregisterAppTool\b"
-    rb"|\b(?:new|extends)\s+[\w$.]*(?:McpServer|Server|FastMCP|McpAgent|MCPServer)\b"
+    rb"|\b(?:new|extends)\s+[\w$.]*(?:McpServer|Server|FastMCP|McpAgent)\b"
     rb"|\b(?:createSdkMcpServer|createMcpHandler|generateText|streamText|ToolLoopAgent|Experimental_Agent)\b"
 )
 

@@ -10,6 +10,7 @@ from toolcat.readers.typescript.calls import Call, function_member, promise_memb
 from toolcat.readers.typescript.conditions import choose
 from toolcat.readers.typescript.containers import (
     LazyObj,
+    any_member,
     append,
     forget_items,
     is_uncertain,
@@ -61,8 +62,7 @@ def read_member(run: Interpreter, target: Value, key: Value) -> Value:
         return NEVER
     name = to_key(key)
     if name is None:
-        is_empty = type(target) is Obj and not (target.members or target.is_open or target.prototype)
-        return UNDEFINED if is_empty else Unknown()
+        return any_member(run, target) if type(target) is Obj else Unknown()
     if isinstance(target, Table):
         return table_member(run, target, name)
     if isinstance(target, Obj):

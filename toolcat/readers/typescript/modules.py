@@ -28,7 +28,8 @@ from toolcat.readers.typescript.values import UNDEFINED, Accessor, External, Nat
 if TYPE_CHECKING:
     from toolcat.readers.typescript.interpreter import Interpreter
 
-_BYTES_PER_STEP = 40
+_CHARACTERS_PER_STEP = 40
+_LARGE_FILE = 200_000
 
 
 class _Star(NamedTuple):
@@ -85,6 +86,8 @@ class Modules:
         self.loaded: dict[str, Module] = {}
         self.eager: set[str] = set()
         """The files that are followed as soon as they are imported, because they may register tools."""
+        self.size = 0
+        """The characters of all the loaded files."""
         self._externals: dict[tuple[str, str, tuple[str, ...]], Value] = {}
         self._data: dict[str, Value] = {}
 
@@ -147,10 +150,12 @@ class Modules:
             return Unknown()
         if path.endswith(".json"):
             return self._json(path, text)
-        if path not in self.eager and is_minified(text.encode("utf-8", "replace")):
-            return Unknown()
+        if path not in self.eager and _is_vendored(text):
+            return External("", path)
+        self.size += len(text)
+        self._run.grant(len(text))
         if path not in self.eager:
-            self._run.spend(len(text) // _BYTES_PER_STEP)
+            self._run.spend(len(text) // _CHARACTERS_PER_STEP)
         source = Source(path, text)
         exports = Obj()
         module = self.loaded[path] = Module(Scope(source, Frame(exports)), Obj({"exports": exports}))
@@ -309,6 +314,12 @@ class Modules:
         path = self._find(specifier, importer)
         text = self.resolver.packages.text(path) if path else name
         return name in text or "export *" in text
+
+
+def _is_vendored(text: str) -> bool:
+    """Whether a file is a bundle of other packages, whose exports are best known by their names."""
+    holds_zod = len(text) > _LARGE_FILE and ("class ZodType" in text or '"$ZodType"' in text)
+    return holds_zod or is_minified(text.encode("utf-8", "replace"))
 
 
 def _variable(scope: Scope, name: str) -> Accessor:

@@ -13,6 +13,7 @@ from toolcat.readers.source.tree import SourceTree
 from toolcat.readers.typescript.conditions import Leave, Path
 from toolcat.readers.typescript.damage import harmful_fault
 from toolcat.readers.typescript.declarations import read_declarations
+from toolcat.readers.typescript.editing import give_editors
 from toolcat.readers.typescript.frameworks import TOO_DEEP, Frameworks
 from toolcat.readers.typescript.interpreter import MAX_DEPTH, Interpreter, OutOfStepsError
 from toolcat.readers.typescript.merging import draft_server, group_builds
@@ -23,10 +24,11 @@ from toolcat.readers.typescript.syntax import DamagedError
 from toolcat.readers.typescript.trials import Trial, Trials
 from toolcat.readers.typescript.values import Condition, Fact
 
-_STEPS = 600_000
-"""For one entry point, callback or trial."""
-_STEPS_IN_ALL = 1_000_000
-_STEPS_PER_MARKED_FILE = 20_000
+# One entry point, callback or trial may take the first steps, and one more for each character of code, up to the most.
+_FIRST_STEPS = 100_000
+_MOST_STEPS = 800_000
+_STEPS_IN_ALL = 1_600_000
+_STEPS_PER_MARKED_FILE = 5_000
 _FRAMES_PER_LEVEL = 20
 _TOO_LONG = "this code takes too long to follow"
 
@@ -65,7 +67,7 @@ class _Reading:
     def read(self) -> Program:
         for path in self._order:
             if path not in self._run.modules.loaded:
-                self._follow(partial(self._run.modules.load, path), Place(path, 0, 0))
+                self._follow(partial(self._run.modules.load, path), Place(path, 0, 0), [Fact(Condition())])
                 self._finish_starting()
         self._try_the_rest()
         if self._tree.is_named:
@@ -76,15 +78,19 @@ class _Reading:
         """Follow some code from outside. What it adds to a server that was made before may never be added."""
         run = self._run
         run.path, run.catchers, run.stack = Path(), [], []
-        run.steps_left = steps = min(_STEPS, self._steps_left)
+        run.steps_left, run.reserve = 0, min(_MOST_STEPS, self._steps_left)
+        steps = run.reserve
+        run.grant(_FIRST_STEPS + run.modules.size)
         try:
             with run.path.assuming(facts), suppress(Leave, DamagedError):
                 action()
         except OutOfStepsError:
             self._unfinished.append(Unread(place, _TOO_LONG))
+            # Other ways into the same code would take as long.
+            self._steps_left //= 4
         except RecursionError:
             self._unfinished.append(Unread(place, TOO_DEEP))
-        self._steps_left -= steps - run.steps_left
+        self._steps_left -= steps - run.steps_left - run.reserve
 
     def _finish_starting(self) -> None:
         """Call the callbacks that may lead to tools, and then ask each server for its list."""
@@ -138,6 +144,7 @@ class _Reading:
             draft, registered = draft_server(builds, self._tried)
             program.servers.append(draft)
             tools += registered
+        give_editors(tools)
         lost = [Unread(site.place, cause) for site, cause in self._frameworks.lost]
         for unread in [*self._unfinished, *lost, *self._damage(program, tools)]:
             self._report(program, unread)

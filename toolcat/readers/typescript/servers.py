@@ -17,6 +17,7 @@ Methods = dict[str, Callable[[Call], Value]]
 UNKNOWN_NAME = "this tool's name is only known at run time"
 UNKNOWN_LIST = "this list of tools is only known at run time"
 _MAX_TOOLS = 5000
+"""A program that registers more is taken to be endless."""
 
 
 @dataclass(eq=False)
@@ -64,7 +65,7 @@ class Server:
             if not isinstance(name, str):
                 self.cannot_read(site, UNKNOWN_NAME)
             elif len(self.tools) >= _MAX_TOOLS:
-                self.cannot_read(site, "more tools are registered here than can be read")
+                self.run.spend(self.run.steps_left + 1)
             else:
                 draft, written = draft_tool(self.run, definition, site)
                 if not isinstance(draft.definition.get("name"), str):

@@ -68,6 +68,8 @@ def _declaration(run: Interpreter, node: Node, scope: Scope) -> None:
             continue
         target, written = field(declarator, "name"), declarator.child_by_field_name("value")
         name = scope.code(target)
+        if is_var and target.type == "identifier":
+            holder.variables.setdefault(name, UNDEFINED)
         if name in HELPERS:
             holder.variables[name] = Native(HELPERS[name])
         elif written:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.conditions import choose
-from toolcat.readers.typescript.containers import if_present, items_of, listed, or_else, other_member, put
+from toolcat.readers.typescript.containers import any_member, if_present, items_of, listed, or_else, other_member, put
 from toolcat.readers.typescript.operators import length_of
 from toolcat.readers.typescript.values import (
     ABSENT,
@@ -67,6 +67,12 @@ def _look_up(table: Table, call: Call, found: Callable[[Value], Value], missing:
     return call.path.each(call[0], look_up)
 
 
+def _get(table: Table, call: Call) -> Value:
+    if isinstance(call[0], Unknown):
+        return any_member(call.run, table)
+    return _look_up(table, call, lambda value: value, UNDEFINED)
+
+
 def _delete(table: Table, call: Call) -> Value:
     _store(call.run, table, call[0], ABSENT)
     return Unknown()
@@ -86,7 +92,7 @@ def _for_each(table: Table, call: Call) -> Value:
 
 
 _METHODS: dict[str, Callable[[Table, Call], Value]] = {
-    "get": lambda table, call: _look_up(table, call, lambda value: value, UNDEFINED),
+    "get": _get,
     "has": lambda table, call: _look_up(table, call, lambda _: True, False),
     "set": lambda table, call: _store(call.run, table, call[0], call[1]),
     "add": lambda table, call: _store(call.run, table, call[0], call[0]),

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from toolcat.readers.typescript.calls import Call
-from toolcat.readers.typescript.containers import items_of, listed, merged, own_members
+from toolcat.readers.typescript.containers import items_of, listed, merged, own_members, spread_into
 from toolcat.readers.typescript.packages import Versions
 from toolcat.readers.typescript.values import (
     ABSENT,
@@ -228,7 +228,9 @@ def _meta(schema: Zod, call: Call, argument: Value) -> Value:
 
 def _extend(schema: Zod, call: Call, argument: Value) -> Zod:
     added = merged(call.run, argument.shape if isinstance(argument, Zod) and argument.kind == "object" else argument)
-    return schema.reshaped(schema.shape.members | added.members, added.is_open)
+    shape = merged(call.run, schema.shape)
+    spread_into(call.run, shape, added)
+    return schema.reshaped(shape.members, added.is_open)
 
 
 def _merge(schema: Zod, call: Call, argument: Value) -> Zod:
@@ -319,6 +321,7 @@ _METHODS: dict[str, Callable[[Zod, Call, Value], Value]] = {
     "brand": lambda schema, call, argument: schema.wrapped("branded"),
     "refine": _refine,
     "superRefine": lambda schema, call, argument: _refine(schema, call, Unknown()),
+    "overwrite": _refine,
     "pipe": lambda schema, call, argument: schema.wrapped("pipe", parts=(argument,)),
     "or": partial(_combine, "union"),
     "and": partial(_combine, "intersection"),

@@ -189,9 +189,10 @@ class _Conversion(Conversion):
                 name, value = SIGNS[name], 0
             if name == "int":
                 members["type"] = "integer"
+            elif name in ("gt", "lt") and self._target != "jsonSchema7":
+                members |= {_BOUNDS[name]: True, _BOUNDS[name + "e"]: value}
             elif name in _BOUNDS:
                 members[_BOUNDS[name]] = value
-                self.is_approximate |= self._target != "jsonSchema7" and name in ("gt", "lt")
             elif name != "finite":
                 self.is_approximate = True
         return members
