@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from toolcat.model import Edit
@@ -22,6 +23,7 @@ class Reference(NamedTuple):
 class Importer:
     def __init__(self, layout: Layout, is_local: Callable[[str], bool]) -> None:
         self._layout, self._is_local = layout, is_local
+        self._reference = cache(self._find_reference)
         self._used: set[str] = set()
         self._bindings: dict[str, int] = {}
         for node in layout.parents:
@@ -32,7 +34,10 @@ class Importer:
 
     def reference(self, module: str, name: str, line: int) -> Reference | None:
         """Return how code at a line can name a module's member, or None if every way clashes with another name."""
-        imports = [node for node in self._layout.tree.body if isinstance(node, Import) and node.lineno < line]
+        imports = (node for node in self._layout.tree.body if isinstance(node, Import) and node.lineno < line)
+        return self._reference(module, name, tuple(imports))
+
+    def _find_reference(self, module: str, name: str, imports: Sequence[Import]) -> Reference | None:
         for node in imports:
             for alias in node.names:
                 bound = alias.asname or alias.name
@@ -72,7 +77,7 @@ class Importer:
             return 0 if package == "__future__" else 1
         return 3 if not package or self._is_local(module) else 2
 
-    def _added(self, imports: list[Import], module: str, statement: str) -> Edit:
+    def _added(self, imports: Sequence[Import], module: str, statement: str) -> Edit:
         layout, group = self._layout, self._group(module)
         rank = (statement.startswith("from"), module)
         peers = [node for node in imports if self._group(_module_of(node)) == group]
