@@ -75,6 +75,9 @@ def test_never_guesses(read, code):
     "code",
     [
         "process.env.TEXT || 'usual'",
+        "const given = {}, words = process.argv.slice(2);\n"
+        "for (let n = 0; n < words.length; n += 2) given[words[n]] = words[n + 1];\n"
+        "given['--text'] || 'usual'",
         "const t = (key, text) => process.env[`SHOP_${key.toUpperCase()}`] ?? text;\nt('text', 'usual')",
         "'usual' + (process.env.FLAG === 'true' ? ' and more' : '')",
         "import fs from 'node:fs'; let texts = {};\n"

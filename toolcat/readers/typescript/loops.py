@@ -16,7 +16,7 @@ from toolcat.readers.typescript.operators import equals
 from toolcat.readers.typescript.patterns import bind
 from toolcat.readers.typescript.scopes import Scope
 from toolcat.readers.typescript.syntax import field, first_part, has_keyword, parts
-from toolcat.readers.typescript.values import Unknown, Value
+from toolcat.readers.typescript.values import Condition, Fact, Unknown, Value
 
 if TYPE_CHECKING:
     from toolcat.readers.typescript.interpreter import Interpreter
@@ -67,6 +67,7 @@ def repeat(run: Interpreter, node: Node, outer: Scope) -> None:
         region = scope.frame.breaks[-1][1]
         if node.type == "do_statement":
             _turn(run, node, scope)
+        goes_on: Value = None
         for _ in range(_MAX_TURNS):
             goes_on = _test(run, node, scope)
             if goes_on is False:
@@ -77,7 +78,8 @@ def repeat(run: Interpreter, node: Node, outer: Scope) -> None:
             if increment:
                 run.evaluate(increment, scope)
         _forget_assigned(node, scope)
-        run.path.perhaps(partial(_turn, run, node, scope))
+        runs = goes_on if isinstance(goes_on, Fact) else Fact(Condition())
+        run.path.branch(runs, lambda: run.path.perhaps(partial(_turn, run, node, scope)), lambda: None)
 
     _leavable(run, scope.frame.breaks, "", turns)
 

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import posixpath
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from toolcat.errors import InputError
 from toolcat.readers.typescript.compiled import HELPERS, bundled_package
 from toolcat.readers.typescript.conditions import Leave, Path
-from toolcat.readers.typescript.containers import LazyObj, from_json
+from toolcat.readers.typescript.containers import from_json
 from toolcat.readers.typescript.markers import is_minified
+from toolcat.readers.typescript.namespaces import Namespace, Star
 from toolcat.readers.typescript.node_api import file_url, node_export, program_path, tree_path
 from toolcat.readers.typescript.patterns import names_in
 from toolcat.readers.typescript.resolution import Resolver
@@ -30,41 +30,6 @@ if TYPE_CHECKING:
 
 _CHARACTERS_PER_STEP = 40
 _LARGE_FILE = 200_000
-
-
-class _Star(NamedTuple):
-    """An `export *`, which is followed only if it may have the name that is wanted."""
-
-    may_export: Callable[[str], bool]
-    load: Callable[[], Value]
-
-
-class Namespace(LazyObj):
-    """What an ES module exports."""
-
-    def __init__(self) -> None:
-        super().__init__({"__esModule": True})
-        self.stars: list[_Star] = []
-        self._followed: list[_Star] = []
-
-    def complete(self, key: str | None = None) -> None:
-        while key not in self.members and key != "default":
-            pending = (star for star in self.stars if star not in self._followed)
-            star = next((each for each in pending if key is None or each.may_export(key)), None)
-            if star is None:
-                return
-            self._followed.append(star)
-            self._adopt(star.load())
-
-    def _adopt(self, exports: Value) -> None:
-        if not isinstance(exports, Obj) or exports.is_open:
-            self.is_open = True
-        if isinstance(exports, Namespace):
-            self.stars += [star for star in exports.stars if star not in self.stars]
-        if isinstance(exports, Obj):
-            for key, value in list(exports.members.items()):
-                if key != "default":
-                    self.members.setdefault(key, value)
 
 
 @dataclass(eq=False)
@@ -292,7 +257,7 @@ class Modules:
             return
         if has_keyword(node, "*"):
             namespace.stars.append(
-                _Star(partial(self._may_export, specifier, importer), partial(self._late, specifier, importer))
+                Star(partial(self._may_export, specifier, importer), partial(self._late, specifier, importer))
             )
         clauses = [each for part in parts(node) for each in (parts(part) if part.type == "import_clause" else [part])]
         for clause in clauses:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from toolcat.readers.typescript.calls import Call
-from toolcat.readers.typescript.conditions import Leave
 from toolcat.readers.typescript.conversion import DRAFT_7, OPEN, Conversion, Members, json_type, present
 from toolcat.readers.typescript.values import (
     UNDEFINED,
@@ -12,11 +13,11 @@ from toolcat.readers.typescript.values import (
     Pattern,
     Unknown,
     Value,
-    is_callable,
     is_number,
     is_primitive,
 )
-from toolcat.readers.typescript.zod import EFFECTS, Zod
+from toolcat.readers.typescript.zod import Zod
+from toolcat.readers.typescript.zod3_optional import is_optional
 
 _Trail = tuple[str, ...]
 
@@ -205,7 +206,7 @@ class _Conversion(Conversion):
             finally:
                 self._property = outer
 
-        members = self.object_members(schema, convert, self._is_optional)
+        members = self.object_members(schema, convert, partial(is_optional, self))
         if schema.other_keys == "catchall":
             return members | {"additionalProperties": self._child(schema.inner, (*trail, "additionalProperties"))}
         is_lenient = self.options.get("removeAdditionalStrategy") == "strict"
@@ -289,67 +290,6 @@ class _Conversion(Conversion):
             return {"allOf": present(self._child(side, (*trail, "allOf", str(n))) for n, side in enumerate(sides))}
         side = sides[0] if strategy == "input" else sides[1]
         return self._convert(side, trail) if isinstance(side, Zod) else {OPEN: True}
-
-    def _is_optional(self, schema: Value) -> Value:
-        """Whether a schema accepts `undefined`, which is how zod 3 tells."""
-        if not isinstance(schema, Zod) or schema.kind in ("opaque", "lazy"):
-            return self._is_lazy_optional(schema)
-        if schema.kind in ("optional", "default", "catch", "any", "unknown", "undefined", "void"):
-            return True
-        if schema.coerces and schema.kind in ("string", "boolean"):
-            return _accepts_the_word_undefined(schema)
-        if schema.kind in ("union", "intersection"):
-            answers = [self._is_optional(part) for part in schema.parts]
-            decisive = schema.kind == "union"
-            if decisive in answers:
-                return decisive
-            return not decisive if all(isinstance(answer, bool) for answer in answers) else Unknown()
-        if schema.kind == "preprocess":
-            return self._accepts(schema.inner, self._try(schema.value))
-        if schema.kind not in (*EFFECTS, "nullable", "readonly", "branded", "pipe"):
-            return False
-        inner = self._is_optional(schema.inner)
-        if inner is not True or schema.kind not in ("refine", "pipe"):
-            return inner
-        tested = schema.inner
-        while tested.kind in ("refine", "nullable"):
-            tested = tested.inner
-        if schema.kind == "refine" and tested.kind == "optional":
-            passes = self.call.path.truth(self._try(schema.value))
-            return passes if isinstance(passes, bool) else Unknown()
-        return Unknown()
-
-    def _is_lazy_optional(self, schema: Value) -> Value:
-        inner = self.call.invoke(schema.value) if isinstance(schema, Zod) and schema.kind == "lazy" else None
-        if not isinstance(inner, Zod) or self.is_too_large(0) or inner.kind not in ("object", "array", "optional"):
-            return Unknown()
-        return inner.kind == "optional"
-
-    def _accepts(self, schema: Zod, value: Value) -> Value:
-        if value is UNDEFINED:
-            return self._is_optional(schema)
-        is_of_its_type = is_primitive(value) and json_type(value) == schema.kind and not schema.checks
-        return True if is_of_its_type else Unknown()
-
-    def _try(self, function: Value) -> Value:
-        """Return what a schema's own function makes of `undefined`."""
-        try:
-            return self.call.invoke(function, UNDEFINED) if is_callable(function) else Unknown()
-        except Leave:
-            return Unknown()
-
-
-def _accepts_the_word_undefined(schema: Zod) -> Value:
-    """Whether a coerced string or boolean passes its checks when it is made from `undefined`."""
-    length = len("undefined")
-    for name, value in schema.checks:
-        if name in _FORMATS or (is_number(value) and name == "min" and value > length):
-            return False
-        if name not in ("trim", "nonempty") and not (is_number(value) and name in ("min", "max")):
-            return Unknown()
-        if name == "max" and value < length:
-            return False
-    return True
 
 
 def _is_bare_primitive(schema: Zod) -> bool:
