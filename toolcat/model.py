@@ -220,6 +220,12 @@ class Tool:
     """For a tool of a snapshot, the same tool as its author wrote it. Findings point there, and fixes go there."""
     editor: Editor | None = field(default=None, repr=False)
     """How to change the text that defines it. None where that text must not be changed."""
+    original: Tool | None = field(default=None, repr=False)
+    """For a tool that curation changed, the tool as it was read, which is what its server knows."""
+    keywords: tuple[str, ...] = ()
+    """The owner's words for finding it. A search matches them, and a model never sees them."""
+    hidden: tuple[str, ...] = ()
+    """The optional parameters that curation took out of `definition`."""
 
     @property
     def is_exact(self) -> bool:
