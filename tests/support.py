@@ -9,6 +9,8 @@ from toolcat import read_catalog
 from toolcat.documents.access import Boundary
 from toolcat.documents.parsing import parse_text
 from toolcat.model import Catalog
+from toolcat.project.configuration import find_project
+from toolcat.project.workspace import Workspace
 from toolcat.readers.recognition import read_tools
 
 ROOT = Path(__file__).parent.parent
@@ -74,6 +76,8 @@ def catalog_of_files(files):
     with TemporaryDirectory() as folder:
         for name, text in files.items():
             write_text(Path(folder, name), text)
+        if "toolcat.toml" in files:
+            return Workspace(find_project(Path(folder, "toolcat.toml")), print, (folder,)).load_one()
         return read_catalog(folder)
 
 

@@ -199,7 +199,7 @@ class Tool:
     server: Server
     format: str = "mcp"
     stated_summary: str = ""
-    """OpenAPI's `summary`. Other formats have none, and the summary is cut from the description."""
+    """OpenAPI's `summary`, or curation's. Without one, the summary is cut from the description."""
     tags: tuple[str, ...] = ()
     deprecated: bool = False
     route: str = ""
@@ -226,6 +226,13 @@ class Tool:
     """The owner's words for finding it. A search matches them, and a model never sees them."""
     hidden: tuple[str, ...] = ()
     """The optional parameters that curation took out of `definition`."""
+    curated_at: Mapping[Key, Location] = field(default_factory=dict, repr=False)
+    """Where the configuration gives its `name`, `summary` or `description`, for each that curation replaced."""
+
+    @property
+    def as_read(self) -> Tool:
+        """The tool before curation."""
+        return self.original or self
 
     @property
     def is_exact(self) -> bool:
@@ -287,6 +294,12 @@ class Tool:
         """The place where a field of `definition` was written, through any `$ref`."""
         return self.origin.at(*keys).location
 
+    def locate_for_owner(self, *keys: Key) -> Location:
+        """The place to change a field: the configuration if curation gave it, else its source or its saved file."""
+        if keys and keys[0] in self.curated_at:
+            return self.curated_at[keys[0]]
+        return (self.written or self).locate(*keys)
+
 
 def tools_by_server(tools: Iterable[Tool]) -> dict[str, list[Tool]]:
     by_server: dict[str, list[Tool]] = {}
@@ -303,6 +316,7 @@ class DefectKind(StrEnum):
     UNRESOLVED = "unresolved-ref"
     UNREADABLE = "unreadable-tool"
     STALE = "stale-snapshot"
+    CURATION = "stale-curation"
 
 
 class Defect(NamedTuple):
@@ -312,6 +326,10 @@ class Defect(NamedTuple):
     cause: str
     location: Location
     tool_name: str = ""
+
+    @property
+    def is_about_snapshot(self) -> bool:
+        return self.kind is DefectKind.STALE
 
     @property
     def rule(self) -> str:
@@ -331,6 +349,8 @@ class Catalog:
     """Whether its repository has other catalogs."""
     homes: tuple[str, ...] = ()
     """The files, and folders of one-tool files, that it was read from."""
+    dropped: tuple[Tool, ...] = field(default=(), repr=False)
+    """The tools that curation left out, with the ids that they had."""
 
     @classmethod
     def of(

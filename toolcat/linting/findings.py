@@ -141,7 +141,7 @@ def _member(rule: Rule, part: ToolPart, detail: str = "") -> Member:
         tool_id, stable_id, location = (
             tool.id,
             tool.stable_id,
-            part.location or (tool.written or tool).locate(*part.keys),
+            part.location or tool.locate_for_owner(*part.keys),
         )
     else:
         tool_id, stable_id, location = "", "", part.location or Location("")

@@ -56,6 +56,29 @@ def load_catalogs(
     return loaded
 
 
+def has_curation(project: Project) -> bool:
+    return any(level.get("curate") for level in (project.values, *project.catalogs.values()))
+
+
+def covers_project(project: Project, paths: Sequence[str], catalog_name: str | None, only: str | None = None) -> bool:
+    """Whether a run reads every catalog of the project in full, or at least the one that `only` names."""
+    if not project.catalogs:
+        is_root = [Path(path).resolve() for path in paths] == [project.root.resolve()]
+        return is_root or not (paths or catalog_name)
+    if not paths and not catalog_name:
+        return True
+    name = _configured_name(project, paths) if paths else catalog_name
+    return name == only if only is not None else [name] == list(project.catalogs)
+
+
+def is_configured_file(project: Project, path: str) -> bool:
+    """Whether a file is a configured snapshot, or belongs to a configured catalog."""
+    written = (each for catalog in project.catalogs.values() for each in catalog["paths"])
+    known = {Path(os.path.realpath(found)) for each in written for found in _expand(project, each)}
+    real = Path(os.path.realpath(path))
+    return real in project.snapshot_files or not known.isdisjoint((real, *real.parents))
+
+
 def _require_known(name: str, known: Iterable[str]) -> None:
     if name not in known:
         raise ToolcatError(unknown("catalog", name, known))

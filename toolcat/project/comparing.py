@@ -27,7 +27,7 @@ def compare_with_ref(workspace: Workspace, ref: str, limit: GrowthLimit | None =
     from toolcat.project.history import load_at_ref
 
     new = workspace.load_whole(finds_source=True)
-    old = load_at_ref(ref, workspace.project, workspace.paths, workspace.catalog_name, new)
+    old = load_at_ref(ref, workspace, new)
     raise_if_any(old.errors)
     if workspace.paths and old.catalogs:
         return _compare(workspace, [(old.catalogs[0], new[0])], limit)

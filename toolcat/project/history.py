@@ -1,7 +1,7 @@
 """The catalogs as they were at a git ref, read from a scratch copy so that folders and `$ref`s work as usual."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import chdir, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -11,26 +11,27 @@ from toolcat.documents.files import relative_path, repository_root
 from toolcat.documents.git import export_tree, resolve_tree
 from toolcat.errors import InputError, NothingFoundError, ToolcatError
 from toolcat.model import Catalog
-from toolcat.project.catalogs import load_catalogs
+from toolcat.project.catalogs import has_curation, load_catalogs
 from toolcat.project.configuration import Project, find_project
 from toolcat.project.loading import Loaded
+from toolcat.project.workspace import Workspace
 from toolcat.readers.registry import reader_for
 
 # Source may load its descriptions from these, and they say which version of a framework it uses.
 _SUFFIXES_BESIDE_CODE = {".md", ".txt", ".lock", ".cfg"}
 
 
-def load_at_ref(
-    ref: str, project: Project, paths: Sequence[str], catalog_name: str | None, current: Sequence[Catalog]
-) -> Loaded:
-    """Return the catalogs as they were at a ref. What was absent then is left out, and is no error."""
+def load_at_ref(ref: str, workspace: Workspace, current: Sequence[Catalog]) -> Loaded:
+    """Return the catalogs as they were at a ref, under the curation of that time. What was absent is no error."""
+    project, paths, catalog_name = workspace.project, list(workspace.paths), workspace.catalog_name
     here = Path.cwd().resolve()
     root = repository_root(here)
     if root is None:
         raise ToolcatError("--against needs a git repository; to compare two files, give OLD and NEW")
     tree = resolve_tree(root, ref)
     paths = [_from_here(path, root) for path in paths]
-    if project.file and (not paths or project.file.resolve().is_relative_to(root)):
+    has_history = not project.file or not paths or project.file.resolve().is_relative_to(root)
+    if project.file and has_history:
         project = replace(project, file=Path(_from_here(str(project.file), root)))
     read_today = {Path(os.path.realpath(path)).name for catalog in current for path in catalog.sources}
     # A glob such as `*.snap` may have matched other files then than now.
@@ -57,7 +58,29 @@ def load_at_ref(
                 name = catalog_name if catalog_name in project.catalogs else None
                 loaded = load_catalogs(project, (), name, finds_source=True)
             loaded.errors = [ToolcatError(f"at {ref}: {error}") for error in loaded.errors if not _is_absence(error)]
-    return loaded
+            if has_history:
+                return _curated(loaded, _configuration_then(project), paths, ref, workspace.warn)
+    # A configuration outside the repository has no history, so it applies to both sides.
+    return _curated(loaded, project, paths, ref, workspace.warn)
+
+
+def _configuration_then(today: Project) -> Project:
+    """Return the configuration in the scratch copy, or an empty one if it has none that can be read."""
+    with suppress(ToolcatError):
+        return find_project(today.file if today.file and today.file.exists() else None, today.isolated)
+    return Project()
+
+
+def _curated(loaded: Loaded, project: Project, paths: Sequence[str], ref: str, warn: Callable[[str], None]) -> Loaded:
+    """Return the old catalogs as curated. A fault in the old curation must not block the change that mends it."""
+    if loaded.errors or not has_curation(project):
+        return loaded
+    from toolcat.project.curation import curate_loaded
+
+    curated = curate_loaded(project, loaded, paths)
+    for error in curated.errors:
+        warn(f"at {ref}: {error}; so the old tools are compared as they were read")
+    return loaded if curated.errors else curated
 
 
 def _from_here(path: str, root: Path) -> str:

@@ -10,7 +10,7 @@ from toolcat.documents.positions import find_positions
 from toolcat.documents.writing import FileKind, Limits, Output
 from toolcat.errors import ToolcatError, raise_if_any
 from toolcat.model import Catalog, DefectKind
-from toolcat.project.catalogs import load_catalogs
+from toolcat.project.catalogs import has_curation, load_catalogs
 from toolcat.project.configuration import Project
 from toolcat.project.loading import Loaded
 from toolcat.project.settings import Settings
@@ -48,7 +48,7 @@ class Workspace:
         return self._tokenizers.setdefault(encoding, Tokenizer(encoding))
 
     def load(self, *, finds_source: bool = True) -> Loaded:
-        """Return the catalogs that could be read, and the errors of the files that could not.
+        """Return the catalogs that could be read, as curated, and the errors of the files that could not.
 
         Finding the source behind a configured snapshot takes time, and only findings need it.
         """
@@ -57,6 +57,10 @@ class Workspace:
         for folder in self.settings().rule_folders:
             self.configured_input(folder)
         loaded = load_catalogs(self.project, self.paths, self.catalog_name, finds_source=finds_source)
+        if has_curation(self.project):
+            from toolcat.project.curation import curate_loaded
+
+            loaded = curate_loaded(self.project, loaded, self.paths, self.catalog_name)
         for notice in dict.fromkeys(loaded.notices):
             self.warn(notice)
         return loaded
@@ -112,4 +116,5 @@ def together(catalogs: list[Catalog]) -> Catalog:
         defects=(defect for catalog in catalogs for defect in catalog.defects),
         sources={path: source for catalog in catalogs for path, source in catalog.sources.items()},
     )
-    return replace(joined, homes=tuple(dict.fromkeys(home for catalog in catalogs for home in catalog.homes)))
+    homes = tuple(dict.fromkeys(home for catalog in catalogs for home in catalog.homes))
+    return replace(joined, homes=homes, dropped=tuple(tool for catalog in catalogs for tool in catalog.dropped))

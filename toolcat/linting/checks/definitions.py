@@ -13,10 +13,10 @@ from toolcat.targets.limits import PROTOCOL, limits_for
 @check(placeholders=("cause",), options={"defect": ""})
 def reading_defect(context: Context, options: Options) -> Iterator[Hit]:
     defects = [defect for defect in context.catalog.defects if defect.kind == options["defect"]]
-    by_name = {(tool.origin.location.path, tool.name): tool for tool in context.tools} if defects else {}
+    by_name = {(tool.origin.location.path, tool.as_read.name): tool for tool in context.tools} if defects else {}
     # A tool in source may be spread over several files.
     is_about_source = options["defect"] in (DefectKind.UNREADABLE, DefectKind.STALE)
-    in_any_file = {tool.name: tool for tool in context.tools} if is_about_source else {}
+    in_any_file = {tool.as_read.name: tool for tool in context.tools} if is_about_source else {}
     for defect in defects:
         tool = by_name.get((defect.location.path, defect.tool_name)) or in_any_file.get(defect.tool_name)
         yield Hit([ToolPart(tool, identity=defect.cause, location=defect.location)], values={"cause": defect.cause})

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from toolcat.lazy import lazy
-from toolcat.linting.fixes.verifying import is_alike
+from toolcat.linting.fixes.verifying import is_alike, written_tools
 from toolcat.linting.rules import Rule
 from toolcat.model import Catalog, Change, Edit, Finding, Location, Member, Origin, Tool
 from toolcat.readers.data_editor import DataEditor
@@ -21,7 +21,7 @@ class Fix(NamedTuple):
     """The changes that clear one tool's part in a finding."""
 
     tool: Tool
-    """The tool as its author wrote it."""
+    """The tool in its source, or else the tool of the finding. `changes` are to its `as_read`."""
     changes: list[Change]
     listed: Tool
     """The tool of the finding, which may be a snapshot's copy."""
@@ -62,16 +62,17 @@ class Planner:
 
     def edits(self, fix: Fix) -> list[Edit]:
         """Return the edits that make a fix; none if they cannot or may not be made."""
-        edits = fix.tool.editor.edits(fix.tool, fix.changes) if fix.tool.editor else None
+        tool = fix.tool.as_read
+        edits = tool.editor.edits(tool, fix.changes) if tool.editor else None
         return edits if edits and all(self._may_edit(edit.path) for edit in edits) else []
 
     def _proposed(self, finding: Finding, member: Member) -> Fix | None:
         fixer, part = self._rules[finding.rule].check.fixer, member.part
         if fixer is None or part is None:
             return None
-        listed, written = part.tool, part.tool.written or part.tool
+        listed, written = part.tool, part.tool.written or part.tool.as_read
         changes = fixer.changes(listed, part.keys, finding.kind) if written.editor else []
-        if not changes:
+        if not changes or any(change.keys[0] in listed.curated_at for change in changes):
             return None
         if written is listed:
             return Fix(listed, changes, listed, changes)
@@ -87,10 +88,10 @@ class Planner:
         is_same = len(own) == len(changes) and all(
             keys in wanted and is_alike(value, wanted[keys], keys) for keys, value, _ in own
         )
-        return Fix(written, own, listed, changes) if is_same else None
+        return Fix(listed.written or listed, own, listed, changes) if is_same else None
 
     def _can_be_made(self, fix: Fix) -> bool:
-        tool = fix.tool
+        tool = fix.tool.as_read
         if isinstance(tool.editor, DataEditor):
             # This editor can tell without spelling out the edits, which matters with thousands of tools.
             is_shared = len(self._users[tool.origin.location]) > 1
@@ -104,8 +105,7 @@ class Planner:
         """The tools that were read from each place. A tool that two catalogs hold counts once."""
         users: dict[object, set[object]] = defaultdict(set)
         for catalog in self._catalogs:
-            for listed in catalog.tools:
-                tool = listed.written or listed
+            for tool in written_tools([catalog]):
                 location = tool.origin.location
                 for spot in _spots(tool.origin) if location.region else [location]:
                     users[spot].add((tool.name, _spot(location)))

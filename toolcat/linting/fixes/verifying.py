@@ -27,12 +27,13 @@ def is_alike(one: Json, other: Json, keys: Keys = ()) -> bool:
 
 
 def written_tools(catalogs: Sequence[Catalog]) -> list[Tool]:
-    return [tool.written or tool for catalog in catalogs for tool in catalog.tools]
+    """Return every tool as its author wrote it, even those that curation dropped."""
+    return [tool.written or tool.as_read for catalog in catalogs for tool in (*catalog.tools, *catalog.dropped)]
 
 
 def identity(tool: Tool) -> object:
     """Return what is equal for the copies of one tool in several catalogs."""
-    return tool.name, tool.origin.location
+    return tool.as_read.name, tool.origin.location
 
 
 def surprises(

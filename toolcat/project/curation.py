@@ -1,0 +1,100 @@
+"""Applies the configuration's `[curate]` tables to the catalogs of a run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from toolcat.curate.applying import curate
+from toolcat.curate.patterns import ToolFinder, nearest
+from toolcat.curate.settings import Curation, read_curation
+from toolcat.curate.staleness import ambiguous_entries, stale_parts
+from toolcat.documents.decoding import read_text
+from toolcat.documents.toml_positions import toml_regions
+from toolcat.errors import InputError
+from toolcat.model import Catalog, Defect, Keys, Location, Region, TextLocation
+from toolcat.project.catalogs import covers_project, is_configured_file
+from toolcat.project.configuration import Project
+from toolcat.project.loading import Loaded
+
+
+class Curations:
+    """A project's `[curate]` tables, with the places where they are written."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.path = project.file.as_posix() if project.file else ""
+        self._regions = toml_regions(read_text(self.path)) if self.path else {}
+        self.prefix: Keys = ("tool", "toolcat") if ("tool", "toolcat") in self._regions else ()
+        self.top = read_curation(project.values.get("curate", {}), lambda keys: self._locate(("curate", *keys)))
+
+    def own(self, catalog: Catalog) -> Curation:
+        """Return the table of one catalog, without the one at the top."""
+        table = self._project.catalogs.get(catalog.name, {}).get("curate", {})
+        return read_curation(table, lambda keys: self._locate(("catalogs", catalog.name, "curate", *keys)))
+
+    def _locate(self, keys: Keys) -> Location:
+        keys = (*self.prefix, *keys)
+        return TextLocation(self.path, keys, self._regions.get(keys, Region(1, 1, 1, 1)))
+
+
+def curate_loaded(
+    project: Project,
+    loaded: Loaded,
+    paths: Sequence[str] = (),
+    catalog_name: str | None = None,
+) -> Loaded:
+    """Return the catalogs as curated. One whose curation cannot be applied is left out, with an error."""
+    tables = Curations(project)
+    result = replace(loaded, catalogs=[], errors=[*loaded.errors], notices=[*loaded.notices])
+    emptied = []
+    for catalog in loaded.catalogs:
+        own = tables.own(catalog)
+        curation = tables.top.then(own)
+        if paths and _is_unrelated(project, catalog, curation):
+            result.notices.append(f"{tables.path}: `keep` matches none of these tools, so it is not applied to them")
+            curation = curation._replace(keep=(), keep_nothing=None)
+        try:
+            curated = curate(catalog, curation)
+        except InputError as error:
+            result.errors.append(error)
+            continue
+        if catalog.tools and not curated.tools:
+            emptied.append(_nothing_kept(catalog, curation))
+            continue
+        stale = list(ambiguous_entries(curation, catalog))
+        if not loaded.errors and covers_project(project, paths, catalog.name, only=catalog.name):
+            stale += stale_parts(own, [catalog])
+        result.catalogs.append(_with_defects(curated, stale))
+    # Each server that was merely found is a catalog, and dropping a whole server is no mistake.
+    if project.catalogs or not result.catalogs:
+        result.errors += emptied if project.catalogs else emptied[:1]
+    if result.catalogs and not loaded.errors and covers_project(project, paths, catalog_name):
+        result.catalogs[0] = _with_defects(result.catalogs[0], stale_parts(tables.top, loaded.catalogs))
+    return result
+
+
+def _is_unrelated(project: Project, catalog: Catalog, curation: Curation) -> bool:
+    """Whether typed files are none of the project's, and `keep` says nothing of their tools."""
+    if not curation.keep or catalog.name in project.catalogs:
+        return False
+    finder = ToolFinder(catalog.tools)
+    if any(finder.matching(pattern.text) for pattern in curation.keep):
+        return False
+    return not any(is_configured_file(project, home) for home in catalog.homes)
+
+
+def _nothing_kept(catalog: Catalog, curation: Curation) -> InputError:
+    finder = ToolFinder(catalog.tools)
+    cause = "curation keeps no tool" + (f" of the catalog `{catalog.name}`" if catalog.name else "")
+    if curation.keep_nothing and not curation.keep:
+        return curation.keep_nothing.error(f"{cause}, since `keep` is empty; leave it out to keep all")
+    if curation.keep and not any(finder.matching(pattern.text) for pattern in curation.keep):
+        first = curation.keep[0]
+        suggestion = nearest(first.text, finder.candidates(first.text))
+        advice = f"; the nearest to `{first.text}` is `{suggestion}`" if suggestion else ""
+        return first.error(f"{cause}, since `keep` matches none{advice}")
+    first = next(pattern for pattern in curation.drop if finder.matching(pattern.text))
+    return first.error(f"{cause}, since `drop` matches all{' that `keep` does' if curation.keep else ''}")
+
+
+def _with_defects(catalog: Catalog, defects: Iterable[Defect]) -> Catalog:
+    return replace(catalog, defects=(*catalog.defects, *defects))
