@@ -1,5 +1,6 @@
 """What `--fix` writes into Python."""
 
+import ast
 from pathlib import Path
 from textwrap import dedent
 
@@ -127,3 +128,11 @@ def test_literal_schemas_and_escapes(fix):
         r"'Sell an\u202e item.' '\n\nArgs:\n  item: Its code.'", f"'Old': {{}}, {unit}", "{'type': 'string'}"
     )
     assert fix(before) == filled("'Sell an item.'", unit, "{'type': 'string', 'description': 'Its code.'}")
+
+
+def test_a_long_description_is_wrapped(fix):
+    text = "The code of the item, as it is printed on the label of its shelf and on every receipt that lists it."
+    fixed = fix(server(IMPORTS, "item: str", DOCSTRING.replace("The item's code.", text)))
+    field = next(node for node in ast.walk(ast.parse(fixed)) if isinstance(node, ast.keyword))
+    assert field.value.value == text
+    assert max(map(len, fixed.splitlines())) <= 88

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from toolcat.readers.python import calls, classes, containers, importing, signatures, statements
+from toolcat.readers.python import calls, classes, containers, importing, metaclasses, signatures, statements
 from toolcat.readers.python.machine import Call, Scope
 from toolcat.readers.python.parsing import Site
 from toolcat.readers.python.text_methods import call_text_method
@@ -45,6 +45,8 @@ class Super(Modelled):
     receiver: Value
 
     def attribute(self, name: str, scope: Scope) -> Value:
+        if metaclasses.is_metaclass(self.after):
+            return metaclasses.method_of_type(self.receiver, name)
         cls = self.receiver.cls if isinstance(self.receiver, Instance) else self.receiver
         if not isinstance(cls, Class) or self.after not in cls.lineage:
             return ANYTHING
@@ -154,6 +156,11 @@ def _of_class(cls: Class, name: str, scope: Scope) -> Value:
         case "__name__" | "__qualname__":
             return cls.attributes.get(name, Text(cls.node.name))
     value = cls.find(name)
+    if value is MISSING and (shared := metaclasses.find(cls, name)) is not MISSING:
+        is_method = isinstance(shared, Function) and shared.binding == "method"
+        if is_method:
+            return Partial(cls.born, shared, [cls], is_method=True)
+        return ANYTHING if isinstance(shared, Function) else shared
     return _inherited(cls, cls, name, scope) if value is MISSING else _bound(value, cls, cls, scope)
 
 

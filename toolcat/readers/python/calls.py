@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from toolcat.readers.python import attributes, classes, containers, expressions, importing, statements
+from toolcat.readers.python import attributes, containers, expressions, importing, metaclasses, statements
 from toolcat.readers.python.machine import Call, OutOfStepsError, Scope
 from toolcat.readers.python.values import (
     ANYTHING,
@@ -107,7 +107,7 @@ def call_value(callee: Value, call: Call) -> Value:
             arguments, keywords = callee.arguments + call.arguments, callee.keywords | call.keywords
             return call_value(callee.function, Call(call.scope, call.site, arguments, keywords, call.is_open))
         case Class():
-            return classes.instantiate(callee, call)
+            return metaclasses.call_class(callee, call)
         case Instance():
             return call_method(callee, "__call__", call)
         case Applied():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from toolcat.readers.python import attributes, calls, expressions, importing, statements
+from toolcat.readers.python import attributes, calls, expressions, importing, metaclasses, statements
 from toolcat.readers.python.machine import Call, Scope
 from toolcat.readers.python.operators import equal
 from toolcat.readers.python.values import (
@@ -19,6 +19,7 @@ from toolcat.readers.python.values import (
     Instance,
     Maybe,
     Modelled,
+    Seq,
     Text,
     Unknown,
     Value,
@@ -57,6 +58,30 @@ def make_class(node: ast.ClassDef, scope: Scope) -> Class:
     hook = next((each.attributes["__init_subclass__"] for each in cls.lineage[1:] if _has_hook(each)), None)
     if hook:
         calls.call_value(hook, Call(scope, scope.site(node), [cls], keywords))
+    metaclasses.announce(cls, scope)
+    return cls
+
+
+def class_with_fields(name: Value, bases: list[Value], fields: dict[str, tuple[Value, Value]], call: Call) -> Value:
+    """Return a class that a call makes, given each field's type and its default or `MISSING`."""
+    if not isinstance(name, str) or call.site.node is None:
+        return ANYTHING
+    node = ast.parse("class Made: pass").body[0]
+    assert isinstance(node, ast.ClassDef)
+    node.name = str(name)
+    body = call.scope.child()
+    cls = Class(call.machine.doubts, node, body, bases, {}, attributes=body.variables)
+    _inherit(cls)
+    for field, (annotation, default) in fields.items():
+        # Annotations are evaluated late, so each type waits under a name that no code can spell.
+        alias = f"type of {field}"
+        cls.annotations[field] = ast.AnnAssign(ast.Name(field, ast.Store()), ast.Name(alias, ast.Load()), None, 1)
+        cls.attributes[alias] = annotation
+        if default is not MISSING:
+            cls.attributes[field] = default
+    node.body = [*cls.annotations.values()]
+    for part in ast.walk(node):
+        ast.copy_location(part, call.site.node)
     return cls
 
 
@@ -90,6 +115,9 @@ def _make_members(cls: Class) -> None:
         member: Value = Instance(
             cls.born, cls, cls.scope.site(cls.node), attributes={"name": Text(name), "value": value}
         )
+        if isinstance(initialiser := cls.find("__init__"), Function):
+            parts = value.items if isinstance(value, Seq) and value.kind == "tuple" else [value]
+            calls.call_function(initialiser, Call(cls.scope, member.site, [member, *parts]))
         if is_text and isinstance(value, Text):
             text = EnumText(value)
             text.literals, text.member = value.literals, member
@@ -139,7 +167,7 @@ def new_instance(cls: Class, call: Call) -> Instance:
     return instance
 
 
-def instantiate(cls: Class, call: Call) -> Value:
+def construct(cls: Class, call: Call) -> Value:
     if cls.members:
         matching = (each for each in cls.members.values() if equal(member_value(each), call.first, call.machine))
         return next(matching, ANYTHING)

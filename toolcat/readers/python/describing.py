@@ -34,32 +34,31 @@ class Describer:
         by_function: dict[ast.AST, dict[ast.AST, str]] = {}
         for node, text in descriptions.items():
             parent = self.layout.parents.get(node)
-            literal = spelled(text, self.layout.quote)
             if isinstance(parent, ast.arguments):
-                by_function.setdefault(self.layout.parents[parent], {})[node] = literal
+                by_function.setdefault(self.layout.parents[parent], {})[node] = text
             elif isinstance(parent, ast.AnnAssign):
                 indentation = self.layout.indentation(self.layout.span(parent)[0])
-                edits.append(self._in_declaration(parent, parent.annotation, parent.value, literal, indentation))
+                edits.append(self._in_declaration(parent, parent.annotation, parent.value, text, indentation))
             elif isinstance(parent, ast.Dict) and node in parent.keys:
-                edits.append(self._in_literal(parent.values[parent.keys.index(node)], literal))
+                edits.append(self._in_literal(parent.values[parent.keys.index(node)], spelled(text, self.layout.quote)))
             else:
                 raise CannotEditError
-        for function, literals in by_function.items():
-            edits += self._in_signature(function, literals)
+        for function, texts in by_function.items():
+            edits += self._in_signature(function, texts)
         return [*_joined(list(self.imports)), *edits]
 
-    def _in_signature(self, function: ast.AST, literals: Mapping[ast.AST, str]) -> list[Edit]:
+    def _in_signature(self, function: ast.AST, texts: Mapping[ast.AST, str]) -> list[Edit]:
         layout = self.layout
         if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
             raise CannotEditError
         brackets = layout.parameter_list(function)
-        described = [(node, default) for node, default in parameters_of(function.args) if node in literals]
-        if brackets is None or len(described) < len(literals):
+        described = [(node, default) for node, default in parameters_of(function.args) if node in texts]
+        if brackets is None or len(described) < len(texts):
             raise CannotEditError
 
         def declare(indentation: str | None) -> list[Edit]:
             return [
-                self._in_declaration(node, node.annotation, default, literals[node], indentation)
+                self._in_declaration(node, node.annotation, default, texts[node], indentation)
                 for node, default in described
             ]
 
@@ -87,11 +86,12 @@ class Describer:
         node: ast.AST,
         annotation: ast.expr | None,
         default: ast.expr | None,
-        literal: str,
+        text: str,
         indentation: str | None,
     ) -> Edit:
         """Describe a parameter or field. With `indentation`, it has its own line and may be wrapped."""
         layout = self.layout
+        literal = spelled(text, layout.quote)
         notes = _annotated_parts(annotation)
         for call in (default, *notes[1:]):
             if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "Field":
@@ -112,14 +112,32 @@ class Describer:
         inner = indentation + layout.step
         inside = f"{inner}{written}, {note}"
         if len(inside) > layout.width:
-            inside = f"{inner}{written},\n{inner}{self._wrapped(note, inner)},"
+            inside = f"{inner}{written},\n{inner}{self._wrapped(note, text, inner)},"
         return layout.edit(start, end, f"{wrapper}[\n{inside}\n{indentation}]")
 
-    def _wrapped(self, note: str, indentation: str) -> str:
-        if self.takes_bare_notes or len(f"{indentation}{note},") <= self.layout.width:
+    def _wrapped(self, note: str, text: str, indentation: str) -> str:
+        """Return a note on as many lines as it needs."""
+        layout = self.layout
+        if len(f"{indentation}{note},") <= layout.width:
             return note
-        function, _, argument = note.removesuffix(")").partition("(")
-        return f"{function}(\n{indentation}{self.layout.step}{argument}\n{indentation})"
+        if self.takes_bare_notes:
+            return self._in_lines(text, indentation)
+        inner = indentation + layout.step
+        argument = f"description={spelled(text, layout.quote)}"
+        if len(inner + argument) > layout.width:
+            deepest = inner + layout.step
+            argument = f"description=(\n{deepest}{self._in_lines(text, deepest)}\n{inner})"
+        return f"{note.partition('(')[0]}(\n{inner}{argument}\n{indentation})"
+
+    def _in_lines(self, text: str, indentation: str) -> str:
+        """Return literals, one below the other, that spell a text together."""
+        quote, room = self.layout.quote, self.layout.width - len(indentation) - len(",")
+        pieces = [""]
+        for word in re.findall(r"\S*\s|\S+", text):
+            if pieces[-1] and (pieces[-1].endswith("\n") or len(spelled(pieces[-1] + word, quote)) > room):
+                pieces.append("")
+            pieces[-1] += word
+        return f"\n{indentation}".join(spelled(piece, quote) for piece in pieces)
 
     def _note(self, literal: str, line: int) -> str:
         return literal if self.takes_bare_notes else f"{self._name('pydantic', 'Field', line)}(description={literal})"

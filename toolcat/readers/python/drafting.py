@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from toolcat.model import Json, Keys
 from toolcat.readers.python.editing import Files, PythonEditor
@@ -20,7 +21,27 @@ def draft_servers(servers: list[Server], machine: Machine) -> list[ServerDraft]:
     for server in servers:
         versions.setdefault((server.call.site.file.path, _text(server.option("name"))), []).append(server)
     files = Files(machine)
-    return [_draft_server(same, files) for same in versions.values()]
+    drafts = [_draft_server(same, files) for same in versions.values()]
+    installed = [draft for draft in drafts if draft.place.path in machine.scripted]
+    if machine.tree.is_named:
+        return drafts
+    return [
+        draft for draft in drafts if draft in installed or not any(_is_copy(draft, each, machine) for each in installed)
+    ]
+
+
+def _is_copy(draft: ServerDraft, original: ServerDraft, machine: Machine) -> bool:
+    """Whether a server is another form of one in its project, as `server_old.py` is of `server.py`."""
+    path, original_path = draft.place.path, original.place.path
+    is_named_alike = bool(draft.name) and draft.name == original.name
+    stem, original_stem = PurePosixPath(path).stem, PurePosixPath(original_path).stem
+    is_filed_alike = original_stem in stem and original_stem != stem
+    names, original_names = ({tool.definition["name"] for tool in each.tools} for each in (draft, original))
+    return (
+        (is_named_alike or is_filed_alike)
+        and 2 * len(names & original_names) >= max(len(names), 1)
+        and machine.project_of(path) == machine.project_of(original_path)
+    )
 
 
 def _text(value: Value) -> str:

@@ -75,7 +75,14 @@ def _module_from_spec(call: Call) -> Value:
     return importing.import_file(path, call.machine)
 
 
+def _add_to_path(position: int, call: Call) -> None:
+    if (folder := paths.tree_path(call.get(position), call.machine)) is not None:
+        call.machine.finder.add_root(folder)
+
+
 NATIVES: dict[str, Native] = {
+    "sys.path.append": partial(_add_to_path, 0),
+    "sys.path.insert": partial(_add_to_path, 1),
     "importlib.import_module": _import_module,
     "builtins.__import__": _import_top_level,
     "importlib.resources.files": _package_files,

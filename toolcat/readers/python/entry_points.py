@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from toolcat.errors import InputError
 from toolcat.readers.python import attributes, calls, importing, statements
 from toolcat.readers.python.machine import Call, Machine
-from toolcat.readers.python.values import Class, Doubt, Function, Value
+from toolcat.readers.python.values import MISSING, Class, Doubt, Function, Value
 
 _SCRIPT = re.compile(r"""^[ \t"']*[\w.-]+["']?[ \t]*=[ \t]*["']?([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)["',\s]*$""", re.M)
 _USUAL_NAMES = ("__main__.py", "main.py", "server.py", "app.py", "cli.py", "run.py", "mcp_server.py", "agent.py")
@@ -32,6 +32,7 @@ def evaluate_all(machine: Machine, paths: Sequence[str]) -> None:
     for path, name in _scripts(machine, folders):
         if path in machine.marked or _leads_to(machine, path, paths) or _is_near(path, paths):
             _start(machine, path, name)
+    machine.scripted = frozenset(machine.modules)
     callers = [path for path in _usual_files(machine, folders) if path not in machine.marked]
     starts = [*(path for path in callers if _leads_to(machine, path, paths)), *paths]
     for path in sorted(starts, key=lambda path: _precedence(machine, path)):
@@ -109,7 +110,7 @@ def try_uncalled(machine: Machine) -> None:
         registering = [each for each in idle if _is_marked(each) and _REGISTERS.search(each.site.source)]
         for function in [*_callers(registering, idle), *sorted(registering, key=_trial_order(registering))]:
             if _is_idle(function, machine):
-                _try(function, machine)
+                try_function(function, machine)
 
 
 def _is_marked(function: Function) -> bool:
@@ -149,17 +150,32 @@ def _trial_order(functions: list[Function]) -> Callable[[Function], tuple[bool, 
     return lambda function: (_called_name(function) in named, not _MAKES_SERVER.search(function.site.source))
 
 
-def _try(function: Function, machine: Machine) -> None:
+def try_function(function: Function, machine: Machine) -> None:
+    """Call a function or method with unknown arguments."""
     call = Call(function.scope, function.site, is_open=True)
     with _own_run(machine):
-        owner = function.owner
+        owner, was_called = function.owner, function.node in machine.called
         if owner and function.binding == "method":
             receiver = _instance_of(owner, call)
-            if function.node not in machine.called:
+            # Making the object may have called it.
+            if was_called or function.node not in machine.called:
                 calls.call_function(function, Call(call.scope, call.site, [receiver], is_open=True))
         else:
             call.arguments = [owner] if function.binding == "classmethod" else []
             calls.call_function(function, call)
+
+
+def try_on_each_subclass(method: Function, owner: Class) -> None:
+    """Call a method for each class that has it and that no other class extends."""
+    call = Call(method.scope, method.site, is_open=True)
+    family = [owner]
+    for cls in family:
+        call.machine.spend()
+        family += cls.subclasses
+        if not cls.subclasses and cls.find(_called_name(method)) in (method, MISSING):
+            with _own_run(call.machine):
+                receiver = cls if method.binding == "classmethod" else _instance_of(cls, call)
+                calls.call_function(method, Call(call.scope, call.site, [receiver], is_open=True))
 
 
 def _instance_of(cls: Class, call: Call) -> Value:

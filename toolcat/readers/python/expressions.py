@@ -18,6 +18,7 @@ from toolcat.readers.python.values import (
     Choice,
     Class,
     Foreign,
+    Imported,
     Instance,
     Map,
     Maybe,
@@ -50,9 +51,11 @@ def _name(node: ast.Name, scope: Scope) -> Value:
     holder: Scope | None = scope.outer.get(node.id, scope)
     while holder:
         if node.id in holder.variables:
-            return _known(importing.resolved(sure(holder.variables[node.id]), scope.machine))
+            value = holder.variables[node.id]
+            is_plain = type(value) not in (Maybe, Imported, Foreign)
+            return value if is_plain else _known(importing.resolved(sure(value), scope.machine))
         holder = holder.parent
-    return Foreign(f"builtins.{node.id}") if hasattr(builtins, node.id) else ANYTHING
+    return importing.foreign(f"builtins.{node.id}") if hasattr(builtins, node.id) else ANYTHING
 
 
 def _known(value: Value) -> Value:
@@ -93,6 +96,8 @@ def _dict(node: ast.Dict, scope: Scope) -> Value:
             containers.update(table, evaluate(value, scope), scope.machine)
         else:
             containers.store(table, evaluate(key, scope), evaluate(value, scope), scope.machine)
+    if "tools" in table.entries:
+        scope.machine.listings.append(table)
     return table
 
 

@@ -22,11 +22,18 @@ class Finder:
     def __init__(self, tree: SourceTree, marked: Sequence[str]) -> None:
         self._tree = tree
         self._marked = marked
+        self._added_roots: list[str] = []
         self.inside = cache(self._inside)
         self.package_at = cache(self._package_at)
         self._roots = cache(self._find_roots)
         self._top_level = cache(self._find_top_level)
         self._shared_roots = cache(self._find_shared_roots)
+
+    def add_root(self, folder: str) -> None:
+        """Take note of a folder that the program puts on `sys.path`."""
+        if folder not in self._added_roots:
+            self._added_roots.append(folder)
+            self._top_level.cache_clear()
 
     def folder_of(self, path: str) -> str:
         return self._tree.join(path, "..")
@@ -59,7 +66,7 @@ class Finder:
         return self.package_at(inner)
 
     def _find_top_level(self, parts: tuple[str, ...], folder: str) -> Found | None:
-        candidates = [self.inside(root, parts[0]) for root in self._roots(folder)]
+        candidates = [self.inside(root, parts[0]) for root in (*self._roots(folder), *self._added_roots)]
         # The folder that is read may be the package itself.
         above = self._folders_from(folder)
         candidates += [self.package_at(each) for each in above if Path(each).absolute().name == parts[0]]

@@ -98,7 +98,9 @@ class FastMcpServer(HighLevelServer):
         options = options_of(given)
         for option in options:
             tool = option
-            if not isinstance(option, Tool):
+            if isinstance(option, Instance) and isinstance(option.base, Tool):
+                tool = _tool_of_subclass(option, call)
+            elif not isinstance(option, Tool):
                 stated = attributes.find(option, _STATED_OPTIONS, call.scope)
                 source = stated if isinstance(stated, Call) else call
                 tool = tool_from_function(self.versions, replace(source, arguments=[option]))
@@ -291,6 +293,16 @@ def _make_generated(call: Call) -> Server:
     server = make_server(replace(call, arguments=[]))
     server.gaps.append((call.site, "this server's tools are generated at run time"))
     return server
+
+
+def _tool_of_subclass(instance: Instance, call: Call) -> Value:
+    """Return the tool that an object of a subclass of `Tool` is. The class's fields are defaults."""
+    tool = instance.base
+    for name in ("name", "description", "parameters"):
+        own = attributes.get(instance, name, call.scope)
+        if name in instance.attributes or not isinstance(tool.attribute(name, call.scope), str | Map):
+            tool.assign(name, own, call.scope)
+    return tool
 
 
 def _explicit_tool(call: Call) -> Tool:

@@ -95,6 +95,7 @@ def tool_from_function(versions: Span, call: Call) -> Tool:
 class LowLevelServer(Server):
     versions: Span = field(default_factory=Span)
     handlers: list[tuple[Value, Site]] = field(default_factory=list)
+    lists_unknown_tools: bool = False
     lists_duplicates = True
 
     def attribute(self, name: str, scope: Scope) -> Value:
@@ -137,7 +138,9 @@ class LowLevelServer(Server):
             options = [option for option in options_of(sure(member)) if option is not None]
             is_certain = len(options) == len(self.handlers) == 1 and not isinstance(member, Maybe)
             for option in options:
-                if tool := tool_of_record(option, site, self.machine):
+                tool = tool_of_record(option, site, self.machine)
+                self.lists_unknown_tools |= not (tool and isinstance(tool.get("name"), str))
+                if tool:
                     self.registrations.append(Registration(tool, frozenset() if is_certain else frozenset({Doubt()})))
                 else:
                     self.gaps.append((site, "some of the tools that this lists are only known at run time"))
@@ -181,5 +184,5 @@ SERVERS = {"mcp.FastMCP": make_first_version, "mcp.MCPServer": make_second_versi
 NATIVES: dict[str, Native] = {
     "mcp.Tool.from_function": lambda call: tool_from_function(sdk_versions(call), call),
     "mcp.Tool.model_validate": lambda call: tool_of_record(call.first, call.site, call.machine) or ANYTHING,
-    **{name: partial(record, name) for name in ("mcp.Tool", "mcp.ToolAnnotations", "mcp.ListToolsResult")},
+    **{name: partial(record, name) for name in ("mcp.ToolAnnotations", "mcp.ListToolsResult")},
 }

@@ -16,12 +16,12 @@ from toolcat.readers.python import (
     framework_fastmcp,
     framework_mcp,
     paths,
+    patterns,
+    pydantic_library,
     standard_library,
 )
-from toolcat.readers.python.json_values import from_json
 from toolcat.readers.python.machine import Call
 from toolcat.readers.python.operators import members
-from toolcat.readers.python.schemas import SchemaBuilder
 from toolcat.readers.python.servers import Registration, Server
 from toolcat.readers.python.signatures import layers_of
 from toolcat.readers.python.tools import Tool, new_tool
@@ -38,7 +38,6 @@ from toolcat.readers.python.values import (
     Native,
     Partial,
     Seq,
-    Text,
     Value,
     options_of,
     sure,
@@ -65,11 +64,15 @@ class Frameworks:
         self.declared: list[tuple[Call, Tool]] = []
         """The agents' tools, whether or not an agent has them."""
         self.offered: set[Tool] = set()
+        self.tool_records: list[Instance] = []
+        """Each `mcp.types.Tool` that was made."""
         makers = framework_mcp.SERVERS | framework_fastmcp.SERVERS | framework_agents.SERVERS
         self.natives: dict[str, Native] = {
             **builtin_functions.NATIVES,
             **standard_library.NATIVES,
             **paths.NATIVES,
+            **patterns.NATIVES,
+            **pydantic_library.NATIVES,
             **dynamic_imports.NATIVES,
             **framework_mcp.NATIVES,
             **framework_fastmcp.NATIVES,
@@ -77,14 +80,16 @@ class Frameworks:
             **{name: partial(self._make_server, make) for name, make in makers.items()},
             "pydantic_ai.Agent": self._make_pydantic_agent,
             "pydantic_ai.FunctionToolset": self._make_pydantic_agent,
-            "pydantic.ConfigDict": builtin_functions.NATIVES["builtins.dict"],
-            "pydantic.BaseModel.model_json_schema": _model_schema,
-            "pydantic.BaseModel.schema": _model_schema,
+            "mcp.Tool": self._make_tool_record,
         }
 
     def _make_server(self, make: Callable[[Call], Server], call: Call) -> Server:
         self.servers.append(server := make(call))
         return server
+
+    def _make_tool_record(self, call: Call) -> Instance:
+        self.tool_records.append(made := standard_library.record("mcp.Tool", call))
+        return made
 
     def _make_pydantic_agent(self, call: Call) -> Value:
         return framework_agents.make_pydantic_agent(partial(self.offer, call), call)
@@ -98,8 +103,7 @@ class Frameworks:
     def offer(self, call: Call, tool: Tool) -> None:
         """Add a tool to those of the project's agents."""
         machine = call.machine
-        folders = machine.tree.folders_above(call.site.file.path)
-        project = next((folder for folder in folders if machine.versions.manifests(folder)), "")
+        project = machine.project_of(call.site.file.path)
         if project not in self.toolboxes:
             self.toolboxes[project] = Toolbox(call.passing(), machine.doubts[:1])
         toolbox = self.toolboxes[project]
@@ -164,15 +168,3 @@ def _as_agent_tool(value: Value, taker: str, call: Call) -> Tool | None:
         # Only `bind_tools` takes the parameters out of the docstring.
         return framework_agents.langchain_tool(call.passing(value, parse_docstring=taker == "bind_tools"))
     return None
-
-
-def _model_schema(call: Call) -> Value:
-    model = call.first.cls if isinstance(call.first, Instance) else call.first
-    if not isinstance(model, Class) or call.keywords.keys() - {"by_alias"} or call.keywords.get("by_alias") is False:
-        return ANYTHING
-    builder = SchemaBuilder(call.machine, call.site.file.path)
-    schema = builder.of_model(model)
-    if builder.is_approximate and "type" in schema:
-        schema["type"] = Text(schema["type"])
-        schema["type"].varies = True
-    return from_json(schema, call.machine)

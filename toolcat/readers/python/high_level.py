@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from toolcat.readers.python import attributes, importing
 from toolcat.readers.python.machine import Call, Scope
@@ -15,6 +16,7 @@ from toolcat.readers.python.tools import Tool
 from toolcat.readers.python.values import (
     ANYTHING,
     MISSING,
+    Choice,
     Class,
     Doubt,
     Foreign,
@@ -22,6 +24,7 @@ from toolcat.readers.python.values import (
     Instance,
     Maybe,
     Modelled,
+    Native,
     Value,
     join,
     sure,
@@ -54,9 +57,9 @@ class HighLevelServer(Server, ABC):
             return self.assigned.attributes[name]
         match name:
             case "tool":
-                return self.tool
+                return partial(_for_each_function, self.tool)
             case "add_tool":
-                return self.add_tool
+                return partial(_for_each_function, self.add_tool)
             case "remove_tool":
                 return self.remove_tool
             case "get_tool":
@@ -135,6 +138,19 @@ class HighLevelServer(Server, ABC):
         if (middleware := self.call.keywords.get("middleware")) is not None:
             for member in members(middleware, self.machine):
                 self.note_middleware(sure(member))
+
+
+def _for_each_function(register: Native, call: Call) -> Value:
+    """Call a way of registering. If it is given one of several functions, each may be registered."""
+    if isinstance(call.first, Choice) and any(map(layers_of, call.first.options)):
+        results = []
+        for option in call.first.options:
+            if option is not None:
+                with call.machine.in_doubt():
+                    results.append(register(replace(call, arguments=[option, *call.arguments[1:]])))
+        return join(results)
+    result = register(call)
+    return partial(_for_each_function, result) if callable(result) else result
 
 
 def _with_helpers(function: Function) -> list[Function]:

@@ -59,6 +59,10 @@ class Machine:
     doubts: Doubts = ()
     gaps: list[tuple[Site, str]] = field(default_factory=list)
     """Code that may matter but was not followed, with the reason."""
+    listings: list[Map] = field(default_factory=list)
+    """The dict literals with the key `tools`, as an answer to `tools/list` has."""
+    scripted: frozenset[str] = frozenset()
+    """The files that the project's console scripts lead to."""
     steps_left: int = _STEPS
     steps_reserved: int = 0
     """How many of those the running code must leave."""
@@ -80,6 +84,10 @@ class Machine:
         """Let a larger program take more steps."""
         self.steps_left += len(file.text) * _STEPS_PER_CHARACTER
 
+    def project_of(self, path: str) -> str:
+        """Return the nearest folder above a file that has a manifest."""
+        return next((folder for folder in self.tree.folders_above(path) if self.versions.manifests(folder)), "")
+
     def doubts_since(self, born: Doubts) -> frozenset[Doubt]:
         if self.doubts is born:
             return frozenset()
@@ -90,13 +98,8 @@ class Machine:
         for doubt in self.doubts:
             doubt.is_real = True
 
-    @contextmanager
-    def under(self, doubts: Doubts) -> Iterator[None]:
-        before, self.doubts = self.doubts, doubts
-        try:
-            yield
-        finally:
-            self.doubts = before
+    def under(self, doubts: Doubts) -> AbstractContextManager[None]:
+        return _Under(self, doubts)
 
     def in_doubt(self, is_doubtful: bool = True) -> AbstractContextManager[None]:
         return self.under((*self.doubts, Doubt()) if is_doubtful else self.doubts)
@@ -110,6 +113,20 @@ class Machine:
     def map(self, entries: Mapping[Value, Value], is_open: bool = False) -> Map:
         self.spend(len(entries) // 8)
         return Map(dict(entries), self.doubts, is_open)
+
+
+@dataclass(slots=True)
+class _Under:
+    """Swaps a machine's doubts for others, and back. It is entered too often to be a generator."""
+
+    machine: Machine
+    doubts: Doubts
+
+    def __enter__(self) -> None:
+        self.machine.doubts, self.doubts = self.doubts, self.machine.doubts
+
+    def __exit__(self, *error: object) -> None:
+        self.machine.doubts = self.doubts
 
 
 @dataclass(eq=False, repr=False)

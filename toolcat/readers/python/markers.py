@@ -13,6 +13,7 @@ _REGISTRATION = (
     rb"(?m)^[ \t]*@[\w.]+\.(?:tool|tool_plain|list_tools)\b"
     rb"|\.(?:add_tool|remove_tool|bind_tools|import_server)\(|\.tool\([^\n]*\)\(|(?:mcp|server|app)\.tool\("
 )
+_LISTING = rb"""["']tools["']\s*:"""
 
 
 def imports_framework(data: bytes) -> bool:
@@ -22,11 +23,16 @@ def imports_framework(data: bytes) -> bool:
     return names_one and (b"tool" in data or b"Tool" in data) and bool(re.search(_AGENT_IMPORT, data))
 
 
+def answers_protocol(data: bytes) -> bool:
+    """Whether a file may answer `tools/list` by itself."""
+    return b"tools/list" in data and bool(re.search(_LISTING, data))
+
+
 def has_marker(data: bytes) -> bool:
-    """Whether a file imports a framework, or registers tools on something that it got from elsewhere."""
+    """Whether a file imports a framework, speaks MCP itself, or registers tools on something from elsewhere."""
     if imports_framework(data):
         return True
-    if b"mcp.mount(" in data:
+    if b"mcp.mount(" in data or answers_protocol(data):
         return True
     may_register = b".tool" in data or b"_tool" in data or b".import_server" in data
     return may_register and bool(re.search(_REGISTRATION, data))

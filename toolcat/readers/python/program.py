@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from toolcat.readers.python import entry_points, framework_fastmcp, framework_mcp
+from toolcat.readers.python import entry_points, framework_fastmcp, framework_mcp, unfollowed
 from toolcat.readers.python.drafting import draft_servers
 from toolcat.readers.python.finder import Finder
 from toolcat.readers.python.frameworks import Frameworks
@@ -67,6 +67,16 @@ def _complete(frameworks: Frameworks, machine: Machine) -> None:
             register(likely)
     for server in list(frameworks.servers):
         server.prepare()
+    low_level = [server for server in frameworks.servers if isinstance(server, framework_mcp.LowLevelServer)]
+    for server in low_level:
+        project = machine.project_of(server.call.site.file.path)
+        # With servers in several files, there is no telling whose tool a definition is.
+        files = {each.call.site.file for each in low_level if machine.project_of(each.call.site.file.path) == project}
+        is_incomplete = server.lists_unknown_tools or (server.handlers and not server.registrations)
+        if is_incomplete and len(files) == 1:
+            unfollowed.add_defined_tools(server, frameworks.tool_records)
+    if not any(server.registrations for server in frameworks.servers):
+        frameworks.servers += unfollowed.handwritten_servers(machine)
     if machine.tree.is_named:
         served = {
             each.what for server in frameworks.servers for each in server.registrations if isinstance(each.what, Tool)

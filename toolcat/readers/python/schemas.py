@@ -29,7 +29,7 @@ from toolcat.readers.source.drafts import UNKNOWN
 Schema = dict[Any, Json]
 
 _MAX_DEPTH = 40
-_SCHEMA_HOOKS = ("__get_pydantic_json_schema__", "__get_pydantic_core_schema__", "model_json_schema")
+_SCHEMA_HOOKS = ("__get_pydantic_json_schema__", "__get_pydantic_core_schema__")
 _OLDEST_EXACT_PYDANTIC = (2, 12)
 
 

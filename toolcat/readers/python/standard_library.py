@@ -9,13 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from toolcat.readers.python import attributes, builtin_functions, calls, containers, paths, signatures
+from toolcat.readers.python import attributes, builtin_functions, calls, classes, containers, paths, signatures
 from toolcat.readers.python.json_values import from_json
-from toolcat.readers.python.machine import Call, OutOfStepsError, Scope
+from toolcat.readers.python.machine import Call, Scope
 from toolcat.readers.python.operators import NotKnownError, is_definite, members, plain
 from toolcat.readers.python.values import (
     ANYTHING,
-    MAX_TEXT,
     MISSING,
     Class,
     Foreign,
@@ -175,23 +174,17 @@ def _dump_json(call: Call) -> Value:
     return ANYTHING
 
 
-def _substitute(call: Call) -> Value:
-    """Return what `re.sub` gives, through the library that can give up on a pattern which takes too long."""
-    import regex
-
-    with suppress(NotKnownError, TypeError, IndexError, regex.error):
-        pattern, replacement, text = (plain(call.get(position), call.machine) for position in range(3))
-        is_simple = len(call.arguments) == 3 and not call.keywords and not regex.search(r"\{\d*,?\d{3}", pattern)
-        if is_simple and (len(text) + 1) * len(replacement) <= MAX_TEXT:
-            try:
-                return derived(regex.sub(pattern, replacement, text, timeout=1), text)
-            except TimeoutError:
-                raise OutOfStepsError from None
-    return ANYTHING
-
-
 def _default_dict(call: Call) -> Value:
     return Map({}, call.machine.doubts, make_default=call.get(0))
+
+
+def _named_tuple(call: Call) -> Value:
+    given = call.get(1, "field_names")
+    names = given.replace(",", " ").split() if isinstance(given, str) else members(given, call.machine)
+    if not all(isinstance(name, str) for name in names):
+        return ANYTHING
+    fields = dict.fromkeys(names, (ANYTHING, MISSING))
+    return classes.class_with_fields(call.first, [Foreign("typing.NamedTuple")], fields, call)
 
 
 def _run_function(call: Call) -> Value:
@@ -207,7 +200,6 @@ def _is_method(value: Value) -> bool:
 
 
 NATIVES: dict[str, Native] = {
-    "re.sub": _substitute,
     "textwrap.dedent": _dedent,
     "functools.wraps": lambda call: lambda inner: _update_wrapper(inner.passing(inner.first, call.first)),
     "functools.update_wrapper": _update_wrapper,
@@ -223,6 +215,7 @@ NATIVES: dict[str, Native] = {
     "types.SimpleNamespace": partial(record, "types.SimpleNamespace"),
     "types.MappingProxyType": lambda call: call.first,
     "collections.OrderedDict": builtin_functions.NATIVES["builtins.dict"],
+    "collections.namedtuple": _named_tuple,
     "collections.defaultdict": _default_dict,
     "itertools.chain": lambda call: ANYTHING if call.is_open else _chain(call.arguments, call),
     "itertools.chain.from_iterable": lambda call: _chain(members(call.first, call.machine), call),
@@ -251,7 +244,7 @@ NATIVES: dict[str, Native] = {
     "json.load": partial(_load, json.loads),
     "json.loads": partial(_load, json.loads),
     "json.dumps": _dump_json,
-    "yaml.safe_load": partial(_load, _parse_yaml),
+    **{f"yaml.{name}": partial(_load, _parse_yaml) for name in ("safe_load", "full_load", "load")},
     # A record is an object of a class that is not read. Those of frameworks are Pydantic models.
     **{
         f"{owner}.{name}": method
@@ -259,6 +252,7 @@ NATIVES: dict[str, Native] = {
         for name, method in {
             "model_copy": lambda call: _changed_copy(call.get(None, "update"), call),
             "model_dump": _fields,
+            "dict": _fields,
         }.items()
     },
 }
