@@ -192,12 +192,14 @@ def move_key(target: Obj, key: Value) -> None:
 
 def any_member(run: Interpreter, target: Obj) -> Value:
     """Return the member under an unknown key. In a small table of lists, objects or functions, it is one of those."""
-    members = own_members(run, target).values() if len(target.members) <= _MAX_ALTERNATIVES else [Unknown()]
-    if target.is_open or target.prototype or not all(isinstance(member, Obj | Arr) for member in members):
+    if target.is_open or target.prototype or len(target.members) > _MAX_ALTERNATIVES:
+        return Unknown()
+    members = own_members(run, target)
+    if not all(isinstance(member, Obj | Arr) for member in members.values()):
         return Unknown()
     result: Value = UNDEFINED
-    for member in reversed(list(members)):
-        result = choose(Fact(Condition()), member, result)
+    for key, member in reversed(members.items()):
+        result = choose(Fact(Condition(text=key)), member, result)
     return result
 
 

@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from toolcat.readers.typescript import agents, fastmcp
+from toolcat.readers.typescript import agents, fastmcp, mcp_framework, typebox
 from toolcat.readers.typescript.calls import Call
-from toolcat.readers.typescript.markers import may_register
+from toolcat.readers.typescript.containers import items_of
+from toolcat.readers.typescript.interpreter import Interpreter
+from toolcat.readers.typescript.markers import LIST_METHOD, may_register
 from toolcat.readers.typescript.mcp_sdk import SDK_1, SDK_2, Sdk, WrappedSchema, is_list_request, set_request_handler
 from toolcat.readers.typescript.packages import Packages
 from toolcat.readers.typescript.resolution import package_name
@@ -16,6 +18,7 @@ from toolcat.readers.typescript.servers import Server, ServerObject, server_of
 from toolcat.readers.typescript.strings import dedent
 from toolcat.readers.typescript.syntax import Site
 from toolcat.readers.typescript.values import (
+    UNDEFINED,
     External,
     Native,
     Obj,
@@ -24,7 +27,7 @@ from toolcat.readers.typescript.values import (
     is_callable,
     leaves,
 )
-from toolcat.readers.typescript.zod import Zod, opaque_method
+from toolcat.readers.typescript.zod import Zod, object_schema, opaque_method
 from toolcat.readers.typescript.zod3_schema import zod_to_json_schema
 from toolcat.readers.typescript.zod_exports import edition_of, zod_export
 
@@ -33,7 +36,9 @@ _Action = Callable[[Call], Value]
 _CLAUDE = ("@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code")
 _HANDLERS = ("mcp-handler", "@vercel/mcp-adapter")
 _DEDENTS = ("dedent", "ts-dedent", "dedent-js", "outdent")
-_DESCRIBED = frozenset({SDK_1, SDK_2, "zod", "zod-to-json-schema", "fastmcp", "ai", *_CLAUDE, *_HANDLERS})
+_DESCRIBED = frozenset(
+    {SDK_1, SDK_2, "zod", "zod-to-json-schema", "fastmcp", "mcp-framework", "ai", *_CLAUDE, *_HANDLERS}
+)
 _ZOD_NAMES = frozenset({"z", "zod"})
 _MCP_PACKAGES = (SDK_1, SDK_2, "fastmcp", "agents", *_HANDLERS)
 # Calls that take a server in order to run it, keep it or watch it.
@@ -52,6 +57,8 @@ class Frameworks:
         """The tools that each package gives to models directly, by the package's folder."""
         self.lost: list[tuple[Site, str]] = []
         """Code that may register tools and was not followed, with the cause."""
+        self.handmade: dict[str, Server] = {}
+        """The tools with which each package answers `tools/list` in code of its own, by the package's folder."""
         self._stand_ins: dict[str, Server] = {}
 
     def describes(self, specifier: str) -> bool:
@@ -61,6 +68,8 @@ class Frameworks:
         package, name = package_name(external.specifier), external.names[-1] if external.names else ""
         if package == "zod":
             return zod_export(edition_of(self._packages, external.importer, external.specifier), external)
+        if package in typebox.PACKAGES:
+            return typebox.typebox_export(external)
         if not _ZOD_NAMES.isdisjoint(external.names[:1]):
             # Other packages pass zod on, in a version of their own.
             edition = edition_of(self._packages, external.importer)._replace(is_sure=False)
@@ -85,12 +94,20 @@ class Frameworks:
             return lambda call: call.run.call_method(call[0], "registerTool", call.arguments[1:], call.site)
         if name == "FastMCP":
             return lambda call: fastmcp.fastmcp_object(self._new_server(call, call[0], call[0]))
+        if (package, name) == ("mcp-framework", "MCPServer"):
+            return lambda call: mcp_framework.server_object(self._new_server(call, call[0], UNDEFINED))
+        if (package, name) == ("mcp-framework", "MCPTool"):
+            return lambda call: mcp_framework.ToolBase()
+        if (package, name) == ("mcp-framework", "defineSchema"):
+            return lambda call: object_schema(edition_of(self._packages, importer), call, call[0])
         if package in _HANDLERS and name in ("createMcpHandler", ""):
             return self._create_handler
         if package == "ai":
             return self._ai_action(name)
         if package in _CLAUDE:
             return {"tool": agents.claude_tool, "createSdkMcpServer": self._new_claude_server}.get(name)
+        if (package, name) == ("common-tags", "stripIndent"):
+            return dedent
         return dedent if package in _DEDENTS and name in ("dedent", "outdent", "") else None
 
     def _ai_action(self, name: str) -> _Action | None:
@@ -185,6 +202,19 @@ class Frameworks:
         )
         is_named = self._packages.tree.is_named
         return has_handler and not isinstance(call[0], Obj) and (has_schema or is_declared or is_imported or is_named)
+
+    def object_made(self, run: Interpreter, made: Obj, site: Site) -> None:
+        """Take `{ tools }` for the answer to a request whose method was found to be `tools/list`."""
+        if "tools" not in made.members:
+            return
+        if not any(fact.holds and fact.condition.text == LIST_METHOD for fact in run.path.facts_since()):
+            return
+        items = [leaf for item in items_of(run, made.members["tools"]) for leaf in leaves(item)]
+        if any(isinstance(item, Obj) and "inputSchema" in item.members for item in items):
+            home = self._packages.home(site.source.path)
+            server = self.handmade.setdefault(home, Server(Call(run, UNDEFINED, (), site)))
+            server.is_stand_in = True
+            server.add_listed(made, site)
 
     def skipped(self, site: Site, arguments: Sequence[Value]) -> None:
         if may_register(site.data) or _servers_in(arguments):

@@ -16,7 +16,7 @@ from toolcat.readers.typescript.scopes import Scope
 from toolcat.readers.typescript.standard import standard_globals
 from toolcat.readers.typescript.statements import STATEMENTS
 from toolcat.readers.typescript.syntax import DamagedError, Site, is_broken
-from toolcat.readers.typescript.values import NEVER, UNDEFINED, Choice, External, Function, Unknown, Value
+from toolcat.readers.typescript.values import NEVER, UNDEFINED, Choice, External, Function, Obj, Unknown, Value
 
 MAX_DEPTH = 400
 
@@ -36,6 +36,9 @@ class Observer(Protocol):
 
     def unknown_call(self, callee: Unknown, name: str, call: calls.Call) -> Value:
         """Return the result of a call of an unknown function or method, or None if it means nothing."""
+
+    def object_made(self, run: Interpreter, made: Obj, site: Site) -> None:
+        """Hear of the value of an object literal."""
 
     def skipped(self, site: Site, arguments: Sequence[Value]) -> None:
         """Hear that code was not followed, because it is nested or recurses too deeply."""

@@ -113,4 +113,5 @@ def object_literal(run: Interpreter, node: Node, scope: Scope) -> Value:
             spread_into(run, made, run.evaluate(first_part(part), scope))
         elif part.type == "method_definition":
             add_method(run, made, part, scope)
+    run.observer.object_made(run, made, scope.site(node))
     return made

@@ -3,21 +3,25 @@
 import re
 
 SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+LIST_METHOD = "tools/list"
 
 _MINIFIED_LINE = 1000
 _MINIFIED_SIZE = 20_000
+_LARGEST_MINIFIED = 1_000_000
 
 # Patterns stay uncompiled until a file needs them, since every run imports this module.
 _SERVER_IMPORT = (
     rb"""["'](?:npm:)?(?:@modelcontextprotocol/(?:sdk(?:@[^/"']+)?/server|server["'@]|ext-apps/server)"""
-    rb"""|[\w@/-]*fastmcp["'@/]|mcp-handler["']|@vercel/mcp-adapter["']|agents/mcp["'])"""
+    rb"""|[\w@/-]*fastmcp["'@/]|mcp-(?:handler|framework)["']|@vercel/mcp-adapter["']|agents/mcp["'])"""
 )
 _AGENT_IMPORT = rb"""(?:from|require\(|import\()\s*["'](?:ai|@anthropic-ai/claude-(?:agent-sdk|code))["']"""
 _LIST_HANDLER = rb"""setRequestHandler\(\s*(?:[\w$.]*ListToolsRequestSchema|["']tools/list["'])"""
+_OWN_ANSWER = rb"""(?:case|==)\s*["']tools/list["']|["']tools/list["']\s*[:(]"""
 _REGISTRATION = rb"\.(?:registerTool|tool)\s*(?:[(<]|\.bind\b)"
-_ACTION = (
-    rb"\.(?:registerTool|registerToolTask|tool|addTools?)\b|ListToolsRequestSchema|tools/list|\bregisterAppTool\b"
-    rb"|\b(?:new|extends)\s+[\w$.]*(?:McpServer|Server|FastMCP|McpAgent)\b"
+_ADDS_TOOLS = rb"\.(?:registerTool|registerToolTask|tool|addTools?)\b|\bregisterAppTool\b"
+_MAKES_SERVER = (
+    rb"ListToolsRequestSchema|tools/list"
+    rb"|\b(?:new|extends)\s+[\w$.]*(?:McpServer|Server|FastMCP|MCPServer|McpAgent)\b"
     rb"|\b(?:createSdkMcpServer|createMcpHandler|generateText|streamText|ToolLoopAgent|Experimental_Agent)\b"
 )
 
@@ -26,7 +30,10 @@ def has_marker(data: bytes) -> bool:
     """Whether a file imports a server's framework, or registers a tool as one does."""
     if b"ool" not in data and b"mcp" not in data and b"modelcontextprotocol" not in data:
         return False
-    return _shows_tools(data) and not is_minified(data)
+    if is_minified(data):
+        # A framework that was bundled in has lost its names, but one that is imported keeps them.
+        return len(data) < _LARGEST_MINIFIED and bool(re.search(rb"(?:from|require\()\s*" + _SERVER_IMPORT, data))
+    return _shows_tools(data)
 
 
 def is_minified(data: bytes) -> bool:
@@ -35,13 +42,19 @@ def is_minified(data: bytes) -> bool:
 
 def may_register(code: bytes) -> bool:
     """Whether a stretch of code makes a server or registers a tool by itself."""
-    return bool(re.search(_ACTION, code))
+    return bool(re.search(_ADDS_TOOLS, code)) or makes_server(code)
+
+
+def makes_server(code: bytes) -> bool:
+    return bool(re.search(_MAKES_SERVER, code))
 
 
 def _shows_tools(data: bytes) -> bool:
     if (b"mcp" in data or b"modelcontextprotocol" in data) and re.search(_SERVER_IMPORT, data):
         return True
     if b"setRequestHandler" in data and re.search(_LIST_HANDLER, data):
+        return True
+    if b"tools/list" in data and b"jsonrpc" in data and re.search(_OWN_ANSWER, data):
         return True
     if (b".registerTool" in data or b".tool" in data) and re.search(_REGISTRATION, data):
         return bool(re.search(rb"[sS]erver|[mM]cp|MCP|inputSchema|\bzod\b", data))

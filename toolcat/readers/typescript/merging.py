@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from toolcat.readers.source.drafts import ServerDraft
+from toolcat.readers.typescript.conditions import usually
 from toolcat.readers.typescript.drafting import written_site
 from toolcat.readers.typescript.packages import Packages
 from toolcat.readers.typescript.servers import Registered, Server
+from toolcat.readers.typescript.values import Fact
 
 
 def group_builds(servers: Sequence[Server], packages: Packages) -> list[list[Server]]:
@@ -53,23 +55,41 @@ def draft_server(builds: Sequence[Server], tried: set[Server]) -> tuple[ServerDr
     """Return one server's draft and its tools. A tool is sure only if every real build has it, and has it alike."""
     real = [each for each in builds if not each.is_stand_in]
     witnesses = [each for each in real if each not in tried and each.tools] or [each for each in real if each.tools]
-    first = (witnesses or builds)[0]
+    first = min(witnesses or builds, key=lambda build: _needs_a_setting(build.facts))
     site = written_site(first.instructions)
     draft = ServerDraft(first.site.place, str(first.name), str(first.instructions), site.place if site else None)
     tools: list[Registered] = []
     for build in [first, *(each for each in builds if each is not first)]:
         known = {tool.name for tool in tools}
-        tools += [tool for tool in build.tools if tool.name not in known]
+        tools += [tool for tool in _defaults_first(build.tools) if tool.name not in known]
         # What a blind call cannot read, a real call of the same code has read.
         read = {tool.site.place for each in witnesses if each is not build for tool in each.tools}
         is_blind = build.is_stand_in or (build in tried and first not in tried)
         draft.unread += [unread for unread in build.unread if not (is_blind and unread.place in read)]
     sure = [_sure_definitions(each) for each in witnesses]
+    forms = defaultdict(list)
+    for tool in (tool for build in witnesses for tool in build.tools):
+        forms[tool.name].append(_seen(tool))
+    is_doubtful = any(each.is_doubtful for each in builds)
     for tool in tools:
+        varies = len(witnesses) > 1 and any(form != _seen(tool) for form in forms[tool.name])
+        tool.draft.is_approximate |= varies or is_doubtful
         is_everywhere = all(_seen(tool) in each.get(tool.name, ()) for each in sure)
         tool.draft.is_conditional = tool.is_conditional or not sure or not is_everywhere
     draft.tools = [tool.draft for tool in tools]
     return draft, tools
+
+
+def _needs_a_setting(facts: Sequence[Fact]) -> bool:
+    return any(usually(fact) is False for fact in facts)
+
+
+def _defaults_first(tools: list[Registered]) -> list[Registered]:
+    """Return tools in their order, but with the form that needs no setting ahead of others of its name."""
+    positions: dict[str, int] = {}
+    for position, tool in enumerate(tools):
+        positions.setdefault(tool.name, position)
+    return sorted(tools, key=lambda tool: (positions[tool.name], _needs_a_setting(tool.facts)))
 
 
 def _seen(tool: Registered) -> tuple[object, object]:

@@ -51,6 +51,8 @@ class Modules:
         self.loaded: dict[str, Module] = {}
         self.eager: set[str] = set()
         """The files that are followed as soon as they are imported, because they may register tools."""
+        self.has_lost_import = False
+        """Whether the program imports a file that could not be worked out."""
         self.size = 0
         """The characters of all the loaded files."""
         self._externals: dict[tuple[str, str, tuple[str, ...]], Value] = {}
@@ -99,6 +101,7 @@ class Modules:
             path = None
         if path is None:
             self._run.risks += 1
+            self.has_lost_import |= not (isinstance(specifier, str) and specifier.endswith(".json"))
             return Unknown()
         return self.load(path)
 

@@ -17,6 +17,8 @@ from toolcat.readers.typescript.values import (
     Arr,
     Choice,
     Class,
+    Condition,
+    Fact,
     Host,
     Native,
     Obj,
@@ -111,7 +113,9 @@ def equals(left: Value, right: Value, is_loose: bool = False) -> Value:
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Unknown):
             is_falsy = is_nullish(other) or (is_primitive(other) and not other)
-            return False if one.truth is True and is_falsy else Unknown()
+            if one.truth is True and is_falsy:
+                return False
+            return Unknown(Fact(Condition(text=other)) if isinstance(other, str) else None)
     if is_loose and (is_nullish(left) or is_nullish(right)):
         return is_nullish(left) and is_nullish(right)
     if is_loose and type_of(left) != type_of(right):
@@ -154,7 +158,9 @@ def binary(run: Interpreter, symbol: str, site: Site, left: Value, right: Value)
     """Return the result of an operator that evaluates both its sides."""
     if symbol in ("===", "==", "!==", "!="):
         result = equals(left, right, is_loose=len(symbol) == 2)
-        return not result if symbol.startswith("!") and isinstance(result, bool) else result
+        if symbol.startswith("!"):
+            return not result if isinstance(result, bool) else Unknown()
+        return result
     if symbol == "in":
         return has_member(run, left, right)
     if symbol == "instanceof":

@@ -16,12 +16,14 @@ from toolcat.readers.typescript.declarations import read_declarations
 from toolcat.readers.typescript.editing import give_editors
 from toolcat.readers.typescript.frameworks import TOO_DEEP, Frameworks
 from toolcat.readers.typescript.interpreter import MAX_DEPTH, Interpreter, OutOfStepsError
+from toolcat.readers.typescript.markers import makes_server
 from toolcat.readers.typescript.merging import draft_server, group_builds
 from toolcat.readers.typescript.reach import Reach
 from toolcat.readers.typescript.resolution import Resolver
 from toolcat.readers.typescript.servers import Registered, Server
 from toolcat.readers.typescript.syntax import DamagedError
 from toolcat.readers.typescript.trials import Trial, Trials
+from toolcat.readers.typescript.unused import is_exported, is_unused
 from toolcat.readers.typescript.values import Condition, Fact
 
 # One entry point, callback or trial may take the first steps, and one more for each character of code, up to the most.
@@ -120,11 +122,29 @@ class _Reading:
             for trial in trials:
                 if trial.site in self._run.called:
                     continue
+                if self._is_left_over(trial):
+                    self._run.called.add(trial.site)
+                    continue
                 made = len(self._frameworks.servers)
                 self._follow(trial.attempt, trial.site.place, [] if trial.is_entry else [Fact(Condition())])
                 self._run.called.add(trial.site)
                 self._finish_starting()
                 self._tried.update(self._frameworks.servers[made:])
+
+    def _is_left_over(self, trial: Trial) -> bool:
+        """Whether a function adds tools to a server that was read in full, though nothing can call it."""
+        modules, path = self._run.modules, trial.site.source.path
+        home = self._packages.home(path)
+        servers = [each for each in self._frameworks.servers if self._packages.home(each.site.source.path) == home]
+        is_read = any(each.tools and not each.is_stand_in for each in servers) and not any(
+            each.unread or each.is_doubtful for each in servers
+        )
+        if not is_read or modules.has_lost_import or self._unfinished or makes_server(trial.site.data):
+            return False
+        # A package's users may call what its entry points export.
+        if path in (self._order[0], *modules.resolver.entry_points(home)) and is_exported(trial.site):
+            return False
+        return is_unused(trial.name, trial.site, [module.scope.source for module in modules.loaded.values()])
 
     def _read_declarations(self) -> None:
         servers = [*self._frameworks.servers, *self._frameworks.agents.values()]
@@ -138,6 +158,9 @@ class _Reading:
         program = Program()
         tools: list[Registered] = []
         groups = group_builds(self._frameworks.servers, self._packages)
+        # A program that uses a framework looks at a request's method for other reasons.
+        homes = {self._packages.home(each.site.source.path) for each in self._frameworks.servers if each.tools}
+        groups += [[server] for home, server in self._frameworks.handmade.items() if home not in homes]
         # A program that only passes on the tools of others has none of its own.
         groups += [[server] for server in self._frameworks.agents.values() if server.tools]
         for builds in groups:

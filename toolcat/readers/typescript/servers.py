@@ -108,19 +108,23 @@ class Server:
             self.tools += registered
 
     def _read_list(self, call: Call) -> None:
-        run = self.run
         first_page = Obj({"method": "tools/list", "params": Obj()})
-        result = run.awaited(call.invoke(call[1], first_page, Unknown(truth=True)))
+        result = self.run.awaited(call.invoke(call[1], first_page, Unknown(truth=True)))
+        self.add_listed(result, call.site)
+
+    def add_listed(self, result: Value, site: Site) -> None:
+        """Register the tools in an answer to `tools/list`."""
+        run = self.run
 
         def add(tool: Obj) -> None:
             definition = merged(run, tool)
             definition.site = tool.site
-            self.add(definition, call.site)
+            self.add(definition, site)
 
         if not all(map(is_nullish, leaves(run.member(result, "nextCursor")))):
-            self.cannot_read(call.site, "this list of tools may have further pages")
+            self.cannot_read(site, "this list of tools may have further pages")
         tools = run.member(result, "tools")
-        self.add_each(Stretch() if is_nullish(tools) else tools, call.site, add)
+        self.add_each(Stretch() if is_nullish(tools) else tools, site, add)
 
 
 class ServerObject(Obj):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from toolcat.readers.typescript.calls import parameters_of
 from toolcat.readers.typescript.conditions import choose
 from toolcat.readers.typescript.interpreter import Interpreter
-from toolcat.readers.typescript.markers import may_register
+from toolcat.readers.typescript.markers import LIST_METHOD, may_register
 from toolcat.readers.typescript.modules import Module
 from toolcat.readers.typescript.syntax import Site
 from toolcat.readers.typescript.values import (
@@ -42,6 +42,7 @@ class Trials:
         self._called_names: dict[Site, set[str]] = {}
         self._registers: dict[Site, bool] = {}
         self._spent: set[Site] = set()
+        self._answers: set[Site] = set()
         self._leading: set[str] = set()
         """The names of the functions that register tools, or call one that does."""
 
@@ -56,7 +57,7 @@ class Trials:
         self._spent.update(maker.definition for maker in makers if not parameters_of(maker))
 
     def leads_to_tools(self, site: Site) -> bool:
-        return not self._leading.isdisjoint(self._calls_in(site)) or self._registers[site]
+        return not self._leading.isdisjoint(self._calls_in(site)) or self._registers[site] or site in self._answers
 
     def pending(self, modules: Sequence[Module]) -> list[Trial]:
         """Return the uncalled functions that lead to tools, less those that another of them may call."""
@@ -96,9 +97,19 @@ class Trials:
 
     def _methods(self, holder: Obj, receiver: Obj) -> Iterator[Trial]:
         for name, method in holder.members.items():
-            if isinstance(method, Function) and name not in _HANDLER_NAMES:
+            if not isinstance(method, Function):
+                continue
+            if name == LIST_METHOD:
+                self._answers.add(method.definition)
+                yield Trial(name, method.definition, partial(self._answer, method, receiver))
+            elif name not in _HANDLER_NAMES or LIST_METHOD.encode() in method.definition.data:
                 is_entry = name == "init" and receiver.base is not None
                 yield Trial(name, method.definition, partial(self.call_blindly, method, receiver), is_entry)
+
+    def _answer(self, method: Function, receiver: Obj) -> Value:
+        """Call the member that a table of handlers has for `tools/list`."""
+        with self._run.path.assuming([Fact(Condition(text=LIST_METHOD))]):
+            return self.call_blindly(method, receiver)
 
     def _construct(self, kind: Class) -> Value:
         constructor = kind.methods.members.get("#constructor")

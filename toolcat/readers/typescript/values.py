@@ -76,12 +76,14 @@ def site_of(value: Value) -> Site | None:
 class Condition:
     """Something that only a running program knows. With `parts`, it is that all of them hold."""
 
-    __slots__ = ("parts", "settled", "usual")
+    __slots__ = ("parts", "settled", "text", "usual")
 
-    def __init__(self, usual: bool | None = None, parts: tuple[Fact, ...] = ()) -> None:
+    def __init__(self, usual: bool | None = None, parts: tuple[Fact, ...] = (), text: str | None = None) -> None:
         self.usual = usual
         """How it comes out when nothing is configured, if that is known."""
         self.parts = parts
+        self.text = text
+        """If it is that an unknown value equals a string, that string."""
         self.settled: bool | None = None
 
 

@@ -21,6 +21,7 @@ from toolcat.readers.typescript.values import (
     Value,
     is_callable,
 )
+from toolcat.readers.typescript.zod_parsing import parse, safe_parse
 
 STRING_FORMATS = frozenset(
     [
@@ -142,8 +143,8 @@ class Zod(Host):
             return self.inner
         if key == "_zod" and self.edition.is_sure and self.edition.major == 3:
             return UNDEFINED
-        if key in ("parse", "safeParse", "parseAsync", "safeParseAsync"):
-            return Native(_parse)
+        if key in ("parse", "safeParse"):
+            return Native(partial(parse if key == "parse" else safe_parse, self))
         if key == "_def" and self.kind != "opaque":
             return self._definition()
         if key in ("type", "properties", "jsonSchema") and self.edition.major == 3:
@@ -201,11 +202,6 @@ class Zod(Host):
         shape = Obj(members)
         shape.is_open = is_open or self.shape.is_open or self.kind != "object"
         return replace(self, kind="object", shape=shape, meta=self.meta if self.edition.major == 3 else ())
-
-
-def _parse(call: Call) -> Value:
-    call.run.risks += 1
-    return Unknown()
 
 
 def as_schema(edition: Edition, value: Value) -> Zod:
