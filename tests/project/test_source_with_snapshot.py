@@ -160,3 +160,24 @@ def test_findings_point_at_a_description_that_other_code_holds_once(toolcat, con
     lines = {name: place["line"] for name, place in places.items() if place["path"] == "cmd/main.go"}
     assert lines == {"get_order": 3, "get_old": 4, "ring_bell": 5}
     assert places["book_berth"]["path"] == "mcp/shop.json"
+
+
+def test_lists_that_the_source_loads_are_not_stale(toolcat):
+    write("orders.json", [GET, FETCH])
+    write("bells.json", [tool("ring_bell", "Ring.")])
+    loading = """\
+import json
+from pathlib import Path
+from mcp.server import Server
+from mcp.types import Tool
+
+server = Server("shop")
+
+@server.list_tools()
+async def list_tools():
+    files = [Path(__file__).parent / name for name in ("orders.json", "bells.json")]
+    return [Tool(**each) for file in files for each in json.loads(file.read_text())["tools"]]
+"""
+    write_text("server.py", loading)
+    assert tool_ids(toolcat) == tool_ids(toolcat, "server.py") == ["fetch_order", "get_order", "ring_bell"]
+    assert stale(toolcat) == []

@@ -19,6 +19,7 @@ def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: 
     `code` is the project's own source files, in any language.
     """
     listed = {tool: each for each in saved for tool in each.tools if tool.format not in _FORMATS_WITHOUT_SOURCE}
+    saved_names = {tool.name for tool in listed}
     paired: set[Reading] = set()
     written: dict[Tool, Tool] = {}
     for tools in tools_by_server(listed).values():
@@ -27,7 +28,10 @@ def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: 
         paired.update(origins)
         by_name = {tool.name: tool for each in reversed(origins) for tool in each.tools}
         if origins and not reading.is_slimmed:
-            reading.defects += _staleness(tools, by_name, origins, code)
+            # A server's tools may be divided among several hand-written lists.
+            elsewhere = set() if reading.is_snapshot else saved_names - {tool.name for tool in tools}
+            own = {name: tool for name, tool in by_name.items() if name not in elsewhere}
+            reading.defects += _staleness(tools, own, origins, code)
         written |= {tool: by_name[tool.name] for tool in tools if _has_other_origin(tool, by_name)}
         for each in origins:
             reading.referenced = each.referenced | reading.referenced
@@ -43,6 +47,9 @@ def _is_same_server(saved: Sequence[Tool], source: Reading, *, is_snapshot: bool
     shared = len(saved_names & written_names)
     is_in_source = 2 * shared >= len(saved_names)
     is_in_list = 2 * shared >= sum(not tool.is_conditional for tool in source.tools)
+    if any(tool.module == saved[0].origin.location.path for tool in source.tools):
+        # The source loads this very file.
+        return True
     if not is_snapshot:
         # A fixture may copy a few of a server's tools, and must not stand in for them all.
         return is_in_source and is_in_list
