@@ -36,7 +36,7 @@ def test_vs_code(tmp_path):
 
 def test_codex(tmp_path):
     (server,) = read(tmp_path / "config.toml", CODEX)
-    assert server.endpoint.headers == {"Region": "eu", "Team": "${TEAM}", "Authorization": "Bearer ${TOKEN}"}
+    assert server.endpoint.headers == {"Region": "eu", "Team": "${TEAM:-}", "Authorization": "Bearer ${TOKEN}"}
     assert (list(filter(server.allows, "xyz")), server.endpoint.timeout) == (["x"], 5)
 
 
@@ -44,7 +44,7 @@ def test_gemini_cli(tmp_path):
     servers = {"a": {"httpUrl": "http://localhost/$KEY/${B:-c}"}, "b": {"url": "http://localhost/sse"}}
     first, second = read(tmp_path / ".gemini/settings.json", {"mcpServers": servers})
     assert first.endpoint.url == "http://localhost/${KEY}/${B:-c}"
-    assert "SSE" in second.skipped
+    assert (second.skipped, second.may_be_sse, first.may_be_sse) == ("", True, False)
 
 
 def test_claude_code_projects(tmp_path):

@@ -146,14 +146,14 @@ def test_headers_and_session_follow_a_redirect_within_the_origin(toolcat, start,
     monkeypatch.setenv("TEAM", "blue")
     result = toolcat("snapshot", "--url", f"{server.url}/moved", "--header", "X-Team: ${TEAM}-${SHADE:-dark}")
     assert result.status == 0
-    assert [method for method, _ in server.seen[2:]] == [
+    assert [method for method, _ in server.seen[1:]] == [
         "initialize",
         "notifications/initialized",
         "tools/list",
         "DELETE",
     ]
     assert {headers["X-Team"] for _, headers in server.seen} == {"blue-dark"}
-    assert {headers["MCP-Protocol-Version"] for _, headers in server.seen[3:]} == {"2025-06-18"}
+    assert {headers["MCP-Protocol-Version"] for _, headers in server.seen[2:]} == {"2025-06-18"}
 
 
 def test_nothing_follows_a_redirect_to_another_origin(toolcat, start):

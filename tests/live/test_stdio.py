@@ -209,7 +209,8 @@ def test_check_names_what_changed(toolcat, serve):
     Path("tools.json").write_text(before := json.dumps(saved("tools.json"), sort_keys=True))
     assert toolcat(*check).status == 0
     serve(first={"tools": [tool("kept"), tool("new"), tool("edited", "New.")]})
-    assert toolcat(*check)[:2] == (1, "tools.json is stale:\n  added `new`\n  removed `gone`\n  changed `edited`\n")
+    changes = '  added `new`\n  removed `gone`\n  changed `edited`\n    edited.description: "Old." → "New."\n'
+    assert toolcat(*check)[:2] == (1, "tools.json is stale:\n" + changes)
     assert Path("tools.json").read_text() == before
 
 

@@ -1,6 +1,7 @@
 """`toolcat snapshot`"""
 
 import math
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,15 +9,16 @@ import click
 
 from toolcat.cli.common import config_option, isolated_option
 from toolcat.cli.output import print_json, print_text, report_error, report_warning, tell
+from toolcat.cli.pairs import parse_pairs
 from toolcat.cli.progress import progress
 from toolcat.display.escaping import printable
-from toolcat.display.wording import plural
+from toolcat.display.wording import plural, quoted
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import user_environment
 from toolcat.live.saved import Comparison, Saved, State, Unsaved
 from toolcat.live.secrets import describe
 from toolcat.live.snapshots import DEFAULT_TIMEOUT
-from toolcat.live.transport import ServerError
+from toolcat.live.transport import NotStreamableError, ServerError
 from toolcat.project import snapshots
 from toolcat.project.configuration import Project, find_project
 from toolcat.project.snapshots import STANDARD_OUTPUT, Job, Outcome, Plan
@@ -38,6 +40,9 @@ _OK, _STALE, _FAILED = 0, 1, 2
 @click.option("--server", "picked", multiple=True, metavar="NAME", help="Only this configured server. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Say what would be started, and start nothing.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if a snapshot is stale or missing.")
+@click.option(
+    "--ignore-field", "ignored", multiple=True, metavar="PATTERN", help="A field that may differ. Repeatable."
+)
 @config_option
 @isolated_option
 @click.argument("command", nargs=-1, metavar="[-- COMMAND...]")
@@ -53,6 +58,7 @@ def snapshot(
     picked: tuple[str, ...],
     dry_run: bool,
     check: bool,
+    ignored: tuple[str, ...],
     config_file: Path | None,
     isolated: bool,
 ) -> None:
@@ -82,38 +88,27 @@ def snapshot(
             raise click.UsageError(message)
 
     if is_direct:
-        sent = _parse_pairs(headers, ":", '--header takes "Name: value"')
+        sent = parse_pairs(headers, ":", '--header takes "Name: value"')
         plan = snapshots.plan_one_server(Endpoint(name, command, url or "", headers=sent), output)
     elif client_config is not None:
         plan = snapshots.plan_client_servers(Workspace(Project(), report_warning), client_config, picked, output)
     else:
         workspace = Workspace(find_project(config_file, isolated), report_warning)
         plan = snapshots.plan_configured_servers(workspace, picked, output)
-    plan = plan.overridden(_parse_pairs(variables, "=", "--env takes NAME=VALUE"), timeout)
+    plan = plan.overridden(parse_pairs(variables, "=", "--env takes NAME=VALUE"), timeout, ignored)
     for job in plan.skipped:
         tell(f"{job.endpoint.name}: skipped: {job.skip_reason}")
+    for job in plan.jobs:
+        if job.notice:
+            report_warning(_prefix(job) + job.notice)
     snapshots.require_runnable(plan, report_warning, check=check)
 
     if dry_run or client_config is not None:
         _announce(plan.jobs, dry_run)
     if dry_run:
         return
-    status = _run(plan, check=check)
-    if status == _STALE:
-        rerun = "this without --check" if is_direct or client_config else "`toolcat snapshot`"
-        tell(f"To update, run {rerun}.")
-    raise click.exceptions.Exit(status)
-
-
-def _parse_pairs(values: tuple[str, ...], separator: str, usage: str) -> dict[str, str]:
-    pairs = {}
-    for pair in values:
-        name, found, value = pair.partition(separator)
-        if not found or not name.strip():
-            # The value is not quoted: it may be a secret.
-            raise click.UsageError(usage)
-        pairs[name.strip()] = value
-    return pairs
+    rerun = "this without --check" if is_direct or client_config else "`toolcat snapshot`"
+    raise click.exceptions.Exit(_run(plan, rerun, check=check))
 
 
 def _announce(jobs: Sequence[Job], dry_run: bool) -> None:
@@ -128,20 +123,49 @@ def _announce(jobs: Sequence[Job], dry_run: bool) -> None:
             tell(f"{_prefix(job)}{verb} {target}")
 
 
-def _run(plan: Plan, *, check: bool) -> int:
+def _run(plan: Plan, rerun: str, *, check: bool) -> int:
     """Take the snapshots, say what became of them, and return the exit status."""
     steps = progress(plan.jobs, "Listing tools")
     next(steps)
     outcomes = snapshots.list_tools(plan, on_done=lambda: next(steps, None))
     statuses = [_report_outcome(job, outcome) for job, outcome in zip(plan.jobs, outcomes, strict=True)]
     if check:
-        statuses += map(_report_comparison, snapshots.compare(plan, outcomes))
+        comparisons = snapshots.compare(plan, outcomes)
+        statuses += map(_report_comparison, comparisons)
+        if max(statuses) == _STALE:
+            _advise(comparisons, rerun)
     else:
-        statuses += map(_report_saving, snapshots.save(plan, outcomes))
+        statuses += map(_report_saving, snapshots.save(plan, outcomes, report_warning))
     return max(statuses)
 
 
+def _advise(comparisons: Sequence[Comparison], rerun: str) -> None:
+    stale = [each for each in comparisons if each.state is not State.CURRENT]
+    if any(each.changes.tools_lost for each in stale):
+        tell(f"Updating would delete the missing tools. Only if they are gone for good, run {rerun}.")
+    elif any(each.unstable.are_none for each in stale):
+        tell(f"To update, run {rerun}.")
+
+
+def _causes(comparison: Comparison) -> list[str]:
+    """Return what, besides a change to the server, may have made a snapshot stale."""
+    causes = []
+    if comparison.changes.tools_lost:
+        causes.append(f"note: {snapshots.fewer_tools_notice(comparison.changes)}")
+    if not comparison.unstable.are_none:
+        paths = [change.path for change in comparison.unstable.fields]
+        subjects = quoted([*paths, *comparison.unstable.added, *comparison.unstable.removed])
+        causes.append(f"note: two listings in a row differ in {subjects}, so a new snapshot would be stale too")
+        if paths:
+            flag = f"--ignore-field {shlex.quote(paths[0])}"
+            causes.append(f"help: make the server's listing stable, pass {flag}, or set the server's `ignore-fields`")
+    return causes
+
+
 def _report_outcome(job: Job, outcome: Outcome) -> int:
+    if isinstance(outcome, NotStreamableError) and job.may_be_sse:
+        tell(f"{_prefix(job)}skipped: it refused streamable HTTP, and toolcat does not speak the older SSE transport")
+        return _OK
     if isinstance(outcome, ServerError):
         report_error(f"{_prefix(job)}{outcome}")
         for line in outcome.log:
@@ -166,7 +190,8 @@ def _report_comparison(comparison: Comparison) -> int:
         case State.SERVER_REMOVED:
             _print_lines(f"{file} is stale: the server `{comparison.server}` was removed")
         case State.CHANGED:
-            _print_lines(f"{subject} is stale:", *(f"  {change}" for change in comparison.changes))
+            lines = [*comparison.changes.lines(), *_causes(comparison)]
+            _print_lines(f"{subject} is stale:", *(f"  {line}" for line in lines))
     return _STALE
 
 

@@ -2,12 +2,13 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from toolcat.live.endpoint import Endpoint
+from toolcat.live.session import Greeting
 from toolcat.live.snapshots import Snapshot, take_snapshot
 from toolcat.live.transport import ServerError
 
@@ -19,6 +20,8 @@ class Request(NamedTuple):
     endpoint: Endpoint
     allows: Callable[[str], bool] | None
     """Whether to keep a tool of this name; None keeps all."""
+    variables: Mapping[str, str] | None = None
+    greeting: Greeting | None = None
 
 
 def take_snapshots(requests: Sequence[Request], on_done: Callable[[], object]) -> list[Snapshot | ServerError]:
@@ -29,7 +32,9 @@ def take_snapshots(requests: Sequence[Request], on_done: Callable[[], object]) -
         if cancelled.is_set():
             return ServerError("interrupted")
         try:
-            return take_snapshot(request.endpoint, request.allows, cancelled)
+            return take_snapshot(
+                request.endpoint, request.allows, cancelled, variables=request.variables, greeting=request.greeting
+            )
         except ServerError as error:
             return error
 

@@ -3,8 +3,8 @@
 import io
 import os
 import re
-from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,23 +12,50 @@ from toolcat.documents.decoding import read_text
 from toolcat.documents.json_text import parse_json
 from toolcat.documents.toml_text import parse_toml
 from toolcat.errors import InputError
+from toolcat.live.clients import Client, client_of
 from toolcat.live.endpoint import Endpoint
 from toolcat.model import Json, as_object
 
-_CLIENT_FOLDERS = frozenset({".vscode", ".cursor", ".codex", ".gemini", ".claude"})
+_CLIENT_FOLDERS = frozenset({".vscode", ".cursor", ".codex", ".gemini", ".claude", ".claude-plugin"})
 _HTTP_TYPES = frozenset({"http", "streamablehttp"})
 _UNSUPPORTED_TRANSPORTS = {"sse": "SSE", "ws": "WebSocket", "websocket": "WebSocket"}
 _VARIABLE = re.compile(r"\$\{(?P<braced>[^{}]*)\}|\$(?P<bare>[A-Za-z_]\w*)", re.ASCII)
 _ASKS_THE_EDITOR = re.compile(r"(?:input|command|config|workspaceFolder):[\w.-]{1,80}")
-_GEMINI_KEYS = frozenset({"httpUrl", "includeTools", "excludeTools"})
+_OAUTH_KEYS = ("oauth", "auth", "authProviderType", "oauth_resource", "scopes")
+_STARTS_TOOLCAT = re.compile(r"""(?:^|[\s/\\"'])toolcat(?:\.exe|[@\[]\S*)?["']?\s+serve\b""", re.IGNORECASE)
+_PLUGIN_FOLDER = ".claude-plugin"
+_PLUGIN_ROOT, _PROJECT_DIR = "CLAUDE_PLUGIN_ROOT", "CLAUDE_PROJECT_DIR"
+
+
+@dataclass(frozen=True)
+class NameFilter:
+    """A test of whether a name is included and not excluded. With no list to include, every name is."""
+
+    included: tuple[str, ...] | None = None
+    excluded: tuple[str, ...] = ()
+
+    def __call__(self, name: str) -> bool:
+        return name not in self.excluded and (self.included is None or name in self.included)
 
 
 class ClientServer(NamedTuple):
     endpoint: Endpoint
     skipped: str
     """Why it is not to be started; empty if it is."""
-    allows: Callable[[str], bool]
+    allows: NameFilter
     """Whether the client shows a tool of this name to the model."""
+    client: Client
+    table: tuple[str, ...]
+    """The keys under which the file holds it."""
+    project: Path | None = None
+    """The one project that it is for, in a file that covers several."""
+    needs_client: str = ""
+    """Why toolcat cannot stand in for the client; empty if it can."""
+    notice: str = ""
+    may_be_sse: bool = False
+    """Whether the client falls back to the HTTP+SSE transport."""
+    inherited: tuple[str, ...] = ()
+    """The variables that a client which withholds its environment is told to hand on."""
 
 
 class _SkipError(Exception):
@@ -42,8 +69,12 @@ class _Scope:
     workspace: Path
     admit: Callable[[Path], Path]
     starts_in_workspace: bool
-    is_gemini: bool = False
-    enabled: Callable[[str], bool] = lambda _: True
+    client: Client
+    enabled: Callable[[str], bool]
+    table: tuple[str, ...] = ()
+    project: Path | None = None
+    provided: Mapping[str, str] = field(default_factory=dict)
+    """The variables that the client sets for its servers."""
 
     def rewrite(self, text: str) -> str:
         """Fill in the editor's own variables, and spell those of the environment as `${NAME}`."""
@@ -52,9 +83,11 @@ class _Scope:
     def _variable(self, found: re.Match[str]) -> str:
         if found["bare"]:
             # Elsewhere a bare `$NAME` is left for the command's own shell.
-            return _reference(found["bare"]) if self.is_gemini else found[0]
+            return _reference(found["bare"]) if self.client is Client.GEMINI_CLI else found[0]
         if _ASKS_THE_EDITOR.fullmatch(found["braced"]):
             raise _SkipError(f"needs `{found[0]}`, which only the editor can fill in")
+        if provided := self.provided.get(found["braced"].partition(":-")[0]):
+            return provided
         known = {
             "workspaceFolder": str(self.workspace),
             "workspaceRoot": str(self.workspace),
@@ -113,22 +146,49 @@ def _server_tables(
     folder = file.parent.parent if in_client_folder else file.parent
     is_personal = folder == _home()
     general, listed = as_object(config.get("mcp")), as_object(config.get("mcpServers"))
-    has_gemini_keys = any(as_object(entry).keys() & _GEMINI_KEYS for entry in listed.values())
+    client = client_of(file, config)
+    workspace = Path.cwd() if is_personal else folder
     scope = _Scope(
-        Path.cwd() if is_personal else folder,
+        workspace,
         admit,
         starts_in_workspace=not is_personal and (in_client_folder or file.name == ".mcp.json"),
-        is_gemini=file.parent.name == ".gemini" or file.name == "settings.json" or has_gemini_keys,
+        client=client,
         enabled=_name_filter(general.get("allowed"), general.get("excluded")),
+        provided=_claude_variables(workspace, config) if client is Client.CLAUDE_CODE else {},
     )
-    for table in (listed, config.get("servers"), general.get("servers"), config.get("mcp_servers")):
-        yield as_object(table), scope
+    tables = {
+        ("mcpServers",): listed,
+        ("servers",): config.get("servers"),
+        ("mcp", "servers"): general.get("servers"),
+        ("mcp_servers",): config.get("mcp_servers"),
+    }
+    for keys, table in tables.items():
+        yield as_object(table), replace(scope, table=keys)
+    # A plugin's file may hold its servers at the top.
+    if file.name == ".mcp.json" and not any(tables.values()):
+        yield {name: entry for name, entry in config.items() if as_object(entry).keys() & {"command", "url"}}, scope
     for place, project in as_object(config.get("projects")).items():
-        enabled = _name_filter(None, as_object(project).get("disabledMcpServers"))
-        yield (
-            as_object(as_object(project).get("mcpServers")),
-            _Scope(Path(place), admit, starts_in_workspace=True, enabled=enabled),
+        own_scope = replace(
+            scope,
+            workspace=Path(place),
+            starts_in_workspace=True,
+            enabled=_name_filter(None, as_object(project).get("disabledMcpServers")),
+            table=("projects", place, "mcpServers"),
+            project=Path(place),
+            provided={_PROJECT_DIR: place},
         )
+        yield as_object(as_object(project).get("mcpServers")), own_scope
+
+
+def _claude_variables(folder: Path, config: dict[str, Json]) -> dict[str, str]:
+    """Return what Claude Code sets for the servers that a project's or a plugin's folder defines."""
+    if (folder / _PLUGIN_FOLDER / "plugin.json").is_file():
+        plugin = str(folder)
+    elif _PLUGIN_ROOT in str(config):
+        plugin = os.environ.get(_PLUGIN_ROOT) or str(folder)
+    else:
+        return {_PROJECT_DIR: str(folder)}
+    return {_PROJECT_DIR: str(Path.cwd()), _PLUGIN_ROOT: plugin}
 
 
 def _server(name: str, entry: Json, scope: _Scope) -> ClientServer:
@@ -137,19 +197,41 @@ def _server(name: str, entry: Json, scope: _Scope) -> ClientServer:
         fields.get("includeTools", fields.get("enabled_tools")),
         fields.get("excludeTools", fields.get("disabled_tools", fields.get("disabledTools"))),
     )
+    server = ClientServer(Endpoint(name), "", allows, scope.client, scope.table, scope.project)
     if fields.get("disabled") is True or fields.get("enabled") is False or not scope.enabled(name):
-        return ClientServer(Endpoint(name), "disabled in this configuration", allows)
+        return server._replace(skipped="disabled in this configuration")
     try:
-        return ClientServer(_endpoint(name, fields, scope), "", allows)
+        endpoint = _endpoint(name, fields, scope)
     except _SkipError as reason:
-        return ClientServer(Endpoint(name), str(reason), allows)
+        return server._replace(skipped=str(reason))
+    has_bare_url = bool(endpoint.url) and not fields.get("type") and not fields.get("httpUrl")
+    has_helper = bool(endpoint.url and fields.get("headersHelper"))
+    return server._replace(
+        endpoint=endpoint,
+        needs_client=_why_client_is_needed(endpoint, fields, has_bare_url),
+        notice="its `headersHelper` is not run, so the headers that it makes are not sent" if has_helper else "",
+        may_be_sse=has_bare_url and scope.client is Client.GEMINI_CLI,
+        inherited=tuple(filter(str.isidentifier, _names(fields.get("env_vars")))),
+    )
+
+
+def _why_client_is_needed(endpoint: Endpoint, entry: dict[str, Json], has_bare_url: bool) -> str:
+    if endpoint.command:
+        return "is toolcat itself" if _STARTS_TOOLCAT.search(" ".join(endpoint.command)) else ""
+    if entry.get("headersHelper"):
+        return "gets its headers from a `headersHelper`, which toolcat does not run"
+    if any(entry.get(key) and as_object(entry[key]).get("enabled") is not False for key in _OAUTH_KEYS):
+        return "signs in with OAuth, which toolcat does not do"
+    if has_bare_url and endpoint.url.partition("?")[0].rstrip("/").endswith("/sse"):
+        return "has the URL of an SSE server; toolcat speaks stdio and streamable HTTP"
+    return ""
 
 
 def _endpoint(name: str, entry: dict[str, Json], scope: _Scope) -> Endpoint:
     kind = re.sub("[-_]", "", _text(entry, "type").lower())
     command, url = _text(entry, "command"), _text(entry, "httpUrl") or _text(entry, "url")
     if not kind and not command and url and not entry.get("httpUrl"):
-        kind = _kind_of_bare_url(url, scope)
+        kind = "ws" if url.startswith(("ws:", "wss:")) else ""
     if kind in _UNSUPPORTED_TRANSPORTS:
         raise _SkipError(
             f"uses the {_UNSUPPORTED_TRANSPORTS[kind]} transport; toolcat speaks stdio and streamable HTTP"
@@ -161,18 +243,11 @@ def _endpoint(name: str, entry: dict[str, Json], scope: _Scope) -> Endpoint:
         if not isinstance(arguments, list):
             raise _SkipError("malformed entry: `args` is not a list")
         words = tuple(scope.rewrite(_scalar(word, "args")) for word in (command, *arguments))
-        env = _env_file(entry, scope) | _strings(entry, "env", scope)
+        env = dict(scope.provided) | _env_file(entry, scope) | _strings(entry, "env", scope)
         return Endpoint(name, words, env=env, cwd=_working_folder(entry, scope), timeout=_timeout(entry))
     if url and (not kind or kind in _HTTP_TYPES):
         return Endpoint(name, url=scope.rewrite(url), headers=_headers(entry, scope), timeout=_timeout(entry))
     raise _SkipError(f"malformed entry: it has no {_key_needed_by(kind)}")
-
-
-def _kind_of_bare_url(url: str, scope: _Scope) -> str:
-    """Return the transport that a `url` with no `type` implies; empty for the default."""
-    if url.startswith(("ws:", "wss:")):
-        return "ws"
-    return "sse" if scope.is_gemini else ""
 
 
 def _key_needed_by(kind: str) -> str:
@@ -183,7 +258,9 @@ def _key_needed_by(kind: str) -> str:
 
 def _headers(entry: dict[str, Json], scope: _Scope) -> dict[str, str]:
     headers = _strings(entry, "headers", scope) | _strings(entry, "http_headers", scope)
-    headers |= {header: _reference(name) for header, name in _strings(entry, "env_http_headers", scope).items()}
+    for header, variable in _strings(entry, "env_http_headers", scope).items():
+        # Where the variable is unset, Codex sends the fixed header of this name, or none.
+        headers[header] = _reference(f"{variable}:-{headers.get(header, '')}")
     if name := _text(entry, "bearer_token_env_var"):
         if not name.isidentifier():
             raise _SkipError("malformed entry: `bearer_token_env_var` is not the name of a variable")
@@ -220,16 +297,14 @@ def _timeout(entry: dict[str, Json]) -> float | None:
     return None
 
 
-def _name_filter(include: Json, exclude: Json) -> Callable[[str], bool]:
-    """Return a test of whether a name is included and not excluded. With no list to include, every name is."""
+def _name_filter(include: Json, exclude: Json) -> NameFilter:
+    return NameFilter(_names(include) if isinstance(include, list) else None, _names(exclude))
 
-    def names(listed: Json) -> set[str]:
-        # Gemini CLI also takes `name(arguments)`.
-        return {each.partition("(")[0] for each in listed if isinstance(each, str)}
 
-    included = names(include) if isinstance(include, list) else None
-    excluded = names(exclude) if isinstance(exclude, list) else set()
-    return lambda name: name not in excluded and (included is None or name in included)
+def _names(listed: Json) -> tuple[str, ...]:
+    # Gemini CLI also takes `name(arguments)`.
+    items = listed if isinstance(listed, list) else []
+    return tuple(dict.fromkeys(each.partition("(")[0] for each in items if isinstance(each, str)))
 
 
 def _strings(entry: dict[str, Json], key: str, scope: _Scope) -> dict[str, str]:

@@ -17,3 +17,5 @@ class Endpoint:
     cwd: Path | None = None
     timeout: float | None = None
     """Seconds; None for the default."""
+    ignored_fields: tuple[str, ...] = ()
+    """Patterns of the fields that may differ from the snapshot's."""

@@ -43,7 +43,8 @@ def _made_by_pre_commit(virtualenv: Path) -> bool:
 
 
 def variables_in(endpoint: Endpoint) -> Iterator[re.Match[str]]:
-    for text in (*endpoint.command, endpoint.url, *endpoint.env.values(), *endpoint.headers.values()):
+    settings = (*endpoint.env.values(), *endpoint.headers.values())
+    for text in (*endpoint.command, endpoint.url, *settings, str(endpoint.cwd or "")):
         yield from VARIABLE.finditer(text)
 
 
@@ -57,15 +58,22 @@ def require_variables(endpoint: Endpoint, environment: Mapping[str, str]) -> Non
 
 
 def filled_in(endpoint: Endpoint, environment: Mapping[str, str]) -> Endpoint:
+    """Return an endpoint with its variables' values. A header that is only an empty `${NAME:-}` is left out."""
+
     def fill(text: str) -> str:
         return VARIABLE.sub(lambda use: value_of(use, environment), text)
+
+    def is_left_out(header: str) -> bool:
+        use = VARIABLE.fullmatch(header)
+        return use is not None and use["default"] == "" and not fill(header).strip()
 
     return replace(
         endpoint,
         command=tuple(map(fill, endpoint.command)),
         url=fill(endpoint.url).strip(),
         env={name: fill(value) for name, value in endpoint.env.items()},
-        headers={name: fill(value).strip() for name, value in endpoint.headers.items()},
+        headers={name: fill(value).strip() for name, value in endpoint.headers.items() if not is_left_out(value)},
+        cwd=endpoint.cwd and Path(fill(str(endpoint.cwd))),
     )
 
 

@@ -1,23 +1,20 @@
 """Snapshots on disk: their file names, saving them, and how they differ from fresh ones."""
 
-import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from toolcat.display.escaping import json_document
-from toolcat.display.wording import quoted
 from toolcat.documents.access import is_regular_file
 from toolcat.documents.decoding import read_text
 from toolcat.documents.json_text import parse_json
 from toolcat.documents.writing import Output, write_output
 from toolcat.errors import InputError, ToolcatError
+from toolcat.live.differences import Differences, differences
 from toolcat.live.sizes import require_readable
-from toolcat.live.snapshots import name_of
 from toolcat.live.transport import ServerError
 from toolcat.model import Json
 
@@ -25,7 +22,6 @@ from toolcat.model import Json
 _MEANINGFUL_KEYS = frozenset({"tools", "result", "jsonrpc", "name", "inputSchema", "input_schema"})
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 _LONGEST_STEM = 60
-_FIELD_LABELS = {"server": "the server's name", "serverInfo": "`serverInfo`", "instructions": "the instructions"}
 
 
 class Saved(NamedTuple):
@@ -58,7 +54,9 @@ class Comparison(NamedTuple):
     state: State
     server: str | None = None
     """The entry's name, if the file is a map."""
-    changes: Sequence[str] = ()
+    changes: Differences = Differences()
+    unstable: Differences = Differences()
+    """How two listings in a row differed."""
 
 
 def file_names(servers: Iterable[str]) -> list[str]:
@@ -110,24 +108,28 @@ def _save(output: Output | None, document: Json, *, tools: int, servers: int | N
     return Saved(output.path, document, changed, tools, servers)
 
 
-def check_snapshot(path: Path, fresh: dict[str, Json]) -> Comparison:
+def check_snapshot(path: Path, fresh: dict[str, Json], ignored: Sequence[str]) -> Comparison:
     saved = _read_object(path)
     if saved is not None:
-        return _compare(path, saved, fresh)
+        return _compare(path, saved, fresh, ignored)
     exists = os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long
     return Comparison(path, State.NOT_A_SNAPSHOT if exists else State.MISSING)
 
 
-def check_map(path: Path, fresh: dict[str, Json], servers: Sequence[str] | None) -> Iterator[Comparison]:
-    """Compare each fresh snapshot with its entry. Where `servers` is given, an entry for any other is stale."""
-    saved = _read_map(path)
-    for name, snapshot in fresh.items():
-        if name in saved:
-            yield _compare(path, saved[name], snapshot, name)
-        else:
-            yield Comparison(path, State.MISSING, name)
-    if servers is not None:
-        yield from (Comparison(path, State.SERVER_REMOVED, name) for name in saved if name not in servers)
+def check_entry(path: Path, server: str, fresh: dict[str, Json], ignored: Sequence[str]) -> Comparison:
+    """Compare a fresh snapshot with the server's entry in a map."""
+    saved = _read_map(path).get(server)
+    return Comparison(path, State.MISSING, server) if saved is None else _compare(path, saved, fresh, ignored, server)
+
+
+def removed_entries(path: Path, servers: Sequence[str]) -> list[Comparison]:
+    """Return the entries of a map that are for none of these servers."""
+    return [Comparison(path, State.SERVER_REMOVED, name) for name in _read_map(path) if name not in servers]
+
+
+def saved_snapshot(path: Path, server: str | None) -> dict[str, Json] | None:
+    """Return the snapshot in a file or, given a server's name, in a map."""
+    return _read_object(path) if server is None else _read_map(path).get(server)
 
 
 def _read_object(path: Path) -> dict[str, Json] | None:
@@ -147,28 +149,8 @@ def _read_map(path: Path) -> dict[str, Json]:
     return {str(each.get("server", key)): each for key, each in entries if isinstance(each, dict) and "tools" in each}
 
 
-def _compare(path: Path, saved: dict[str, Json], fresh: dict[str, Json], server: str | None = None) -> Comparison:
-    changes = _differences(saved, fresh)
-    return Comparison(path, State.CHANGED if changes else State.CURRENT, server, changes)
-
-
-def _differences(saved: dict[str, Json], fresh: dict[str, Json]) -> list[str]:
-    """Describe what changed, apart from layout and order, which formatters and some servers shuffle."""
-    # Writing changes a few values, such as lone surrogates, so the fresh one goes through the same steps.
-    [fresh], _ = parse_json(json_document(fresh), "")
-    old, new = _definitions_by_name(saved.get("tools")), _definitions_by_name(fresh["tools"])
-    names_by_change = {
-        "added": [name for name in new if name not in old],
-        "removed": [name for name in old if name not in new],
-        "changed": [name for name in new if name in old and sorted(old[name]) != sorted(new[name])],
-    }
-    of_tools = [f"{change} {quoted(names, most=20)}" for change, names in names_by_change.items() if names]
-    of_fields = [f"{label} changed" for key, label in _FIELD_LABELS.items() if saved.get(key) != fresh.get(key)]
-    return of_tools + of_fields
-
-
-def _definitions_by_name(tools: Json) -> dict[str, list[str]]:
-    definitions = defaultdict(list)
-    for tool in tools if isinstance(tools, list) else ():
-        definitions[name_of(tool) or "(unnamed)"].append(json.dumps(tool, sort_keys=True))
-    return definitions
+def _compare(
+    path: Path, saved: dict[str, Json], fresh: dict[str, Json], ignored: Sequence[str], server: str | None = None
+) -> Comparison:
+    changes = differences(saved, fresh, ignored)
+    return Comparison(path, State.CURRENT if changes.are_none else State.CHANGED, server, changes)

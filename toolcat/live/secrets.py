@@ -45,7 +45,7 @@ _HARMLESS = re.compile(
     r"|example|unused|placeholder|changeme|password|secret|token|api[_-]?key|admin|root|user|postgres|mysql|redis",
     re.IGNORECASE,
 )
-_URL = re.compile(r"://(?:(?P<login>[^/\s]*)@)?[^/?#\s]*(?P<path>[^?#\s]*)(?P<query>\S*)")
+URL = re.compile(r"://(?:(?P<login>[^/\s]*)@)?[^/?#\s]*(?P<path>[^?#\s]*)(?P<query>\S*)")
 
 
 class Secrets:
@@ -111,7 +111,7 @@ def _spellings_of(secret: str) -> list[str]:
 def _secrets_of(endpoint: Endpoint, environment: Mapping[str, str]) -> Iterator[str]:
     for name, value in environment.items():
         # Most inherited variables are not secrets, so one must look like it.
-        if _names_a_credential(name) or _holds_random_word(value):
+        if names_a_credential(name) or _holds_random_word(value):
             yield from _in_setting(name, value)
         yield from _in_urls(value)
     for use in variables_in(endpoint):
@@ -128,19 +128,19 @@ def _in_setting(name: str, value: str) -> Iterator[str]:
     """Yield the secrets in the value of a variable, a header or an option."""
     value = value.strip()
     yield from _in_urls(value)
-    if _names_a_credential(name):
+    if names_a_credential(name):
         yield value
         yield from _parts(value)
-    elif _holds_random_word(value) or not _is_ordinary_setting(name, value):
+    elif _holds_random_word(value) or not is_ordinary_setting(name, value):
         yield value
         yield from (part for part in _parts(value) if len(part) >= _SHORTEST_UNDER_OTHER_NAMES)
 
 
-def _names_a_credential(name: str) -> bool:
+def names_a_credential(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _SETTING_NAME.search(name)
 
 
-def _is_ordinary_setting(name: str, value: str) -> bool:
+def is_ordinary_setting(name: str, value: str) -> bool:
     is_short = len(value) < _SHORTEST_UNDER_OTHER_NAMES
     return is_short or bool(_SETTING_NAME.search(name) or _PLAIN_VALUE.fullmatch(value))
 
@@ -159,12 +159,12 @@ def _parts(value: str) -> Iterator[str]:
 
 
 def _in_urls(text: str) -> Iterator[str]:
-    for url in _URL.finditer(text):
+    for url in URL.finditer(text):
         if login := url["login"]:
             password = login.partition(":")[2] or login
             yield from (password, unquote(password))
             yield base64.b64encode(unquote(login).encode(errors="replace")).decode()
-        yield from (segment for segment in url["path"].split("/") if _looks_random(segment))
+        yield from (segment for segment in url["path"].split("/") if looks_random(segment))
         for parameter in re.split(r"[?&#]", url["query"]):
             name, equals, value = parameter.partition("=")
             if equals:
@@ -194,8 +194,8 @@ def _in_arguments(command: tuple[str, ...]) -> Iterator[str]:
 
 def _holds_random_word(value: str) -> bool:
     """Whether a value is one word with a long run of mixed letters and digits, as most API keys are."""
-    return bool(re.fullmatch(r"[\w+=-]+", value)) and any(map(_looks_random, re.split(r"[_-]", value)))
+    return bool(re.fullmatch(r"[\w+=-]+", value)) and any(map(looks_random, re.split(r"[_-]", value)))
 
 
-def _looks_random(word: str) -> bool:
+def looks_random(word: str) -> bool:
     return len(word) >= _SHORTEST_RANDOM_WORD and bool(re.search(r"\d", word) and re.search(r"[A-Za-z]", word))

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from hashlib import sha256
 
 from toolcat import __version__
@@ -25,6 +26,13 @@ _META = {
 }
 
 
+class Greeting(Enum):
+    """Which message opens a session. If the server refuses it, the other is tried."""
+
+    DISCOVER = auto()
+    INITIALIZE = auto()
+
+
 @dataclass
 class Listing:
     server_info: Message = field(default_factory=dict)
@@ -32,6 +40,8 @@ class Listing:
     tools: list[Json] = field(default_factory=list)
     repeated: bool = False
     """Whether the pages went round in a circle."""
+    version: str | None = None
+    """The version of the protocol that was spoken."""
 
 
 class Session:
@@ -41,12 +51,12 @@ class Session:
         self._version: str | None = None
         self.greeted = False
 
-    def list_tools(self, *, discover: bool = True) -> Listing:
-        """Greet the server and read every page. Without `discover`, the first message is `initialize`."""
-        greeting = self._greet() if discover else self._shake_hands()
+    def list_tools(self, first: Greeting) -> Listing:
+        """Greet the server and read every page."""
+        greeting = self._greet() if first is Greeting.DISCOVER else self._greet_cautiously()
         self.greeted = True
         info = greeting.get("serverInfo") or as_object(greeting.get("_meta")).get(f"{_PREFIX}serverInfo")
-        listing = Listing(as_object(info), greeting.get("instructions"))
+        listing = Listing(as_object(info), greeting.get("instructions"), version=self._version)
         self._read_pages(listing)
         return listing
 
@@ -69,6 +79,16 @@ class Session:
             return self._shake_hands()
         self._version = MODERN_VERSION
         return _result(reply, "server/discover")
+
+    def _greet_cautiously(self) -> Message:
+        """Return the server's greeting, from `initialize`, or from `server/discover` only if that is refused."""
+        handshake = self._reply("initialize", self._send_initialize())
+        if handshake.get("error") is not None:
+            self._version = MODERN_VERSION
+            probe = self._reply("server/discover", self._request("server/discover", {}))
+            if _is_modern(probe):
+                return _result(probe, "server/discover")
+        return self._finish_handshake(handshake)
 
     def _shake_hands(self) -> Message:
         return self._finish_handshake(self._reply("initialize", self._send_initialize()))

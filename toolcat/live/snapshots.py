@@ -12,9 +12,9 @@ from toolcat.errors import ToolcatError
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import filled_in, require_variables, user_environment
 from toolcat.live.secrets import MASK, Secrets
-from toolcat.live.session import Listing, Session
+from toolcat.live.session import Greeting, Listing, Session
 from toolcat.live.sizes import require_readable
-from toolcat.live.transport import Deadline, ServerError, ServerExitedError, Transport
+from toolcat.live.transport import Deadline, NotStreamableError, ServerError, ServerExitedError, Transport
 from toolcat.model import Json, compact_json
 from toolcat.readers.mcp import LISTING_VERSION
 
@@ -31,44 +31,57 @@ _STABLE_INFO = ("name", "title", "description", "websiteUrl")
 class Snapshot(NamedTuple):
     document: dict[str, Json]
     warnings: list[str]
+    version: str | None = None
+    """The version of the protocol that was spoken."""
 
 
 def take_snapshot(
-    endpoint: Endpoint, allows: Callable[[str], bool] | None = None, cancelled: threading.Event | None = None
+    endpoint: Endpoint,
+    allows: Callable[[str], bool] | None = None,
+    cancelled: threading.Event | None = None,
+    *,
+    variables: Mapping[str, str] | None = None,
+    greeting: Greeting | None = None,
 ) -> Snapshot:
-    """Return a server's snapshot, or raise ServerError. Neither holds a secret."""
-    environment = user_environment()
+    """Return a server's snapshot, or raise ServerError. Neither holds a secret. `variables` stand in for unset ones."""
+    environment = {**(variables or {}), **user_environment()}
+    # Over HTTP, `server/discover` crashes some older servers, for their other clients too.
+    greeting = greeting or (Greeting.DISCOVER if endpoint.command else Greeting.INITIALIZE)
     secrets = Secrets(endpoint, environment)
     seconds = min(endpoint.timeout or DEFAULT_TIMEOUT, threading.TIMEOUT_MAX / 2)
     deadline = Deadline(seconds, time.monotonic() + seconds, cancelled or threading.Event())
     logs: dict[str, str] = {}
     try:
         require_variables(endpoint, environment)
-        listing = _list_tools(filled_in(endpoint, environment), environment, deadline, logs)
+        listing = _list_tools(filled_in(endpoint, environment), environment, deadline, logs, greeting)
         return _snapshot_of(listing, endpoint.name, allows, secrets)
     except RecursionError:
         raise ServerError(f"the reply is {TOO_DEEP}") from None
     except ToolcatError as error:
         # Mask before cutting: half a secret would not be recognised.
         log = [line for stream, text in logs.items() for line in _tail(stream, text, secrets)]
-        raise ServerError(shorten(secrets.mask_message(str(error)), _MESSAGE_CHARACTERS), log) from None
+        kind = NotStreamableError if isinstance(error, NotStreamableError) else ServerError
+        raise kind(shorten(secrets.mask_message(str(error)), _MESSAGE_CHARACTERS), log) from None
 
 
 def _list_tools(
-    endpoint: Endpoint, environment: Mapping[str, str], deadline: Deadline, logs: dict[str, str]
+    endpoint: Endpoint, environment: Mapping[str, str], deadline: Deadline, logs: dict[str, str], greeting: Greeting
 ) -> Listing:
     """Connect and list the tools. What the server printed is left in `logs`, on failure too."""
-    discover = True
     while True:
         transport = _connect(endpoint, environment, deadline)
         session = Session(transport)
         try:
-            return session.list_tools(discover=discover)
+            return session.list_tools(greeting)
         except ServerExitedError:
             # Some older servers exit on any first message but `initialize`.
-            if session.greeted or not discover:
+            if session.greeted or greeting is Greeting.INITIALIZE:
                 raise
-            discover = False
+            greeting = Greeting.INITIALIZE
+        except ServerError as error:
+            if transport.is_wrong_address and not session.greeted:
+                raise NotStreamableError(str(error)) from None
+            raise
         finally:
             transport.close()
             logs.update(transport.logs())
@@ -104,7 +117,7 @@ def _snapshot_of(listing: Listing, name: str, allows: Callable[[str], bool] | No
     fields["server"] = name or fields["server"]
     document = {"format_version": LISTING_VERSION, **{key: value for key, value in fields.items() if value}}
     require_readable(document, "the snapshot")
-    return Snapshot(document, warnings)
+    return Snapshot(document, warnings, listing.version)
 
 
 def _is_kept(tool: Json, allows: Callable[[str], bool] | None) -> bool:

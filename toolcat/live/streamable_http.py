@@ -27,6 +27,8 @@ _EVENT_STREAM = "text/event-stream"
 _SESSION_HEADER = "mcp-session-id"
 _VERSION_HEADER = "mcp-protocol-version"
 _WRONG_URL = "check the URL, which often ends in /mcp; the older HTTP+SSE transport is not supported"
+_NO_OAUTH = "toolcat does not sign in with OAuth"
+_WRONG_ADDRESS = (httpx.codes.BAD_REQUEST, httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED)
 _CONNECTION_ERRORS = (httpx.HTTPError, OSError, ValueError)
 
 
@@ -69,7 +71,7 @@ class HttpTransport(Transport):
                 if message.get("method") == "initialize" and (session := response.headers.get(_SESSION_HEADER)):
                     self._session_headers[_SESSION_HEADER] = session
                 if "id" in message and "method" in message:
-                    self._read_reply(response, message["id"])
+                    self._read_reply(response, message["id"], message["method"])
         except ServerError as error:
             self._inbox.put(error)
         except _CONNECTION_ERRORS as error:
@@ -77,11 +79,11 @@ class HttpTransport(Transport):
             if self._deadline.remaining > 0:
                 self._inbox.put(ServerError(f"the connection to {self._connection.origin} failed: {error}"))
 
-    def _read_reply(self, response: httpx.Response, request_id: int) -> None:
+    def _read_reply(self, response: httpx.Response, request_id: int, method: str) -> None:
         """Put a response's messages in the inbox, up to the reply to the request."""
         if response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             example = '--header "Authorization: Bearer ${TOKEN}"'
-            raise ServerError(f"{_status(response)}; check the credentials, as in {example}")
+            raise ServerError(f"{_status(response)}; check the credentials, as in {example}. {_NO_OAUTH}")
         for body in _Body(response, self._closed).parts():
             for message in messages_in(body) or ():
                 if "error" in message and (response.is_error or message.get("id") is None):
@@ -89,7 +91,12 @@ class HttpTransport(Transport):
                 self._inbox.put(message)
                 if message.get("id") == request_id and "method" not in message:
                     return
-        # As a reply, it lets a failed `server/discover` fall back to `initialize`.
+        if method == "initialize":
+            self.is_wrong_address = response.status_code in _WRONG_ADDRESS
+            if not self.is_wrong_address:
+                # An outage is no refusal, so the server may be an old one that must not be probed.
+                raise ServerError(f"`initialize` failed: {_why_no_reply(response)}")
+        # As a reply, it lets the session try the other greeting.
         self._inbox.put({"id": request_id, "error": {"message": _why_no_reply(response)}})
 
 

@@ -30,6 +30,10 @@ class ServerExitedError(ServerError):
     """The server's process ended before it listed its tools."""
 
 
+class NotStreamableError(ServerError):
+    """A URL does not take the messages of streamable HTTP, as one of the older HTTP+SSE transport does not."""
+
+
 class TooLargeError(ServerError):
     """Something that the server sent would not fit in a file that toolcat reads."""
 
@@ -53,6 +57,8 @@ class Deadline:
 class Transport(ABC):
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
+        self.is_wrong_address = False
+        """Whether `initialize` reached something that does not speak this transport."""
         self._inbox: queue.SimpleQueue[Message | ServerError] = queue.SimpleQueue()
 
     @abstractmethod

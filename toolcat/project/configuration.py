@@ -121,7 +121,10 @@ class Project:
 
         command, url = tuple(server.get("command", ())), server.get("url", "")
         env, headers = server.get("env", {}), server.get("headers", {})
-        return Endpoint(name, command, url, env, headers, self.path(server.get("cwd", ".")), server.get("timeout"))
+        folder = server.get("cwd", ".")
+        cwd = Path(folder) if folder.startswith("${") else self.path(folder)
+        ignored = tuple(server.get("ignore-fields", ()))
+        return Endpoint(name, command, url, env, headers, cwd, server.get("timeout"), ignored)
 
 
 def find_project(config: Path | None = None, isolated: bool = False) -> Project:

@@ -1,12 +1,18 @@
 """What `toolcat init` tells the user to do next."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold
 from toolcat.display.wording import listing, plural
+from toolcat.live.clients import Client
+from toolcat.live.environment import variables_in
+from toolcat.live.redaction import Secret
 from toolcat.model import Catalog, DefectKind
+from toolcat.project.starter import Started
+from toolcat.project.takeover import Takeover
 
 _HOOKS = """\
 repos:
@@ -40,7 +46,61 @@ toolcat:
 _GITLAB_SNAPSHOT = "    - toolcat snapshot --check  # the image must have what the server needs\n"
 
 
-def next_steps(path: Path, catalogs: Sequence[Catalog], *, has_server: bool) -> str:
+def after_start(started: Started, *, has_server: bool) -> str:
+    if started.added:
+        text = f"Added {printable(started.added)} to {started.path}. To save its tools, run `toolcat snapshot`.\n"
+    else:
+        text = _first_steps(started.path, started.catalogs, has_server=has_server)
+    if started.secrets:
+        text += f"\n{bold('No secret was saved. Set these variables:')}\n\n{_secret_lines(started.secrets)}\n"
+    return text
+
+
+def after_takeover(takeover: Takeover, client_file: str) -> str:
+    file, client = printable(client_file), takeover.client
+    names = listing((printable(each.name) for each in takeover.taken), most=len(takeover.taken))
+    blocks = [f"{takeover.path} holds {plural(len(takeover.taken), 'server')} of {file}: {names}."]
+    if takeover.left:
+        lines = "\n".join(printable(f"  {name}: {reason}") for name, reason in takeover.left.items())
+        blocks.append(f"{bold(f'Left out, so keep these in {file}:')}\n\n{lines}")
+
+    steps = {"Start each server once, and save its tools:": _snapshot_step(takeover, file)}
+    if takeover.secrets:
+        where = f"where {client.value} will find them"
+        if client is Client.CLAUDE_DESKTOP:
+            where = "in the entry below"
+        steps[f"Before you delete the old entries, copy their secrets to these variables, {where}:"] = _secret_lines(
+            takeover.secrets
+        )
+    if find_spec("mcp") is None:
+        steps["Install the `serve` extra, which is missing:"] = '  pip install "/path/to/toolcat[serve]"'
+    steps[f"In {file}, put this entry in place of {names}, and restart {client.value}:"] = takeover.entry
+    blocks += [f"{bold(f'{number}. {heading}')}\n\n{text}" for number, (heading, text) in enumerate(steps.items(), 1)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _snapshot_step(takeover: Takeover, file: str) -> str:
+    lines = ["  toolcat snapshot"]
+    if takeover.secrets:
+        lines.append(f"  No secret was copied. Until their variables are set, it reads them from {file}.")
+    anonymous = [each.name for each in takeover.taken if each.url and not each.headers and not any(variables_in(each))]
+    if anonymous:
+        subject = listing(map(printable, anonymous), most=len(anonymous), last="or")
+        lines.append(
+            f"  If {subject} answers HTTP 401, it signs in with OAuth: keep it in {file},\n"
+            f"  and delete its table and its catalog's path from {takeover.path}."
+        )
+    return "\n\n".join(lines)
+
+
+def _secret_lines(secrets: Sequence[Secret]) -> str:
+    width = max(len(each.variable) for each in secrets)
+    return "\n".join(
+        printable(f"  {each.variable:{width}}  {each.server}: the secret in {each.origin}") for each in secrets
+    )
+
+
+def _first_steps(path: Path, catalogs: Sequence[Catalog], *, has_server: bool) -> str:
     found = listing(f"{printable(catalog.name)} ({plural(len(catalog.tools), 'tool')})" for catalog in catalogs)
     commands = [
         *(["toolcat snapshot    # start the server, and save its tools"] if has_server else []),

@@ -2,26 +2,34 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from toolcat.display.wording import plural
 from toolcat.documents.access import Boundary, admit_configured
 from toolcat.documents.writing import Limits, Output, require_writable
-from toolcat.errors import ToolcatError, unknown
+from toolcat.errors import InputError, ToolcatError, unknown
 from toolcat.live.batch import Request, take_snapshots
 from toolcat.live.client_config import read_client_config
+from toolcat.live.differences import Differences, differences
 from toolcat.live.endpoint import Endpoint
+from toolcat.live.environment import user_environment, variables_in
+from toolcat.live.redaction import secrets_behind
 from toolcat.live.saved import (
     Comparison,
     Saved,
+    State,
     Unsaved,
-    check_map,
+    check_entry,
     check_snapshot,
     file_names,
+    removed_entries,
     save_map,
     save_snapshot,
+    saved_snapshot,
 )
 from toolcat.live.saved_kind import SAVED_TOOL_LIST
+from toolcat.live.session import HANDSHAKE_VERSION, Greeting
 from toolcat.live.snapshots import Snapshot
 from toolcat.live.transport import ServerError
 from toolcat.model import Json
@@ -43,6 +51,14 @@ class Job:
     allows: Callable[[str], bool] | None = None
     """Whether the client shows a tool of this name to the model."""
     skip_reason: str = ""
+    notice: str = ""
+    may_be_sse: bool = False
+    """Whether to skip the server, and not fail, if it does not speak streamable HTTP."""
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Values for the variables that the environment lacks."""
+
+    def request(self, greeting: Greeting | None = None) -> Request:
+        return Request(self.endpoint, self.allows, self.variables, greeting)
 
 
 @dataclass(frozen=True)
@@ -57,12 +73,17 @@ class Plan:
     """Whether servers were picked by name, so that a map's other entries stay."""
     inputs: tuple[str, ...] = ()
 
-    def overridden(self, env: Mapping[str, str], timeout: float | None) -> "Plan":
-        """Return the plan with these variables and this timeout for every server."""
+    def overridden(self, env: Mapping[str, str], timeout: float | None, ignored: Sequence[str] = ()) -> "Plan":
+        """Return the plan with these variables, this timeout and these ignored fields for every server."""
         jobs = []
         for job in self.jobs:
             own = job.endpoint
-            endpoint = replace(own, env={**own.env, **env}, timeout=timeout or own.timeout)
+            endpoint = replace(
+                own,
+                env={**own.env, **env},
+                timeout=timeout or own.timeout,
+                ignored_fields=(*own.ignored_fields, *ignored),
+            )
             jobs.append(replace(job, endpoint=endpoint))
         return replace(self, jobs=jobs)
 
@@ -83,11 +104,27 @@ def plan_configured_servers(workspace: Workspace, picked: Sequence[str], output:
             "or add a server's command or URL to toolcat's configuration"
         )
     plan = _pick(jobs, picked)
+    plan = replace(plan, jobs=[replace(job, variables=_client_secrets(workspace, job.endpoint)) for job in plan.jobs])
     if not output:
         return plan
     if len(plan.jobs) > 1:
         raise ToolcatError("-o names one file, but several servers are configured; pick one with --server")
-    return plan_one_server(plan.jobs[0].endpoint, output)
+    return Plan([replace(plan.jobs[0], output=_typed_output(output))])
+
+
+def _client_secrets(workspace: Workspace, endpoint: Endpoint) -> dict[str, str]:
+    """Return the values of a server's unset variables that are still written in the file that it was taken from."""
+    project, environment = workspace.project, user_environment()
+    source = project.values["servers"][endpoint.name].get("taken-from")
+    if not source or all(use["name"] in environment for use in variables_in(endpoint)):
+        return {}
+    try:
+        servers = read_client_config(str(workspace.configured_input(project.path(source))), workspace.configured_input)
+    except InputError:
+        # The file has gone, so the variables are reported as unset.
+        return {}
+    original = next((each.endpoint for each in servers if each.endpoint.name == endpoint.name), None)
+    return secrets_behind(endpoint, original, environment) if original else {}
 
 
 def plan_client_servers(workspace: Workspace, config: str, picked: Sequence[str], output: str | None) -> Plan:
@@ -97,7 +134,7 @@ def plan_client_servers(workspace: Workspace, config: str, picked: Sequence[str]
     jobs = []
     for server, file_name in zip(servers, file_names(each.endpoint.name for each in servers), strict=True):
         file = _typed_output(output) if is_map else _output_in_folder(workspace, output, file_name)
-        jobs.append(Job(server.endpoint, file, server.allows, server.skipped))
+        jobs.append(Job(server.endpoint, file, server.allows, server.skipped, server.notice, server.may_be_sse))
     return replace(_pick(jobs, picked), is_map=is_map, inputs=(config,))
 
 
@@ -141,36 +178,73 @@ def require_runnable(plan: Plan, warn: Callable[[str], None], *, check: bool) ->
 
 def list_tools(plan: Plan, on_done: Callable[[], object]) -> list[Outcome]:
     """Return each job's snapshot or failure, calling `on_done` as each server finishes."""
-    return take_snapshots([Request(job.endpoint, job.allows) for job in plan.jobs], on_done)
+    return take_snapshots([job.request() for job in plan.jobs], on_done)
 
 
-def save(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[Saved | Unsaved]:
+def save(plan: Plan, outcomes: Sequence[Outcome], warn: Callable[[str], None]) -> Iterator[Saved | Unsaved]:
     """Save the snapshots that were taken, and yield what became of each file."""
+    documents = [(job, _document_to_save(plan, job, taken, warn)) for job, taken in _taken(plan, outcomes)]
     if not plan.is_map:
-        for job, document in _taken(plan, outcomes):
+        for job, document in documents:
             yield save_snapshot(job.output, document)
-    elif fresh := _by_server(plan, outcomes):
+    elif fresh := {job.endpoint.name: document for job, document in documents}:
         yield save_map(plan.jobs[0].output, fresh, _servers_of_map(plan))
 
 
-def compare(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[Comparison]:
-    """Yield how the saved snapshots differ from those that were taken."""
-    if not plan.is_map:
-        for job, document in _taken(plan, outcomes):
-            if job.output:
-                yield check_snapshot(job.output.path, document)
-    elif output := plan.jobs[0].output:
-        yield from check_map(output.path, _by_server(plan, outcomes), _servers_of_map(plan))
+def _document_to_save(plan: Plan, job: Job, taken: Snapshot, warn: Callable[[str], None]) -> dict[str, Json]:
+    """Return the fresh snapshot, or the saved one if only ignored fields differ. Warn if tools would be lost."""
+    saved = job.output and saved_snapshot(job.output.path, job.endpoint.name if plan.is_map else None)
+    if not job.output or not saved:
+        return taken.document
+    changes = differences(saved, taken.document, job.endpoint.ignored_fields)
+    if changes.tools_lost:
+        warn(f"{job.output.path}: {fewer_tools_notice(changes)}")
+    return saved if changes.are_none and job.endpoint.ignored_fields else taken.document
 
 
-def _taken(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[tuple[Job, dict[str, Json]]]:
+def fewer_tools_notice(changes: Differences) -> str:
+    return (
+        f"the server lists {plural(changes.tools_lost, 'tool')} fewer than were saved. The cause may be this "
+        "environment: a variable, a credential or a package that is missing here"
+    )
+
+
+def compare(plan: Plan, outcomes: Sequence[Outcome]) -> list[Comparison]:
+    """Return how the saved snapshots differ from those that were taken."""
+    comparisons = [_examined(plan, job, job.output.path, taken) for job, taken in _taken(plan, outcomes) if job.output]
+    if plan.is_map and (output := plan.jobs[0].output) and (servers := _servers_of_map(plan)) is not None:
+        comparisons += removed_entries(output.path, servers)
+    return comparisons
+
+
+def _examined(plan: Plan, job: Job, path: Path, taken: Snapshot) -> Comparison:
+    """Compare one snapshot with its file. Where a field has changed, ask the server again to find out why."""
+    ignored = job.endpoint.ignored_fields
+
+    def compared(snapshot: Snapshot) -> Comparison:
+        if plan.is_map:
+            return check_entry(path, job.endpoint.name, snapshot.document, ignored)
+        return check_snapshot(path, snapshot.document, ignored)
+
+    comparison = compared(taken)
+    if not comparison.changes.fields:
+        return comparison
+    [again] = take_snapshots([job.request()], lambda: None)
+    if isinstance(again, Snapshot) and not (unstable := differences(taken.document, again.document, ignored)).are_none:
+        return comparison._replace(unstable=unstable)
+    # The file may have been saved in the newer protocol, in which a server can spell the same tools differently.
+    # One that agreed to the last handshake version is newer than those that the probe harms.
+    if job.endpoint.url and taken.version == HANDSHAKE_VERSION:
+        [modern] = take_snapshots([job.request(Greeting.DISCOVER)], lambda: None)
+        if isinstance(modern, Snapshot) and (as_modern := compared(modern)).state is State.CURRENT:
+            return as_modern
+    return comparison
+
+
+def _taken(plan: Plan, outcomes: Sequence[Outcome]) -> Iterator[tuple[Job, Snapshot]]:
     for job, outcome in zip(plan.jobs, outcomes, strict=True):
         if isinstance(outcome, Snapshot):
-            yield job, outcome.document
-
-
-def _by_server(plan: Plan, outcomes: Sequence[Outcome]) -> dict[str, Json]:
-    return {job.endpoint.name: document for job, document in _taken(plan, outcomes)}
+            yield job, outcome
 
 
 def _servers_of_map(plan: Plan) -> list[str] | None:

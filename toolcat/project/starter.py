@@ -1,16 +1,20 @@
 """The configuration that `toolcat init` writes."""
 
+import glob
+import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import tomlkit
-
 from toolcat.documents.files import relative_path
-from toolcat.documents.writing import FileKind, Limits, Output, write_output
 from toolcat.errors import InputError, ToolcatError, raise_if_any
-from toolcat.model import Catalog
+from toolcat.live.endpoint import Endpoint
+from toolcat.live.environment import user_environment, variables_in
+from toolcat.live.redaction import Redactor, Secret
+from toolcat.model import Catalog, Json
+from toolcat.project import editing
 from toolcat.project.configuration import FILE_NAME, Project, find_project
 from toolcat.project.discovery import discover
 from toolcat.readers.source.languages import language_of
@@ -29,56 +33,103 @@ _ABOUT_CATALOGS = "# A catalog is all the tools that one model sees together. Li
 _ABOUT_DISCOVERY = "# No catalogs are listed, so toolcat finds each server's tools on every run, wherever they move.\n"
 
 
-class StarterServer(NamedTuple):
-    """How to reach a server whose tools need a snapshot. Without a name, it takes the repository's."""
-
-    name: str
-    command: Sequence[str]
-    url: str
-
-
 class Started(NamedTuple):
     path: Path
     catalogs: list[Catalog]
+    secrets: Sequence[Secret] = ()
+    added: str = ""
+    """The name of the server, if it was added to a configuration that was there."""
 
 
-def start_project(server: StarterServer | None, *, force: bool, isolated: bool) -> Started:
-    """Write a first configuration, which lists the catalogs that the repository holds."""
-    project = Project()
-    path = project.root / FILE_NAME
-    if not force and (existing := path if path.exists() else find_project(isolated=isolated).file):
-        raise ToolcatError(f"{existing} already configures toolcat; edit it, or pass --force to write {path} anew")
-    if server and not server.name:
-        server = server._replace(name=re.sub(r"[^\w-]+", "-", project.root.resolve().name) or "server")
-    found = discover(project.root)
-    # A server whose source cannot be read is just what a COMMAND is for.
-    unread = [error for error in found.errors if isinstance(error, InputError)]
-    raise_if_any([error for error in unread if not (server and language_of(error.path))])
-    if not server and not found.catalogs:
+def start_project(server: Endpoint | None, *, force: bool, isolated: bool) -> Started:
+    """Write a first configuration, which lists the repository's catalogs, or add a server to the one that is there."""
+    project = project_to_extend(force=force, isolated=isolated)
+    secrets: list[Secret] = []
+    if server:
+        name = server.name or re.sub(r"[^\w-]+", "-", project.root.resolve().name) or "server"
+        in_use = [*editing.variables_used(project), *(use["name"] for use in variables_in(server))]
+        redactor = Redactor(in_use, user_environment())
+        server = replace(server, name=name, env=redactor.redacted(Endpoint(name, env=server.env)).env)
+        secrets = redactor.secrets
+    if project.file and server:
+        editing.add_settings(project, project.file, _additions(project, server))
+        return Started(project.file, [], secrets, server.name)
+    if project.file:
         raise ToolcatError(
-            "no tool definitions found here. To get the tools from a running server, say how to start it: "
-            "toolcat init -- COMMAND"
+            f"{project.file} already configures toolcat; give a COMMAND or --url to add a server, "
+            f"or pass --force to write {Project().root / FILE_NAME} anew"
         )
-    # --force may replace a configuration however broken, but no other file that a link leads to.
-    kind = FileKind("a configuration", lambda text: not path.is_symlink())
-    write_output(Output(path, Limits(project.boundary, kind)), _starter_text(project.root, found.catalogs, server))
-    return Started(path, found.catalogs)
+    catalogs = _found_catalogs(project.root, has_server=bool(server))
+    settings = _additions(project, server) if server else {}
+    if any(tool.module for catalog in catalogs for tool in catalog.tools):
+        opening = _OPENING + _ABOUT_DISCOVERY + ("\n" if server else "")
+    else:
+        opening = _OPENING + _ABOUT_CATALOGS
+        own = {name: {"paths": [table["snapshot"]]} for name, table in settings.get("servers", {}).items()}
+        settings = {"catalogs": catalog_tables(project.root, catalogs) | own, **settings}
+    return Started(editing.write_new(project, opening, settings), catalogs, secrets)
 
 
-def _starter_text(root: Path, catalogs: Sequence[Catalog], server: StarterServer | None) -> str:
+def project_to_extend(*, force: bool, isolated: bool) -> Project:
+    """Return the configuration that is there, or an empty project if a new one is to be written."""
+    if force:
+        return Project()
+    found, path = find_project(isolated=isolated), Project().root / FILE_NAME
+    return find_project(path) if not found.file and path.exists() else found
+
+
+def may_search(folder: Path) -> bool:
+    """Whether a folder may be searched for tools. A home folder, or one above it, holds far more than a project."""
+    return not Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(folder.resolve())  # noqa: PTH111
+
+
+def client_catalog(project: Project) -> str:
+    """Return the name of the catalog that holds servers taken from a client; empty if there is none."""
+    servers = project.values.get("servers", {}).values()
+    snapshots = {server.get("snapshot") for server in servers if "taken-from" in server}
+    return next((name for name, catalog in project.catalogs.items() if snapshots & set(catalog["paths"])), "")
+
+
+def catalog_tables(root: Path, catalogs: Sequence[Catalog]) -> dict[str, Json]:
+    """Return what `[catalogs]` holds for the catalogs that discovery found."""
     paths_by_name: dict[str, list[str]] = {}
     for catalog in catalogs:
         paths = sorted({relative_path(path, root).as_posix() for path in catalog.homes})
         # Servers that share a file are seen together.
         if not any(set(paths) <= set(earlier) for earlier in paths_by_name.values()):
             paths_by_name[catalog.name] = paths
-    document: dict[str, object] = {}
-    if server:
-        snapshot = f"mcp/{re.sub(r'[^A-Za-z0-9_-]+', '-', server.name)}.json"
-        paths_by_name[server.name] = [snapshot]
-        reach = {"url": server.url} if server.url else {"command": list(server.command)}
-        document["servers"] = {server.name: {**reach, "snapshot": snapshot}}
-    if any(tool.module for catalog in catalogs for tool in catalog.tools):
-        return _OPENING + _ABOUT_DISCOVERY + (f"\n{tomlkit.dumps(document)}" if document else "")
-    listed = {name: {"paths": paths} for name, paths in paths_by_name.items()}
-    return _OPENING + _ABOUT_CATALOGS + tomlkit.dumps({"catalogs": listed, **document})
+    return {name: {"paths": paths} for name, paths in paths_by_name.items()}
+
+
+def _found_catalogs(root: Path, *, has_server: bool) -> list[Catalog]:
+    if has_server and not may_search(root):
+        return []
+    found = discover(root)
+    # A server whose source cannot be read is just what a COMMAND is for.
+    unread = [error for error in found.errors if isinstance(error, InputError)]
+    raise_if_any([error for error in unread if not (has_server and language_of(error.path))])
+    if not has_server and not found.catalogs:
+        raise ToolcatError(
+            "no tool definitions found here. To get the tools from a running server, say how to start it: "
+            "toolcat init -- COMMAND"
+        )
+    return found.catalogs
+
+
+def _additions(project: Project, server: Endpoint) -> dict[str, Json]:
+    """Return what a configuration gains with a server. Where it lists no catalogs, discovery finds the snapshot."""
+    if server.name in project.values.get("servers", {}):
+        raise ToolcatError(f"{project.file} already has a server `{server.name}`; give this one another with --name")
+    [snapshot] = editing.snapshot_paths(project, [server.name])
+    additions: dict[str, Json] = {"servers": {server.name: editing.server_table(project, server, snapshot)}}
+    catalog = client_catalog(project) if len(project.catalogs) == 1 else ""
+    catalog = catalog or server.name
+    if project.catalogs:
+        additions["catalogs"] = {catalog: {"paths": [snapshot]}}
+    # A `keep` would drop every tool of a server that it does not name.
+    keep_all = {"keep": [f"{glob.escape(server.name)}/*"]}
+    if "keep" in project.catalogs.get(catalog, {}).get("curate", {}):
+        additions["catalogs"][catalog]["curate"] = keep_all
+    elif "keep" in project.values.get("curate", {}):
+        additions["curate"] = keep_all
+    return additions
