@@ -1,6 +1,12 @@
+import runpy
+
 import pytest
 
+from support import ROOT
 from toolcat.documents import limits
+
+# Test folders are not packages, so this fixture cannot be imported.
+python_with = runpy.run_path(str(ROOT / "tests/readers/python/conftest.py"))["python_with"]
 
 
 @pytest.fixture

@@ -11,12 +11,16 @@ import sys
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-from support import ROOT, tool
+from support import ROOT, tool, write, write_text
+from toolcat.display.escaping import json_document
 from toolcat.live import http_connection, session
+from toolcat.live.endpoint import Endpoint
+from toolcat.live.snapshots import take_snapshot
 
 SECRET = "correct-horse-battery"
 FLOODS = {
@@ -50,6 +54,13 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(307, Location={"/moved": "/mcp", "/loop": "/loop", "/away": self.server.elsewhere}[path])
         elif path[1:].isdigit():
             self.reply(int(path[1:]), b"<html>")
+        elif path == "/two-eras" and "id" in message:
+            results = {
+                "initialize": {"protocolVersion": "2025-11-25"},
+                "server/discover": {"supportedVersions": ["2026-07-28"]},
+                "tools/list": {"tools": [tool("a", self.headers["MCP-Protocol-Version"])]},
+            }
+            self.stream(message, {"result": results[method]})
         elif path == "/cut":
             self.reply(200, b": hello\n\n", "text/event-stream")
         elif method == "initialize":
@@ -294,3 +305,81 @@ def test_a_bad_header_is_refused_and_not_quoted(toolcat, start, header):
     result = toolcat("snapshot", "--url", server.url, "--header", header)
     assert (result.status, server.seen) == (2, [])
     assert SECRET not in result.err
+
+
+def test_an_old_sdk_server_survives_being_listed(toolcat, python_with):
+    command = [python_with("mcp==1.9.3", "pydantic==2.11.7"), ROOT / "tests/servers/old_sdk_server.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            arguments = ("snapshot", "-o", "a.json", "--url", f"http://127.0.0.1:{int(process.stdout.readline())}/mcp")
+            assert toolcat(*arguments).status == 0
+            Path("a.json").write_text(Path("a.json").read_text().replace("high and low", "high"))
+            assert toolcat(*arguments, "--check").status == 1
+            assert toolcat(*arguments).status == 0
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(("path", "is_probed"), [("/mcp", False), ("/503", False), ("/cut", False), ("/400", True)])
+def test_the_probe_follows_only_a_refused_handshake(toolcat, start, path, is_probed):
+    server = start()
+    toolcat("snapshot", "--url", server.url + path)
+    methods = [method for method, _ in server.seen]
+    assert (methods[0], "server/discover" in methods) == ("initialize", is_probed)
+
+
+def test_a_snapshot_saved_in_the_newer_protocol_stays_current(toolcat, start):
+    url = start().url + "/two-eras"
+    saved = take_snapshot(Endpoint(url=url), greeting=session.Greeting.DISCOVER).document
+    assert saved != toolcat("snapshot", "--url", url).json
+    assert toolcat("snapshot", "--check", "-o", write("a.json", saved), "--url", url).status == 0
+    saved["tools"][0]["description"] = "Older."
+    assert toolcat("snapshot", "--check", "-o", write("a.json", saved), "--url", url).status == 1
+
+
+def test_a_file_saved_in_the_newer_protocol_is_not_rewritten(toolcat, sdk_url):
+    saved = take_snapshot(Endpoint(url=sdk_url), greeting=session.Greeting.DISCOVER).document
+    before = write_text("a.json", json_document(saved)).read_text()
+    assert toolcat("snapshot", "-o", "a.json", "--url", sdk_url).status == 0
+    assert Path("a.json").read_text() == before
+
+
+def test_gemini_clis_bare_url_is_tried_and_skipped_only_if_refused(toolcat, start):
+    url = start().url
+    servers = {"new": {"url": f"{url}/mcp"}, "old": {"url": f"{url}/405"}}
+    result = toolcat("snapshot", "--client-config", write(".gemini/settings.json", {"mcpServers": servers}))
+    assert (result.status, "old: skipped" in result.err) == (0, True)
+    assert [path.name for path in Path("mcp-snapshots").iterdir()] == ["new.json"]
+
+
+@pytest.mark.parametrize("is_taken_over", [False, True])
+@pytest.mark.parametrize("team", [None, "blue"])
+def test_codexs_header_is_sent_only_if_its_variable_is_set(toolcat, start, monkeypatch, team, is_taken_over):
+    server = start()
+    monkeypatch.delenv("TEAM", raising=False)
+    if team:
+        monkeypatch.setenv("TEAM", team)
+    Path("c.toml").write_text(f'[mcp_servers.a]\nurl = "{server.url}/mcp"\nenv_http_headers = {{ X-Team = "TEAM" }}\n')
+    assert toolcat("init" if is_taken_over else "snapshot", "--client-config", "c.toml").status == 0
+    if is_taken_over:
+        assert toolcat("snapshot").status == 0
+    assert {headers["X-Team"] for _, headers in server.seen} == {team}
+
+
+def test_a_headers_helper_gets_a_notice(toolcat, start):
+    entry = {"type": "http", "url": start().url + "/mcp", "headersHelper": "touch ran"}
+    result = toolcat("snapshot", "--client-config", write(".mcp.json", {"mcpServers": {"a": entry}}))
+    assert (result.status, Path("ran").exists()) == (0, False)
+    assert "`headersHelper` is not run" in result.err
+
+
+def test_a_taken_over_secret_is_sent_only_to_its_own_url(toolcat, start):
+    server, other = start(), start()
+    entry = {"type": "http", "url": f"{server.url}/mcp", "headers": {"Authorization": f"Bearer {SECRET}"}}
+    toolcat("init", "--client-config", write(".mcp.json", {"mcpServers": {"crm": entry}}))
+    assert toolcat("snapshot").status == 0
+    assert {headers["Authorization"] for _, headers in server.seen} == {f"Bearer {SECRET}"}
+    assert SECRET not in Path("mcp/crm.json").read_text()
+    Path("toolcat.toml").write_text(Path("toolcat.toml").read_text().replace(server.url, other.url))
+    assert "`CRM_TOKEN` is not set" in toolcat("snapshot").err
+    assert other.seen == []

@@ -55,7 +55,7 @@ def test_sdk_server_reads_back(toolcat, monkeypatch, modern):
         monkeypatch.setattr(session, "HANDSHAKE_VERSION", None)
     else:
         real = session.Session.list_tools
-        monkeypatch.setattr(session.Session, "list_tools", lambda self, discover: real(self, discover=False))
+        monkeypatch.setattr(session.Session, "list_tools", lambda self, first: real(self, session.Greeting.INITIALIZE))
     assert toolcat("snapshot", "-o", "tools.json", "--", *SDK).status == 0
     [catalog] = load_paths(("tools.json",)).catalogs
     assert {each.name for each in catalog.tools} == {"list_berths", "get_tides"}

@@ -192,14 +192,16 @@ def save(plan: Plan, outcomes: Sequence[Outcome], warn: Callable[[str], None]) -
 
 
 def _document_to_save(plan: Plan, job: Job, taken: Snapshot, warn: Callable[[str], None]) -> dict[str, Json]:
-    """Return the fresh snapshot, or the saved one if only ignored fields differ. Warn if tools would be lost."""
+    """Return the fresh snapshot, or the saved one if nothing that matters differs. Warn if tools would be lost."""
     saved = job.output and saved_snapshot(job.output.path, job.endpoint.name if plan.is_map else None)
     if not job.output or not saved:
         return taken.document
     changes = differences(saved, taken.document, job.endpoint.ignored_fields)
     if changes.tools_lost:
         warn(f"{job.output.path}: {fewer_tools_notice(changes)}")
-    return saved if changes.are_none and job.endpoint.ignored_fields else taken.document
+    # The two protocols order keys differently, and an HTTP server's file may have been saved in the other.
+    is_reordered = bool(job.endpoint.url) and saved == taken.document
+    return saved if changes.are_none and (job.endpoint.ignored_fields or is_reordered) else taken.document
 
 
 def fewer_tools_notice(changes: Differences) -> str:

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolcat.errors import ToolcatError
-from toolcat.live.client_config import ClientServer, read_client_config
+from toolcat.live.client_config import read_client_config
+from toolcat.live.client_entry import ClientServer
 from toolcat.live.clients import Client, entry_text
 from toolcat.live.endpoint import Endpoint
 from toolcat.live.environment import user_environment, variables_in
