@@ -25,6 +25,8 @@ def assert_redacted(original, expected):
         ("ACCOUNT", RANDOM, "${S_ACCOUNT}"),
         ("KEY", "${KEY:-hunter2}", "${S_KEY}"),
         ("DATABASE_URL", "postgres://me:p%40ss@db/shop", "postgres://me:${S_PASSWORD}@db/shop"),
+        ("DATABASE_URL", "me:tide@tcp(db)/shop", "me:${S_PASSWORD}@tcp(db)/shop"),
+        ("DATABASE_URL", "mysql://me:high/tide@db/shop", "mysql://me:${S_PASSWORD}@db/shop"),
         ("HOOK_URL", f"https://chat.example/T1/{RANDOM}", "https://chat.example/T1/${S_HOOK_URL}"),
         ("DB", "Server=db;User Id=me;Password=tide;", "Server=db;User Id=me;Password=${S_PASSWORD};"),
         (
@@ -60,6 +62,8 @@ def test_plain_settings_stay():
         "AWS_REGION": "eu-west-1",
         "PROJECT": "harbor-staging-2",
         "EMAIL": "pilot@example.com",
+        "PACKAGE_URL": "npm:tides@2",
+        "INDEX_URL": "http://localhost:4873/@scope/tides",
         "USE_AUTH": "true",
         "MAX_TOKENS": "4096",
         "GOOGLE_APPLICATION_CREDENTIALS": "/keys/harbor.json",

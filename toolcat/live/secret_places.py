@@ -17,6 +17,10 @@ _NAMED_IN_TEXT = re.compile(
     rf"""(?:\\?"{_SCHEME}(?P<double>(?:[^"\\]|\\[^"])*+)|'{_SCHEME}(?P<single>[^']*)|{_SCHEME}(?P<bare>[^\s"';&]+)))"""
 )
 _AFTER_BEARER = re.compile(r"""\bBearer +([^\s"']+)""")
+# A login that is no part of a valid URL: it has no scheme, as in Go's `me:secret@tcp(db)`, or a slash in its password.
+_LOOSE_LOGIN = re.compile(
+    r"(?:^|(?<=://)|(?<=[\s=]))(?!(?:npm|jsr|mailto):)[\w.-]*:(?!//|\d+/|\\)([^\s@]+)@(?!sha256:)"
+)
 _LABELLED = re.compile(r"(?P<name>[\w-]+)(?:=|:(?!//) *)")
 _WORD = re.compile(r"[\w+.-]+=*")
 _QUERY_VALUE = re.compile(r"[?&#](?P<name>[^=&#]*)=(?P<value>[^&#\"']*)")
@@ -75,6 +79,7 @@ def in_text(text: str, label: str = "secret") -> Iterator[Place]:
         group = next(each for each in ("double", "single", "bare") if named[each] is not None)
         if _is_credential(name) and _is_secret(name, named[group]):
             yield Place(*named.span(group), name)
+    yield from (Place(*found.span(1), "password") for found in _LOOSE_LOGIN.finditer(text))
     yield from (Place(*found.span(1), "token") for found in _AFTER_BEARER.finditer(text))
     if not _PATH.fullmatch(text) or " -" in text:
         for word in _WORD.finditer(text):
