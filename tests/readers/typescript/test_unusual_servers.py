@@ -1,5 +1,7 @@
 """Servers without the official SDK's usual shape: other frameworks, none at all, leftovers and settings."""
 
+import json
+
 import pytest
 
 from toolcat.errors import InputError
@@ -34,7 +36,7 @@ def test_json_rpc_written_by_hand(read, code):
 
 
 def test_a_proxy_has_no_tools(read):
-    code = "export async function answer({ method }) { if (method === 'tools/list') send({ tools: await ask() }); }"
+    code = "export async function on({ method }) { if (method === 'tools/list') send({ tools: await ask() }); }"
     with pytest.raises(InputError, match="no tools found: no JSON"):
         read(files={"index.js": SEND + code})
 
@@ -49,7 +51,8 @@ def framework_tool(read, schema, version):
     files = {
         "src/index.ts": "import { MCPServer } from 'mcp-framework'; new MCPServer().start();",
         "src/tools/orders/Get.ts": opening
-        + f"class Get extends MCPTool {{ name = 'get'; description = 'Gets.'; schema = {schema}; }} export default Get;",
+        + f"class Get extends MCPTool {{ name = 'get'; description = 'Gets.'; schema = {schema}; }}\n"
+        + "export default Get;",
         "src/tools/helper.ts": "export default class Helper { name = 'helper'; }",
         "src/drafts/Old.ts": opening + "export default class Old extends MCPTool { name = 'old'; schema = {}; }",
     }
@@ -140,3 +143,72 @@ def test_a_tool_that_settings_may_change_has_its_default_form(read, code, zod):
     assert tool.description == "Usual."
     assert tool.is_conditional
     assert tool.is_approximate
+
+
+LISTING = """import { ListToolsRequestSchema, ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+import { program, span, traced } from "helpers";
+const list = (handler, request = ListToolsRequestSchema) => server.server.setRequestHandler(request, handler);
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "is_sure"),
+    [
+        ("list(traced('list', () => ({ tools })));", False),
+        ("list(() => span('list', async () => ({ tools })));", False),
+        ("list(() => ({ tools: tools.map((tool) => ToolSchema.parse(tool)) }));", True),
+        ("list(() => new Promise((resolve) => resolve({ tools })));", True),
+        ("list(() => ({ tools }), z.object({ method: z.literal('tools/list') }));", True),
+        (
+            "const all = []; list(() => ({ tools: all }));\n"
+            "program.action(() => { all.push(...tools); server.connect(transport); });",
+            False,
+        ),
+    ],
+)
+def test_a_list_that_is_reached_indirectly(read, code, is_sure):
+    [tool] = read(LISTING + TOOLS + code).tools
+    assert (tool.name, tool.is_conditional) == ("a", not is_sure)
+
+
+@pytest.mark.parametrize(
+    "is_optional",
+    [
+        "field.isOptional()",
+        "field.constructor.name === 'ZodOptional'",
+        "field._def.typeName === z.ZodFirstPartyTypeKind.ZodOptional",
+    ],
+)
+def test_a_converter_of_the_programs_own(read, is_optional):
+    code = f"""const inputSchema = {{ type: 'object', properties: {{}}, required: [] }};
+    for (const [key, field] of Object.entries({{ id: z.string().min(2), note: z.string().optional() }})) {{
+      const property = (inputSchema.properties[key] = {{ type: 'string' }});
+      if ({is_optional}) continue;
+      inputSchema.required.push(key);
+      for (const check of field._def.checks) if (check.kind === 'min') property.minLength = check.value;
+    }}
+    list(() => ({{ tools: [{{ name: 'a', inputSchema }}] }}));"""
+    [tool] = read(LISTING + code, dependencies={"zod": "3.25.76"}).tools
+    properties = {"id": {"type": "string", "minLength": 2}, "note": {"type": "string"}}
+    assert tool.input_schema == {"type": "object", "properties": properties, "required": ["id"]}
+
+
+def test_a_refined_default_is_not_required(read):
+    code = "server.tool('a', { id: z.string(), unit: z.string().default('kg').refine((u) => u.length > 1) }, run);"
+    [tool] = read(code, dependencies={"zod": "3.25.76"}).tools
+    assert tool.input_schema["required"] == ["id"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "expected"),
+    [
+        ({"bin": "index.js"}, ["a"]),
+        ({"bin": "index.js", "scripts": {"old": "node index-old.js"}}, ["a", "gone"]),
+        ({}, ["a", "gone"]),
+    ],
+)
+def test_a_copy_that_nothing_starts_is_left_out(read, manifest, expected):
+    code = SDK + "const server = new McpServer({ name: 'shop' }); server.tool('a', () => {});"
+    old = code + "server.tool('gone', () => {});"
+    files = {"package.json": json.dumps(manifest), "index.js": code, "index-old.js": old}
+    assert names(read(files=files)) == expected

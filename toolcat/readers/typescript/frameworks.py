@@ -39,6 +39,7 @@ _DEDENTS = ("dedent", "ts-dedent", "dedent-js", "outdent")
 _DESCRIBED = frozenset(
     {SDK_1, SDK_2, "zod", "zod-to-json-schema", "fastmcp", "mcp-framework", "ai", *_CLAUDE, *_HANDLERS}
 )
+_VALIDATIONS = (("ToolSchema", "parse"), ("ListToolsResultSchema", "parse"))
 _ZOD_NAMES = frozenset({"z", "zod"})
 _MCP_PACKAGES = (SDK_1, SDK_2, "fastmcp", "agents", *_HANDLERS)
 # Calls that take a server in order to run it, keep it or watch it.
@@ -78,6 +79,8 @@ class Frameworks:
                 if external.names[1:]
                 else external
             )
+        if package in (SDK_1, SDK_2) and external.names[-2:] in _VALIDATIONS:
+            return Native(lambda call: call[0])
         action = self._action(package, name, external.importer)
         return Native(action) if action and name else external
 

@@ -8,6 +8,7 @@ from toolcat.readers.source.drafts import UNKNOWN
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.containers import is_uncertain, merged, own_members
 from toolcat.readers.typescript.conversion import mark_approximate, to_value
+from toolcat.readers.typescript.markers import LIST_METHOD
 from toolcat.readers.typescript.packages import Packages
 from toolcat.readers.typescript.servers import UNKNOWN_LIST, Methods, Registered, Server, ServerObject, set_aside
 from toolcat.readers.typescript.values import (
@@ -53,7 +54,9 @@ class WrappedSchema(Obj):
 def is_list_request(value: Value) -> bool:
     if isinstance(value, External):
         return value.names[-1:] == ("ListToolsRequestSchema",)
-    return isinstance(value, str) and value == "tools/list"
+    if isinstance(value, Zod) and isinstance(method := value.shape.members.get("method"), Zod):
+        value = method.value
+    return isinstance(value, str) and value == LIST_METHOD
 
 
 class Sdk:

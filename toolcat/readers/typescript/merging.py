@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from toolcat.readers.source.drafts import ServerDraft
 from toolcat.readers.typescript.conditions import usually
@@ -40,6 +40,21 @@ def _is_same_server(one: Server, other: Server) -> bool:
     if one.name == other.name and (shared or (one.name and not (one.tools and other.tools))):
         return True
     return shared * 2 > max(len(_names(one)), len(_names(other))) or (is_named_alike and 0 < shared == len(_names(one)))
+
+
+def without_copies(builds: list[Server], is_started: Callable[[str], bool]) -> list[Server]:
+    """Leave out the builds that nothing starts and that write the same tools again, as a file kept as a backup does."""
+    real = [each for each in builds if each.tools and not each.is_stand_in]
+    if len(real) < 2:
+        return builds
+    started = [each for each in real if is_started(each.site.source.path)]
+    files = {tool.name: tool.draft.places[()].path for each in started for tool in each.tools}
+
+    def is_copy(build: Server) -> bool:
+        shared = [tool for tool in build.tools if tool.name in files]
+        return bool(shared) and all(tool.draft.places[()].path != files[tool.name] for tool in shared)
+
+    return [each for each in builds if each not in real or each in started or not is_copy(each)]
 
 
 def _owner_of_strays(

@@ -17,7 +17,7 @@ from toolcat.readers.typescript.editing import give_editors
 from toolcat.readers.typescript.frameworks import TOO_DEEP, Frameworks
 from toolcat.readers.typescript.interpreter import MAX_DEPTH, Interpreter, OutOfStepsError
 from toolcat.readers.typescript.markers import makes_server
-from toolcat.readers.typescript.merging import draft_server, group_builds
+from toolcat.readers.typescript.merging import draft_server, group_builds, without_copies
 from toolcat.readers.typescript.reach import Reach
 from toolcat.readers.typescript.resolution import Resolver
 from toolcat.readers.typescript.servers import Registered, Server
@@ -59,7 +59,8 @@ class _Reading:
         self._frameworks = Frameworks(self._packages)
         self._run = Interpreter(resolver, self._frameworks)
         self._trials = Trials(self._run)
-        self._order = Reach(resolver, marked).starting_order()
+        self._reach = Reach(resolver, marked)
+        self._order = self._reach.starting_order()
         self._run.modules.eager.update(self._order)
         self._steps_left = _STEPS_IN_ALL + _STEPS_PER_MARKED_FILE * len(marked)
         self._tried: set[Server] = set()
@@ -158,6 +159,7 @@ class _Reading:
         program = Program()
         tools: list[Registered] = []
         groups = group_builds(self._frameworks.servers, self._packages)
+        groups = [without_copies(builds, self._reach.is_started) for builds in groups]
         # A program that uses a framework looks at a request's method for other reasons.
         homes = {self._packages.home(each.site.source.path) for each in self._frameworks.servers if each.tools}
         groups += [[server] for home, server in self._frameworks.handmade.items() if home not in homes]

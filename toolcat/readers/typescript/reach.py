@@ -60,6 +60,21 @@ class Reach:
                         self.importers[importer] = set()
                         pending.append(importer)
 
+    def is_started(self, path: str) -> bool:
+        """Whether a file, or one that leads to it, is an entry point of its package or is named in the manifest."""
+        packages = self._resolver.packages
+        seen, pending = {path}, [path]
+        while pending:
+            file = pending.pop()
+            home = packages.home(file)
+            is_named = re.search(rf"[/ '\"]{re.escape(_stem(file))}\.[cm]?[jt]s", str(packages.manifest(home)))
+            if is_named or file in self._resolver.entry_points(home):
+                return True
+            importers = self.importers.get(file, set()) - seen
+            seen |= importers
+            pending += importers
+        return False
+
     def starting_order(self) -> list[str]:
         """Return the files in the order in which to follow them: the likeliest entry points first."""
         homes = dict.fromkeys(map(self._resolver.packages.home, self.importers))

@@ -109,8 +109,19 @@ class Server:
 
     def _read_list(self, call: Call) -> None:
         first_page = Obj({"method": "tools/list", "params": Obj()})
-        result = self.run.awaited(call.invoke(call[1], first_page, Unknown(truth=True)))
+        handler = self._unwrapped(call[1], call.site)
+        result = self.run.awaited(call.invoke(handler, first_page, Unknown(truth=True)))
+        if isinstance(inner := self._unwrapped(result, call.site), Function):
+            result = self.run.awaited(call.invoke(inner, Unknown(truth=True)))
         self.add_listed(result, call.site)
+
+    def _unwrapped(self, value: Value, site: Site) -> Value:
+        """Return the one function that a package was given to wrap or to run, as for tracing."""
+        if not isinstance(value, Unknown) or len(value.callbacks) != 1:
+            return value
+        self.cannot_read(site, "this list of tools passes through code that cannot be followed")
+        self.is_doubtful = True
+        return value.callbacks[0]
 
     def add_listed(self, result: Value, site: Site) -> None:
         """Register the tools in an answer to `tools/list`."""

@@ -6,12 +6,13 @@ import json
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from toolcat.readers.typescript.arrays import READING_METHODS
-from toolcat.readers.typescript.calls import Call, awaited, call_unknown
-from toolcat.readers.typescript.conditions import choose
+from toolcat.readers.typescript.calls import Call, awaited
+from toolcat.readers.typescript.conditions import Leave, choose
 from toolcat.readers.typescript.containers import (
     from_json,
     if_present,
@@ -97,7 +98,7 @@ def standard_globals(run: Interpreter) -> dict[str, Value]:
         "WeakMap": Native(partial(new_table, False)),
         "WeakSet": Native(partial(new_table, True)),
         "Promise": _constructor(
-            lambda call: call_unknown(Unknown(), call, "Promise"),
+            _new_promise,
             lambda value: isinstance(value, Promise),
             resolve=lambda call: Promise(awaited(run, call[0])),
             all=partial(_all_promises, lambda value: value),
@@ -179,6 +180,21 @@ def define_property(call: Call) -> Value:
     else:
         run.set_member(target, key, run.member(call[2], "value"))
     return target
+
+
+def _new_promise(call: Call) -> Value:
+    """Run a promise's executor. What it leaves to a callback is unknown."""
+    results: list[Value] = []
+    facts = call.path.facts_since()
+
+    def resolve(inner: Call) -> Value:
+        results.append(awaited(call.run, inner[0]) if inner.path.facts_since() == facts else Unknown())
+        return UNDEFINED
+
+    call.run.risks += 1
+    with suppress(Leave):
+        call.invoke(call[0], Native(resolve), Native(lambda _: UNDEFINED))
+    return Promise(results[0] if results else Unknown())
 
 
 def _all_promises(wrap: Callable[[Value], Value], call: Call) -> Value:

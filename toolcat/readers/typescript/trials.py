@@ -25,6 +25,8 @@ from toolcat.readers.typescript.values import (
 )
 
 _CALLED_NAME = re.compile(rb"([A-Za-z_$][\w$]*)\)?\s*(?:<[^<>()]{0,80}>)?\(")
+# Code that starts a server may first fill the list that the server's handler returns.
+_CONNECTS = re.compile(rb"\.connect\(\s*(?:new\s+)?[\w.]*[tT]ransport")
 _HANDLER_NAMES = ("execute", "handler", "handle", "callback", "fn")
 
 
@@ -49,7 +51,7 @@ class Trials:
     def _calls_in(self, site: Site) -> set[str]:
         if site not in self._called_names:
             self._called_names[site] = {name.decode() for name in _CALLED_NAME.findall(site.data)}
-            self._registers[site] = may_register(site.data)
+            self._registers[site] = may_register(site.data) or bool(_CONNECTS.search(site.data))
         return self._called_names[site]
 
     def note_server(self, makers: Sequence[Function]) -> None:

@@ -21,6 +21,7 @@ from toolcat.readers.typescript.values import (
     Value,
     is_callable,
 )
+from toolcat.readers.typescript.zod_internals import EFFECTS, accepts_undefined, definition
 from toolcat.readers.typescript.zod_parsing import parse, safe_parse
 
 STRING_FORMATS = frozenset(
@@ -86,9 +87,7 @@ _CHECKS = STRING_FORMATS | frozenset(
         "step",
     ]
 )
-_WRAPPERS = ("optional", "nullable", "default", "prefault", "catch", "readonly", "nonoptional")
 _PIPES = ("pipe", "transform", "preprocess")
-EFFECTS = ("refine", "transform", "preprocess")
 
 
 class Edition(NamedTuple):
@@ -146,7 +145,11 @@ class Zod(Host):
         if key in ("parse", "safeParse"):
             return Native(partial(parse if key == "parse" else safe_parse, self))
         if key == "_def" and self.kind != "opaque":
-            return self._definition()
+            return definition(self)
+        if key == "isOptional":
+            return Native(lambda _: accepts_undefined(self))
+        if key == "constructor" and self.kind != "opaque" and self.edition.major == 3:
+            return Native(lambda _: Unknown(), {"name": self.class_name})
         if key in ("type", "properties", "jsonSchema") and self.edition.major == 3:
             return self._missing()
         if key in ("in", "out") and self.kind != "opaque":
@@ -172,26 +175,6 @@ class Zod(Host):
         if self.edition.major == 4 and self.kind in (*_PIPES, "nativeEnum"):
             return "ZodEnum" if self.kind == "nativeEnum" else "ZodPipe"
         return f"Zod{self.kind[0].upper()}{self.kind[1:]}"
-
-    def _definition(self) -> Obj:
-        made = Obj()
-        made.is_open = True
-        if self.edition.major == 3:
-            made.members |= {"typeName": self.class_name, "description": self.member("description")}
-            if self.kind == "object":
-                made.members["shape"] = Native(lambda _: self.shape)
-            if self.kind in EFFECTS:
-                made.members["schema"] = self.inner
-            made.members |= {
-                "array": {"type": self.inner},
-                "enum": {"values": Arr(self.parts)},
-                "literal": {"value": self.value},
-                "union": {"options": Arr(self.parts)},
-                "default": {"defaultValue": Native(lambda _: self.value)},
-            }.get(self.kind, {})
-        if self.kind in _WRAPPERS:
-            made.members["innerType"] = self.inner
-        return made
 
     def wrapped(self, kind: str, value: Value = UNDEFINED, parts: tuple[Value, ...] = ()) -> Zod:
         """Return a schema around this one. In zod 3, most take over its description."""

@@ -3,7 +3,8 @@
 from toolcat.readers.typescript.conditions import Leave
 from toolcat.readers.typescript.conversion import Conversion, json_type
 from toolcat.readers.typescript.values import UNDEFINED, Unknown, Value, is_callable, is_number, is_primitive
-from toolcat.readers.typescript.zod import EFFECTS, Zod
+from toolcat.readers.typescript.zod import Zod
+from toolcat.readers.typescript.zod_internals import EFFECTS
 
 
 def is_optional(conversion: Conversion, schema: Value) -> Value:
@@ -30,8 +31,9 @@ def is_optional(conversion: Conversion, schema: Value) -> Value:
     tested = schema.inner
     while tested.kind in ("refine", "nullable"):
         tested = tested.inner
-    if schema.kind == "refine" and tested.kind == "optional":
-        passes = conversion.call.path.truth(_try(conversion, schema.value))
+    if schema.kind == "refine" and tested.kind in ("optional", "default"):
+        given = tested.value if tested.kind == "default" else UNDEFINED
+        passes = conversion.call.path.truth(_try(conversion, schema.value, given))
         return passes if isinstance(passes, bool) else Unknown()
     return Unknown()
 
@@ -50,10 +52,10 @@ def _accepts(conversion: Conversion, schema: Zod, value: Value) -> Value:
     return True if is_of_its_type else Unknown()
 
 
-def _try(conversion: Conversion, function: Value) -> Value:
-    """Return what a schema's own function makes of `undefined`."""
+def _try(conversion: Conversion, function: Value, given: Value = UNDEFINED) -> Value:
+    """Return what a schema's own function makes of a value."""
     try:
-        return conversion.call.invoke(function, UNDEFINED) if is_callable(function) else Unknown()
+        return conversion.call.invoke(function, given) if is_callable(function) else Unknown()
     except Leave:
         return Unknown()
 

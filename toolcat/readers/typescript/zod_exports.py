@@ -57,6 +57,8 @@ def zod_export(edition: Edition, external: External) -> Value:
         return Unknown(truth=True)
     if name == "toJSONSchema":
         return Native(lambda call: to_json_schema(call, call[0], call[1])) if edition.major == 4 else UNDEFINED
+    if names[0] == "ZodFirstPartyTypeKind" and edition.major == 3:
+        return name if names[1:] else external
     if name in _CLASSES_OF_THREE and edition.major == 4 and edition.is_sure:
         return UNDEFINED
     if name.startswith("Zod"):
