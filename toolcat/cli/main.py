@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 
 import click
@@ -23,6 +24,7 @@ COMMANDS = {
     "slim": "Write the same tools in fewer tokens.",
     "diff": "Show the change in tools, tokens and findings.",
     "snapshot": "Save a live server's tools.",
+    "serve": "Serve the curated catalog to any MCP client.",
     "rules": "List the rules, or explain one.",
     "init": "Write a configuration for this repository.",
 }
@@ -56,8 +58,10 @@ def cli() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    # A server runs until it is stopped, and nobody waits for it to finish.
+    waiting = nullcontext() if arguments[:1] == ["serve"] else elapsed_time_shown()
     try:
-        with cli.make_context("toolcat", arguments) as context, elapsed_time_shown():
+        with cli.make_context("toolcat", arguments) as context, waiting:
             cli.invoke(context)
     except click.exceptions.Exit as done:
         return done.exit_code

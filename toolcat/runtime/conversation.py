@@ -97,7 +97,7 @@ class Conversation:
 
     def search_tools(self, arguments: object) -> str:
         """Answer the model's call of `search_tools`, and load what is found. It never raises for bad arguments."""
-        return compact_json(self._answer(_query(arguments)))
+        return compact_json(self._answer(query_in(arguments)))
 
     def _answer(self, query: str) -> dict[str, Json]:
         if not query:
@@ -129,11 +129,14 @@ class Conversation:
         over_limit = [entry for entry in entries if not entry.always_loaded][self._limit :]
         kept = [entry for entry in entries if entry not in over_limit]
         self._keep(kept)
-        note = "Loaded. Call them by these names."
+        note = self._how_to_call()
         if over_limit:
             names = quoted((self._name(entry.tool) for entry in over_limit), most=10)
             note += f" Only {self._limit} fit at once, so ask again when you need {names}."
         return {"message": note, "tools": [self._shown(entry.tool) for entry in kept]}
+
+    def _how_to_call(self) -> str:
+        return "Loaded. Call them by these names."
 
     def _shown(self, tool: Tool) -> dict[str, Json]:
         """Return what a reply tells the model about a tool."""
@@ -185,7 +188,7 @@ def _entries(sections: list[Section]) -> list[IndexEntry]:
     return [entry for section in sections for entry in section.entries]
 
 
-def _query(arguments: object) -> str:
+def query_in(arguments: object) -> str:
     """Return the text in whatever a model sent: an object with any keys, its JSON, a list or bare words."""
     if isinstance(arguments, str) and arguments.lstrip().startswith(("{", "[")):
         try:

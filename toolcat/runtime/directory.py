@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,8 +22,8 @@ _TARGETS = {"mcp": "mcp", "anthropic": "anthropic", "openai": "openai", "openai-
 class Names:
     """What each tool is called in one shape."""
 
-    def __init__(self, entries: list[IndexEntry], target: str) -> None:
-        self.sent = legal_names([entry.tool for entry in entries], target, [SEARCH_TOOL])
+    def __init__(self, entries: list[IndexEntry], target: str, reserved: Sequence[str]) -> None:
+        self.sent = legal_names([entry.tool for entry in entries], target, reserved)
         self._exact = {entry.tool.id: entry for entry in entries}
         self._exact |= {self.sent[entry.tool.id]: entry for entry in entries}
         self._bare: dict[str, list[IndexEntry]] = defaultdict(list)
@@ -35,9 +36,10 @@ class Names:
 
 
 class Directory:
-    """The tools and groups of an index."""
+    """The tools and groups of an index. No tool is sent under a `reserved` name."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, reserved: Sequence[str] = (SEARCH_TOOL,)) -> None:
+        self._reserved = reserved
         self.sections = index.sections
         self.entries = {entry.tool.id: entry for entry in index.entries}
         self.always_loaded = [entry for entry in self.entries.values() if entry.always_loaded]
@@ -54,7 +56,7 @@ class Directory:
             for warning in loss_warnings(shape, (entry.tool for entry in entries)):
                 # The caller of `LoadedIndex.conversation` chose the shape.
                 warnings.warn(warning, stacklevel=4)
-            self._names[shape] = Names(entries, _TARGETS[shape])
+            self._names[shape] = Names(entries, _TARGETS[shape], self._reserved)
         return self._names[shape]
 
     def group(self, name: str) -> list[Section]:

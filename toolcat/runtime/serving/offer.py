@@ -1,0 +1,163 @@
+"""What a client is shown: the listed tools, the index, and the definitions that a search returns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+from toolcat.curate.slimming.catalog import slim_tools
+from toolcat.display.escaping import printable
+from toolcat.display.wording import listing
+from toolcat.groups.saved import Arrangement
+from toolcat.index.building import build_index
+from toolcat.index.markdown import render_instructions, render_markdown, shorter_forms
+from toolcat.index.model import SEARCH_TOOL, Index
+from toolcat.index.settings import IndexSettings
+from toolcat.model import Catalog, Json, Tool, as_object
+from toolcat.runtime.directory import Directory
+from toolcat.schema.parts import required_names
+from toolcat.targets.limits import limits_of
+from toolcat.tokens.tokenizer import Tokenizer
+
+Mode: TypeAlias = Literal["index", "all"]
+MODES: tuple[Mode, ...] = ("index", "all")
+CALL_TOOL = "call_tool"
+CALL_READ_TOOL = "call_read_tool"
+
+_SEARCH_PURPOSE = f"Find tools by need, name or group, then run them with {CALL_TOOL}."
+_SEARCH_SCHEMA = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
+_CALL_SCHEMA = {
+    "type": "object",
+    "properties": {"name": {"type": "string"}, "arguments": {"type": "object"}},
+    "required": ["name"],
+}
+_READS_ONLY = {"readOnlyHint": True}
+# Claude Code would otherwise defer the search itself, and with it the index.
+_ALWAYS_LOAD = {"anthropic/alwaysLoad": True}
+_HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
+
+
+def reads_only(definition: Json) -> bool:
+    return as_object(definition.get("annotations")).get("readOnlyHint") is True
+
+
+class Offer:
+    """The tools that are served. The list never changes, since many clients would not ask for it again."""
+
+    def __init__(
+        self, catalog: Catalog, arrangement: Arrangement, mode: Mode, settings: IndexSettings, tokenizer: Tokenizer
+    ) -> None:
+        self.catalog = catalog
+        self._tokenizer = tokenizer
+        self._slimmed: dict[Tool, dict[str, Json]] = {}
+        detail = settings.detail or (None if settings.budget else "groups")
+        index = build_index(catalog, arrangement, detail=detail, budget=settings.budget, tokenizer=tokenizer)
+        is_indexed = mode == "index"
+        own_tools = _own_tools(index, settings) if is_indexed else []
+        self.own_names = [definition["name"] for definition in own_tools]
+        self.directory = Directory(index, self.own_names)
+        self.names = self.directory.names("mcp")
+        tools = index.always_loaded_tools if is_indexed else catalog.tools
+        self.listed_tools = {self.name_of(tool): tool for tool in tools}
+        """The catalog's tools that are called directly, by the names that they are listed under."""
+        self._slim(tools)
+        self.definitions = [*own_tools, *map(self._listed, tools)]
+        self.instructions = "" if is_indexed else _instructions(index, catalog)
+
+    def name_of(self, tool: Tool) -> str:
+        return self.names.sent[tool.id]
+
+    def shown(self, tool: Tool) -> dict[str, Json]:
+        """Return the slimmed definition that a reply gives the model."""
+        self._slim([tool])
+        shown = replace(tool, definition=self._slimmed[tool]).visible | {"name": self.name_of(tool)}
+        return shown | {"readOnly": True} if reads_only(tool.definition) else shown
+
+    def _slim(self, tools: Sequence[Tool]) -> None:
+        if new := [tool for tool in tools if tool not in self._slimmed]:
+            self._slimmed.update(zip(new, slim_tools(new, self._tokenizer).definitions, strict=True))
+
+    def _listed(self, tool: Tool) -> dict[str, Json]:
+        """Return a tool for `tools/list`, where one ill-typed field would make a client refuse every tool.
+
+        It has no `outputSchema`, which a model never sees, and by which a client would reject the server's results.
+        """
+        slimmed = replace(tool, definition=self._slimmed[tool])
+        hints = {hint: value for hint in _HINTS if isinstance(value := tool.annotations.get(hint), bool)}
+        title = tool.definition.get("title") or tool.annotations.get("title")
+        fields = {
+            "name": self.name_of(tool),
+            "title": title if isinstance(title, str) else "",
+            "description": slimmed.description,
+            "inputSchema": _listable_schema(slimmed),
+            "annotations": hints,
+        }
+        return {key: value for key, value in fields.items() if value}
+
+
+def _listable_schema(tool: Tool) -> dict[str, Json]:
+    """Return an input schema whose root has the types that the protocol demands."""
+    schema = {**tool.input_schema, "type": "object"}
+    if "properties" in schema:
+        schema["properties"] = {name: as_object(value) for name, value in tool.parameters.items()}
+    if "required" in schema:
+        schema["required"] = required_names(schema)
+    if not isinstance(schema.get("$schema"), str):
+        schema.pop("$schema", None)
+    return schema
+
+
+def _own_tools(index: Index, settings: IndexSettings) -> list[dict[str, Json]]:
+    descriptions = (f"{_SEARCH_PURPOSE}\n{text}".strip() for text in _index_texts(index, settings))
+    most = _kept_by_clients()
+    return [
+        {
+            "name": SEARCH_TOOL,
+            "description": next(description for description in descriptions if len(description) <= most),
+            "inputSchema": _SEARCH_SCHEMA,
+            "annotations": _READS_ONLY,
+            "_meta": _ALWAYS_LOAD,
+        },
+        {"name": CALL_TOOL, "description": f"Run a tool from {SEARCH_TOOL}.", "inputSchema": _CALL_SCHEMA},
+        {
+            "name": CALL_READ_TOOL,
+            "description": "Run a tool marked readOnly.",
+            "inputSchema": _CALL_SCHEMA,
+            "annotations": _READS_ONLY,
+        },
+    ]
+
+
+def _index_texts(index: Index, settings: IndexSettings) -> Iterator[str]:
+    """Yield the index in less and less detail, down to nothing. Unless the owner asks for more, it names the groups."""
+    if settings.detail or settings.budget:
+        if index.detail == "lines":
+            yield render_markdown(index)
+        if index.detail != "groups":
+            sections = (
+                section._replace(entries=tuple(entry._replace(line="") for entry in section.entries))
+                for section in index.sections
+            )
+            yield render_markdown(Index(tuple(sections), "names"))
+        yield from map(render_markdown, shorter_forms(replace(index, detail="groups")))
+    names = list(dict.fromkeys(printable(section.parent or section.name) for section in index.sections))
+    yield f"Groups: {', '.join(names)}"
+    for most in range(len(names) - 1, 0, -1):
+        yield f"Groups: {listing(names, most)}"
+    yield ""
+
+
+def _instructions(index: Index, catalog: Catalog) -> str:
+    """Return the groups, for a client that searches tools itself, then each server's instructions that fit whole."""
+    most = _kept_by_clients()
+    text = render_instructions(index, most)
+    for server in catalog.servers:
+        longer = f"{text}\n## {server.name}\n{server.instructions}\n"
+        if server.instructions and len(longer) <= most:
+            text = longer
+    return text
+
+
+def _kept_by_clients() -> int:
+    """Return how many characters of a description or of instructions every version of Claude Code keeps."""
+    cuts = ("description-cut", "instructions-cut")
+    return min(int(limit.value) for limit in limits_of("claude-code") if limit.name in cuts)
