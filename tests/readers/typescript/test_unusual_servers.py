@@ -212,3 +212,24 @@ def test_a_copy_that_nothing_starts_is_left_out(read, manifest, expected):
     old = code + "server.tool('gone', () => {});"
     files = {"package.json": json.dumps(manifest), "index.js": code, "index-old.js": old}
     assert names(read(files=files)) == expected
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const all = []; const Tool = (text) => (kind) => { all.push([kind.name, text]); };\n"
+        "@Tool('Does it.') export class a {}",
+        "const all = []; const Tool = (text) => (target, key) => { all.push([key, text]); };\n"
+        "class Shop { @Tool('Does it.') a() {} b() {} }",
+        "const all = []; const Tool = (text) => (target, key) => { all.push([key, text]); }; var __decorate = x;\n"
+        "class Shop { a() {} } __decorate([Tool('Does it.'), outside()], Shop.prototype, 'a', null);",
+        "const KEY = Symbol(); const Tool = (text) => (target, key) => {\n"
+        "Reflect.defineMetadata(KEY, [...(Reflect.getMetadata(KEY, target) ?? []), [key, text]], target); };\n"
+        "class Shop { @Tool('Does it.') a() {} } const all = Reflect.getMetadata(KEY, new Shop());",
+    ],
+)
+def test_decorators_of_the_programs_own(read, code):
+    files = {"tsconfig.json": '{"compilerOptions": {"experimentalDecorators": true}}'}
+    catalog = read(code + "\nfor (const [name, text] of all) server.tool(name, text, run);", files)
+    assert [(tool.name, tool.description) for tool in catalog.tools] == [("a", "Does it.")]
+    assert not catalog.defects

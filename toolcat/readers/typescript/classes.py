@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from toolcat.readers.typescript.calls import Call, call_function, call_value, parameters_of, run_body
+from toolcat.readers.typescript.decorators import decorate_class
 from toolcat.readers.typescript.operators import to_key
 from toolcat.readers.typescript.patterns import key_of, with_default
 from toolcat.readers.typescript.scopes import Frame, Scope
@@ -66,6 +67,7 @@ def define_class(run: Interpreter, node: Node, outer: Scope) -> Class:
             _set_field(run, kind, member, static_scope)
         elif member.type == "public_field_definition":
             kind.fields.append(scope.site(member))
+    decorate_class(run, kind, scope)
     return kind
 
 

@@ -8,6 +8,7 @@ from functools import partial
 
 from toolcat.readers.typescript.calls import Call, awaited, run_body
 from toolcat.readers.typescript.containers import LazyObj, items_of, merged, own_members
+from toolcat.readers.typescript.decorators import decorate_compiled
 from toolcat.readers.typescript.standard import assign
 from toolcat.readers.typescript.values import (
     UNDEFINED,
@@ -144,6 +145,6 @@ HELPERS: dict[str, Callable[[Call], Value]] = {
     "__privateAdd": _set_private,
     "__privateMethod": lambda call: call[2],
     "__name": lambda call: call[0],
-    "__decorate": lambda call: call[1],
-    "__decorateClass": lambda call: call[1],
+    "__decorate": decorate_compiled,
+    "__decorateClass": decorate_compiled,
 }

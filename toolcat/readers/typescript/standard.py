@@ -21,6 +21,7 @@ from toolcat.readers.typescript.containers import (
     own_members,
     spread_into,
 )
+from toolcat.readers.typescript.decorators import Metadata
 from toolcat.readers.typescript.node_api import new_url, process_object
 from toolcat.readers.typescript.operators import concatenate, has_member, number
 from toolcat.readers.typescript.tables import new_table
@@ -77,6 +78,7 @@ def standard_globals(run: Interpreter) -> dict[str, Value]:
         freeze=lambda call: call[0],
         seal=lambda call: call[0],
         create=_create,
+        getPrototypeOf=lambda call: (call[0].prototype if isinstance(call[0], Obj) else None) or Unknown(),
         defineProperty=define_property,
         hasOwn=lambda call: call.path.each_of([call[1], call[0]], partial(has_member, run)),
     )
@@ -104,6 +106,7 @@ def standard_globals(run: Interpreter) -> dict[str, Value]:
             all=partial(_all_promises, lambda value: value),
             allSettled=partial(_all_promises, lambda value: Obj({"status": "fulfilled", "value": value})),
         ),
+        "Reflect": natives(**Metadata().functions()),
         "JSON": natives(stringify=_stringify, parse=_parse),
         "Math": natives(**{name: partial(_calculate, function) for name, function in _MATH.items()}),
         "String": Native(lambda call: concatenate(run, [call[0]], call.site)),
