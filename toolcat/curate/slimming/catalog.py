@@ -7,6 +7,7 @@ from typing import NamedTuple
 from toolcat.curate.slimming.arguments import with_arguments_in_schema
 from toolcat.curate.slimming.dialect import without_needless_dialect
 from toolcat.curate.slimming.indentation import with_dedented_description
+from toolcat.curate.slimming.markup import is_about_html, with_plain_description
 from toolcat.curate.slimming.titles import without_property_titles, without_root_title
 from toolcat.curate.slimming.unused import without_unused_definitions
 from toolcat.model import Json, Schema, Tool
@@ -82,6 +83,12 @@ def _apply_until_stable(edits: list[_Edit], tools: list[Tool], counts: list[int]
 
 def _default_edits() -> list[_Edit]:
     titles, margins = Rewriter(without_property_titles), Rewriter(with_dedented_description)
+    markup = Rewriter(with_plain_description)
+
+    def plain(tool: Definition) -> Definition:
+        if is_about_html(str(tool.get("name"))):
+            return tool
+        return with_plain_description(_with_schema(tool, markup.rewrite))
 
     def untitled(tool: Definition) -> Definition:
         return _with_schema(tool, lambda schema: without_root_title(titles.rewrite(schema), str(tool.get("name"))))
@@ -94,6 +101,7 @@ def _default_edits() -> list[_Edit]:
         _Edit("dialect", "needless `$schema` keywords", lambda tool: _with_schema(tool, without_needless_dialect)),
         _Edit("titles", "generated titles", untitled),
         _Edit("indentation", "docstring indentation", dedented),
+        _Edit("html", "HTML in descriptions", plain),
         _Edit("args", "parameter text in `Args:` sections", with_arguments_in_schema),
     ]
 
