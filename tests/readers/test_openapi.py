@@ -98,7 +98,7 @@ def test_operation_parameter_replaces_that_of_its_path():
 
 def test_no_parameter_is_lost_to_a_name_clash():
     parameters = [parameter("id"), parameter("id", "path"), parameter("id_query", "header")]
-    tool = one({"parameters": parameters, **body(PET)})
+    (tool,) = read({"/a/{id}": {"post": {"parameters": parameters, **body(PET)}}}).tools
     assert list(tool.parameters) == ["id_query_query", "id", "id_query", "id_body", "age"]
     assert tool.input_schema["required"] == ["id", "id_body"]
 

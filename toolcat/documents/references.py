@@ -2,8 +2,10 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
+from typing import NamedTuple
+from urllib.parse import unquote, urljoin
 
 from toolcat.documents.access import Boundary, is_regular_file
 from toolcat.documents.decoding import STDIN
@@ -50,6 +52,40 @@ def named_schemas(root: Node) -> dict[str, Node]:
     return named
 
 
+class _Resource(NamedTuple):
+    """A schema with an `$id`, or a whole file. The references inside it are relative to its address."""
+
+    root: Node
+    address: str
+
+
+def _entering(resource: _Resource, node: Node) -> _Resource:
+    """Return the resource that a node inside another belongs to: its own, if it has an `$id`."""
+    if identifier := (node.text("$id") or node.text("$self")).partition("#")[0]:
+        return _Resource(node, _joined(resource.address, identifier))
+    return resource
+
+
+def _joined(base: str, address: str) -> str:
+    try:
+        return urljoin(base, address)
+    except ValueError:
+        return address
+
+
+def _resources_in(file: _Resource) -> dict[str, Node]:
+    found: dict[str, Node] = {}
+    pending = [(file.root, file)]
+    while pending:
+        node, outer = pending.pop()
+        resource = _entering(outer, node)
+        if resource is not outer:
+            found.setdefault(resource.address, node)
+        children = node.items() or node.members().values()
+        pending += [(child, resource) for child in children if isinstance(child.value, dict | list)]
+    return found
+
+
 class References:
     def __init__(self, file: SourceFile, document: Node, boundary: Boundary) -> None:
         self.sources: dict[str, SourceText] = {}
@@ -57,14 +93,21 @@ class References:
         self._boundary = boundary
         self._roots = {file.path: document}
         self._by_real_path = {os.path.realpath(file.path): document}
-        self._targets: dict[tuple[str, str], Node] = {}
+        self._targets: dict[tuple[Location | str, str], Node] = {}
+        self._resources: dict[str, dict[str, Node]] = {}
+        """By file, the schemas that have an `$id`. Only files in which one may occur are listed."""
+        self._list_resources(file)
         self._named: dict[str, dict[str, Node]] = {}
         self._loop_free: set[Location] = set()
 
     def target(self, reference: str, written_at: Location) -> Node:
-        key = written_at.path, reference
+        """Return what a reference names, relative to the nearest `$id` around it or else to its file."""
+        resource = self._resource_at(written_at) if self._resources else None
+        key = resource.root.location if resource else written_at.path, reference
         if key not in self._targets:
-            self._targets[key] = self._find(reference, written_at.path)
+            # Many documents have an `$id` and still write their references relative to the file.
+            identified = self._find_by_id(reference, resource) if resource else None
+            self._targets[key] = identified or self._find(reference, written_at.path)
         return self._targets[key]
 
     def follow(self, node: Node) -> list[Node]:
@@ -88,6 +131,34 @@ class References:
             raise
         except UnresolvedReferenceError:
             pass  # A broken link is reported where it is written.
+
+    def _list_resources(self, file: SourceFile) -> None:
+        if "$id" in file.source.text or "$self" in file.source.text:
+            self._resources[file.path] = _resources_in(self._whole_file(file.path))
+
+    def _whole_file(self, path: str) -> _Resource:
+        return _Resource(self._roots[path], Path(path).absolute().as_uri())
+
+    def _resource_at(self, location: Location) -> _Resource:
+        node = self._roots[location.path]
+        resource = _entering(self._whole_file(location.path), node)
+        with suppress(LookupError, TypeError):
+            for key in location.keys[len(node.location.keys) :]:
+                node = Node(node.value[key], node.location.child(key))
+                resource = _entering(resource, node)
+        return resource
+
+    def _find_by_id(self, reference: str, resource: _Resource) -> Node | None:
+        address, _, fragment = reference.partition("#")
+        root: Node | None = resource.root
+        if address:
+            wanted = _joined(resource.address, address)
+            root = next((each[wanted] for each in self._resources.values() if wanted in each), None)
+        if root is None:
+            return None
+        if fragment and not unquote(fragment).startswith("/"):
+            return named_schemas(root).get(f"#{fragment}")
+        return follow_pointer(root, fragment)
 
     def _find(self, reference: str, path: str) -> Node:
         address, _, fragment = reference.partition("#")
@@ -122,6 +193,7 @@ class References:
             file = read_file(path)
             self.sources[path] = file.source
             self._by_real_path[real_path] = self._roots[path] = file.documents[0]
+            self._list_resources(file)
         return self._by_real_path[real_path]
 
     def _names_in(self, path: str) -> dict[str, Node]:

@@ -31,8 +31,26 @@ def without_null(schema: Json, origin: Origin) -> tuple[Json, Origin]:
     return schema, origin
 
 
-def not_requiring(schema: Json, names: frozenset[str]) -> Json:
-    """A copy in which neither the schema nor its parts require these properties."""
+def is_read_only(schema: Json) -> bool:
+    """Whether a schema says `readOnly`, itself or through `allOf` or a union with null."""
+    pending, seen = [schema], set()
+    while pending:
+        part = pending.pop()
+        if not isinstance(part, dict) or id(part) in seen:
+            continue
+        seen.add(id(part))
+        if part.get("readOnly") is True:
+            return True
+        if "readOnly" not in part:
+            pending += part["allOf"] if isinstance(part.get("allOf"), list) else []
+            for union in (part.get("anyOf"), part.get("oneOf")):
+                if isinstance(union, list) and len(union) == 2 and _NULL in union:
+                    pending += union
+    return False
+
+
+def without_properties(schema: Json, names: frozenset[str]) -> Json:
+    """Return a copy in which neither the schema nor its parts have or require these properties."""
     # References share their parts, so each is visited once.
     copies: dict[int, dict[str, Json]] = {}
 
@@ -43,6 +61,8 @@ def not_requiring(schema: Json, names: frozenset[str]) -> Json:
             copy = copies[id(part)] = dict(part)
             if isinstance(required := part.get("required"), list):
                 copy["required"] = [name for name in required if not (isinstance(name, str) and name in names)]
+            if isinstance(properties := part.get("properties"), dict):
+                copy["properties"] = {name: each for name, each in properties.items() if name not in names}
             # Without their `required`, two branches of a `oneOf` could both match.
             for keyword in ("allOf", "anyOf"):
                 if isinstance(part.get(keyword), list):

@@ -8,12 +8,12 @@ from toolcat.documents.limits import MAX_TOOLS, TOO_MANY_TOOLS
 from toolcat.documents.parsing import Node
 from toolcat.model import Json, Key, Origin, Server, Tool
 from toolcat.readers.openapi.dialect import as_text
-from toolcat.readers.openapi.inputs import InputBuilder
+from toolcat.readers.openapi.inputs import Input, InputBuilder
 from toolcat.readers.openapi.naming import Operation, tool_names
 from toolcat.readers.openapi.resolver import Resolver
 from toolcat.readers.reading import Reading
 
-_METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
+METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
 _OPERATION_KEYS = frozenset({"operationId", "responses", "requestBody"})
 
 
@@ -28,7 +28,7 @@ def read_openapi(document: Node, reading: Reading) -> None:
     inputs = InputBuilder(resolver, is_swagger=version.startswith("2"))
     tags = {tag.text("name"): tag.text("summary") or tag.text("description") for tag in document.get("tags").items()}
     server = Server("", tag_descriptions=tags)
-    operations = list(islice(_operations(document, resolver), MAX_TOOLS + 1))
+    operations = list(islice(operations_of(document, resolver), MAX_TOOLS + 1))
     if len(operations) > MAX_TOOLS:
         raise reading.file.error(document.location.child("paths"), TOO_MANY_TOOLS)
     names = tool_names(
@@ -39,8 +39,8 @@ def read_openapi(document: Node, reading: Reading) -> None:
         # Many paths may refer to one operation.
         prose = len(name) + len(_text(operation, "summary")) + len(_text(operation, "description"))
         resolver.count_expansion(prose, operation[Resolver.SELF].location)
-        schema, schema_origin = inputs.build(operation, path_item)
-        reading.tools.append(_tool(name, f"{method.upper()} {path}", operation, schema, schema_origin, server))
+        built = inputs.build(path, operation, path_item)
+        reading.tools.append(_tool(name, f"{method.upper()} {path}", operation, built, server))
     if not operations:
         reading.why_empty = "this OpenAPI document has no operations under `paths`"
         if reading.defects:
@@ -49,7 +49,7 @@ def read_openapi(document: Node, reading: Reading) -> None:
             reading.why_empty += " (webhooks are not tools)"
 
 
-def _operations(document: Node, resolver: Resolver) -> Iterator[tuple[str, str, dict[str, Node], dict[str, Node]]]:
+def operations_of(document: Node, resolver: Resolver) -> Iterator[tuple[str, str, dict[str, Node], dict[str, Node]]]:
     for key, member in document.members().items():
         if key.startswith("/"):
             resolver.malformed(member.location, f"the path `{key}` was not read, since it is not under `paths`")
@@ -59,9 +59,9 @@ def _operations(document: Node, resolver: Resolver) -> Iterator[tuple[str, str, 
         if path.startswith("x-"):
             continue
         path_item = resolver.fields(written, f"the path `{path}`")
-        methods = [(key, node) for key, node in path_item.items() if key.lower() in _METHODS]
+        methods = [(key, node) for key, node in path_item.items() if key.lower() in METHODS]
         for key, node in path_item.items():
-            if key.lower() not in _METHODS and _is_misplaced(key, node.value):
+            if key.lower() not in METHODS and _is_misplaced(key, node.value):
                 resolver.malformed(node.location, f"`{key}` under `{path}` was not read, since it is not a method")
         if "additionalOperations" in path_item:
             methods += path_item["additionalOperations"].members().items()
@@ -83,7 +83,7 @@ def _text(fields: dict[str, Node], key: str) -> str:
     return as_text(value).strip() if isinstance(value, str | int | float) else ""
 
 
-def _description(summary: str, details: str) -> str:
+def joined_description(summary: str, details: str) -> str:
     """Summary and details, said once where one opens with the other."""
     summary_words, details_words = (re.findall(r"\w+", text.lower()) for text in (summary, details[: len(summary) * 2]))
     if not summary or not details:
@@ -95,16 +95,16 @@ def _description(summary: str, details: str) -> str:
     return f"{summary}\n\n{details}"
 
 
-def _tool(name: str, route: str, operation: dict[str, Node], schema: Json, written: Origin, server: Server) -> Tool:
+def _tool(name: str, route: str, operation: dict[str, Node], built: Input, server: Server) -> Tool:
     summary, details = _text(operation, "summary"), _text(operation, "description")
-    definition = {"name": name, "description": _description(summary, details), "inputSchema": schema}
+    definition = {"name": name, "description": joined_description(summary, details), "inputSchema": built.schema}
     if not definition["description"]:
         del definition["description"]
     itself = operation[Resolver.SELF]
     moved: dict[Key, Origin] = {"summary": Origin(operation["summary"].location)} if summary else {}
     moved["name"] = Origin(operation.get("operationId", itself).location)
     moved["description"] = Origin(operation.get("description" if details else "summary", itself).location)
-    moved["inputSchema"] = written
+    moved["inputSchema"] = built.origin
     tags = operation["tags"].items() if "tags" in operation else []
     return Tool(
         name,
@@ -116,4 +116,5 @@ def _tool(name: str, route: str, operation: dict[str, Node], schema: Json, writt
         tags=tuple(as_text(tag.value) for tag in tags if isinstance(tag.value, str | int)),
         deprecated="deprecated" in operation and operation["deprecated"].value is True,
         route=route,
+        unknown=frozenset(("inputSchema", *keys) for keys in built.unknown),
     )

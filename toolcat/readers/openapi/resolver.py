@@ -17,6 +17,9 @@ class Resolver:
     def __init__(self, document: Node, reading: Reading) -> None:
         self.tool_name = ""
         """The tool being built, to which defects are charged."""
+        self.document = document
+        self.failures = 0
+        """How many times a reference could not be followed."""
         self._reading = reading
         self._references = References(reading.file, document, reading.boundary)
         self._references.sources = reading.referenced
@@ -37,11 +40,24 @@ class Resolver:
             return {}
         fields: dict[str, Node] = {}
         for link in reversed(chain):
-            fields.update(link.members())
-        fields.pop("$ref", None)
+            members = link.members()
+            if isinstance(link.value.get("$ref"), str):
+                del members["$ref"]
+            fields.update(members)
         if keep_self:
             fields[self.SELF] = target
         return fields
+
+    def members(self, node: Node) -> dict[str, Node]:
+        """Return the members of a map such as `properties`. Its `$ref` is a reference if it is text, else a member."""
+        return self.fields(node, f"`{node.location.keys[-1]}`") if node.text("$ref") else node.members()
+
+    def find(self, reference: str, written_at: Location) -> Node | None:
+        """Return what a reference points at, if anything, and record no defect."""
+        try:
+            return self._references.target(reference, written_at) if reference else None
+        except UnresolvedReferenceError:
+            return None
 
     def target(self, node: Node, keyword: str = "$ref") -> Node | None:
         """Return what a reference points at. If it cannot be followed, record a defect and return None."""
@@ -87,6 +103,7 @@ class Resolver:
         return InputError(location.path, cause, find_positions(sources, [location])[location])
 
     def _unresolved(self, node: Node, error: UnresolvedReferenceError) -> None:
+        self.failures += 1
         self._report(Defect(DefectKind.UNRESOLVED, str(error), node.location.child("$ref"), self.tool_name))
 
     def _report(self, defect: Defect) -> None:

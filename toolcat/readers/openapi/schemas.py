@@ -5,31 +5,27 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
+from toolcat.display.wording import quoted
 from toolcat.documents.limits import MAX_DEPTH, TOO_DEEP
 from toolcat.documents.parsing import Node
 from toolcat.model import Json, Key, Location, Origin
-from toolcat.readers.openapi.composition import ANNOTATIONS, not_requiring, or_null, without_null
+from toolcat.readers.openapi.composition import ANNOTATIONS, is_read_only, without_null, without_properties
+from toolcat.readers.openapi.converted import (
+    Converted,
+    as_unresolved,
+    enclose,
+    gather,
+    gather_list,
+    nullable,
+    overlay,
+    placed_at,
+    with_properties,
+)
 from toolcat.readers.openapi.cycles import CycleFinder
 from toolcat.readers.openapi.dialect import as_text, is_dropped, modernize
+from toolcat.readers.openapi.discriminators import Discriminators, Family, Field, tag_of
 from toolcat.readers.openapi.resolver import Resolver
 from toolcat.schema.keywords import APPLICATORS, DEFINITIONS, SCHEMA_LISTS, SCHEMA_MAPS, subschemas
-
-_NO_DEFINITIONS: frozenset[Location] = frozenset()
-
-
-class Converted(NamedTuple):
-    """A schema as JSON Schema 2020-12, with where it was written and how large it is."""
-
-    schema: Json
-    origin: Origin
-    definitions: frozenset[Location] = _NO_DEFINITIONS
-    """The cyclic schemas that it refers to directly."""
-    size: int = 2
-    """Roughly its characters, written out."""
-    height: int = 1
-    """How many levels it nests."""
-    read_only: frozenset[str] = frozenset()
-    """The properties that it or its `allOf` parts left out."""
 
 
 class _Definition(NamedTuple):
@@ -48,25 +44,37 @@ class SchemaConverter:
         self._converted: dict[Location, Converted] = {}
         self._cyclic: dict[Location, _Definition] = {}
         self._names: set[str] = set()
+        self._discriminators = Discriminators(resolver)
+        self._families: dict[Location, Family] = {}
+        """By the location of the discriminator, which stands for the base together with its subtypes."""
 
-    def convert(self, node: Node, depth: int = 0, enclosing: Node | None = None) -> Converted:
-        """Convert a schema and all that it refers to. `enclosing` is what a `$recursiveRef` in it means."""
+    def convert(
+        self, node: Node, depth: int = 0, enclosing: Node | None = None, *, extended: bool = False
+    ) -> Converted:
+        """Convert a schema and all that it refers to.
+
+        `enclosing` is what a `$recursiveRef` in it means. A base that is `extended` does not stand for its subtypes.
+        """
         if not isinstance(node.value, dict):
             return Converted({} if node.value is None else node.value, Origin(node.location), size=len(str(node.value)))
         if depth > MAX_DEPTH:
             raise self._resolver.error(node.location, f"with its references expanded, this schema is {TOO_DEEP}")
-        target = self._target(node, enclosing)
+        if family := self._inline_family(node, enclosing, extended):
+            return self._refer_to(family, depth)
+        target = self._target(node, enclosing, extended)
         own = self._convert_keywords(node, depth, enclosing)
+        if target is None and node.text("$ref"):
+            own = as_unresolved(own)
         converted = overlay(self._refer_to(target, depth), own) if target else own
         if isinstance(converted.schema, dict) and (converted is own or own.schema):
             modernize(converted.schema)
             if node.value.get("nullable") is True or node.value.get("x-nullable") is True:
-                converted = _nullable(converted)
+                converted = nullable(converted)
         if converted.height > MAX_DEPTH:
             raise self._resolver.error(node.location, f"with its references expanded, this schema is {TOO_DEEP}")
         self._resolver.refuse_large_schema(converted.size, node.location)
         if converted.read_only and (target is None or own.schema):
-            converted = converted._replace(schema=not_requiring(converted.schema, converted.read_only))
+            converted = converted._replace(schema=without_properties(converted.schema, converted.read_only))
         return converted
 
     def unfold(self, converted: Converted) -> Converted:
@@ -88,21 +96,50 @@ class SchemaConverter:
         by_name = {self._cyclic[location].name: each for location, each in found.items()}
         return {name: by_name[name] for name in sorted(by_name)}
 
-    def _target(self, node: Node, enclosing: Node | None) -> Node | None:
+    def _target(self, node: Node, enclosing: Node | None, extended: bool) -> Node | None:
         for keyword in ("$ref", "$dynamicRef"):
             if isinstance(node.value.get(keyword), str):
-                return self._resolver.target(node, keyword)
+                target = self._resolver.target(node, keyword)
+                return target if target is None or extended else self._with_subtypes(target) or target
         return enclosing if "$recursiveRef" in node.value else None
 
+    def _with_subtypes(self, base: Node) -> Node | None:
+        """Return the node that stands for a base and its subtypes, if it has any."""
+        if not isinstance(base.value, dict) or "discriminator" not in base.value:
+            return None
+        if family := self._discriminators.family(base):
+            self._families[base.location.child("discriminator")] = family
+            return base.get("discriminator")
+        return None
+
+    def _inline_family(self, node: Node, enclosing: Node | None, extended: bool) -> Node | None:
+        return None if extended or node is enclosing else self._with_subtypes(node)
+
     def _targets_within(self, schema: Node) -> Iterator[Node]:
-        pending = [schema] if isinstance(schema.value, dict) else []
+        pending = [(schema, False)]
+        if family := self._families.get(schema.location):
+            schema = family.base
+            pending = [(schema, False), *((each.schema, False) for same in family.fields.values() for each in same)]
+        # `properties` may refer to a map that holds the same schema.
+        seen = set()
         while pending:
-            node = pending.pop()
-            if target := self._target(node, schema):
+            node, extended = pending.pop()
+            if not isinstance(node.value, dict):
+                continue
+            if target := self._inline_family(node, schema, extended) or self._target(node, schema, extended):
                 yield target
-            if not APPLICATORS.isdisjoint(node.value):
-                inside = ((keys, child) for keys, child in subschemas(node.value) if keys[0] not in DEFINITIONS)
-                pending += [Node(child, node.location.child(*keys)) for keys, child in inside]
+            if APPLICATORS.isdisjoint(node.value):
+                continue
+            for keys, child in subschemas(node.value):
+                if keys[0] not in DEFINITIONS:
+                    pending.append(
+                        (Node(child, node.location.child(*keys)), keys[0] == "allOf" and _extends(node, schema))
+                    )
+            if (properties := node.get("properties")).text("$ref") and properties.location not in seen:
+                seen.add(properties.location)
+                yield from (
+                    each for each in self._resolver.members(properties).values() if isinstance(each.value, dict)
+                )
 
     def _refer_to(self, target: Node, depth: int) -> Converted:
         """Return what replaces a reference: its target, or a reference into `$defs` if that lies on a cycle."""
@@ -110,15 +147,56 @@ class SchemaConverter:
             return self._convert_target(target, depth + 1)
         if target.location not in self._cyclic:
             self._cyclic[target.location] = _Definition(self._definition_name(target.location), target)
-        reference = {"$ref": f"#/$defs/{self._cyclic[target.location].name}"}
+        reference: dict[str, Json] = {"$ref": f"#/$defs/{self._cyclic[target.location].name}"}
+        if target.get("readOnly").value is True:
+            reference["readOnly"] = True
         return Converted(reference, Origin(target.location), frozenset({target.location}), len(str(reference)))
 
     def _convert_target(self, target: Node, depth: int) -> Converted:
         if target.location not in self._converted:
-            self._converted[target.location] = self.convert(target, depth, target)
+            family = self._families.get(target.location)
+            converted = self._convert_family(family, depth) if family else self.convert(target, depth, target)
+            self._converted[target.location] = converted
         return self._converted[target.location]
 
+    def _convert_family(self, family: Family, depth: int) -> Converted:
+        """Return a base with its tag's values, and with its subtypes' fields as optional properties."""
+        here = family.base.location.child("discriminator")
+        added = {family.tag: _one_of_values(family.values, here)} if family.values else {}
+        for name, declarations in family.fields.items():
+            forms: list[Converted] = []
+            for field in declarations:
+                form = self._convert_property(field.schema, depth + 2, family.base)
+                if not is_read_only(form.schema) and all(form.schema != each.schema for each in forms):
+                    forms.append(form)
+            if forms:
+                either = forms[0] if len(forms) == 1 else gather({"anyOf": gather_list(forms, here)}, here)
+                added[name] = _saying_when(either, family.tag, declarations)
+        whole = with_properties(self._convert_target(family.base, depth), added, here)
+        self._resolver.refuse_large_schema(whole.size, family.base.location)
+        return whole
+
+    def _convert_property(self, node: Node, depth: int, enclosing: Node | None) -> Converted:
+        converted = self.convert(node, depth, enclosing)
+        # A finding on the property's name belongs here, and not at a schema that others share.
+        return placed_at(converted, node.location.child("$ref")) if node.text("$ref") else converted
+
+    def _convert_properties(self, holder: Node, depth: int, enclosing: Node | None) -> dict[str, Converted]:
+        if not holder.text("$ref"):
+            return {name: self._convert_property(each, depth, enclosing) for name, each in holder.members().items()}
+        return {
+            name: self._refer_to(each, depth) if isinstance(each.value, dict) else self.convert(each)
+            for name, each in self._resolver.members(holder).items()
+        }
+
+    def _with_tag_value(self, converted: Converted, union: Node, branch: Node) -> Converted:
+        """Return a branch of a discriminated union with the tag values that choose it."""
+        values, here = self._discriminators.unstated_values(union, branch), union.location.child("discriminator")
+        return with_properties(converted, {tag_of(union): _one_of_values(values, here)}, here) if values else converted
+
     def _definition_name(self, location: Location) -> str:
+        if location in self._families:
+            location = self._families[location].base.location
         last = str(location.keys[-1]) if location.keys else PurePath(location.path).stem
         name = base = re.sub(r"[^A-Za-z0-9_.-]", "_", last) or "schema"
         number = 1
@@ -139,16 +217,25 @@ class SchemaConverter:
         parts = []
         for keyword in [keyword for keyword in schema if keyword in APPLICATORS]:
             holder = Node(schema[keyword], node.location.child(keyword))
-            if keyword in SCHEMA_MAPS and isinstance(holder.value, dict):
+            if keyword == "properties" and isinstance(holder.value, dict):
+                members = self._convert_properties(holder, depth + 2, enclosing)
+                writable = _writable(members, self._resolver.members(holder), schema)
+                read_only |= members.keys() - writable.keys()
+                part = gather(writable, holder.location)
+                if holder.text("$ref") and not self._resolver.find(holder.text("$ref"), holder.location):
+                    part = as_unresolved(part)
+            elif keyword in SCHEMA_MAPS and isinstance(holder.value, dict):
                 members = {name: self.convert(each, depth + 2, enclosing) for name, each in holder.members().items()}
-                if keyword == "properties":
-                    members = _writable(members, holder.value, schema)
-                    read_only |= holder.value.keys() - members.keys()
                 part = gather(members, holder.location)
             elif keyword in SCHEMA_LISTS and isinstance(holder.value, list):
-                items = [self.convert(item, depth + 2, enclosing) for item in holder.items()]
+                extended = keyword == "allOf" and _extends(node, enclosing)
+                items = [self.convert(item, depth + 2, enclosing, extended=extended) for item in holder.items()]
                 if keyword == "allOf":
                     read_only.update(*(item.read_only for item in items))
+                elif keyword in ("oneOf", "anyOf") and tag_of(node):
+                    items = [
+                        self._with_tag_value(each, node, item) for each, item in zip(items, holder.items(), strict=True)
+                    ]
                 part = gather_list(items, holder.location)
             else:
                 part = self.convert(holder, depth + 1, enclosing)
@@ -157,75 +244,41 @@ class SchemaConverter:
         if isinstance(schema.get("items"), list):
             _rename(schema, moved, "items", "prefixItems")
             _rename(schema, moved, "additionalItems", "items")
-        whole = _enclose(schema, Origin(node.location, moved), parts, size)
+        whole = enclose(schema, Origin(node.location, moved), parts, size)
         return whole._replace(read_only=frozenset(read_only)) if read_only else whole
 
 
-def gather(members: dict[str, Converted], location: Location) -> Converted:
-    """Several schemas as one object."""
-    moved: dict[Key, Origin] = {name: member.origin for name, member in members.items()}
-    schemas = {name: member.schema for name, member in members.items()}
-    keys_size = sum(map(len, members)) + len('"":,') * len(members)
-    return _enclose(schemas, Origin(location, moved), list(members.values()), keys_size)
+def _extends(schema: Node, enclosing: Node | None) -> bool:
+    """Whether a schema's `allOf` makes a subtype, and does not just wrap a reference so as to describe it."""
+    return schema is enclosing or "properties" in schema.value or len(schema.get("allOf").items()) > 1
 
 
-def gather_list(items: list[Converted], location: Location) -> Converted:
-    moved: dict[Key, Origin] = {number: item.origin for number, item in enumerate(items)}
-    return _enclose([item.schema for item in items], Origin(location, moved), items, len(items))
+def _one_of_values(values: list[str], location: Location) -> Converted:
+    return Converted({"enum": values}, Origin(location), size=len(str(values)))
 
 
-def overlay(base: Converted, extra: Converted) -> Converted:
-    """A schema with more keywords beside it. Annotations replace the base's; constraints add to them."""
-    if not extra.schema:
-        return base
-    if base.schema is True:
-        return extra
-    shared = base.schema.keys() & extra.schema.keys() if isinstance(base.schema, dict) else None
-    if shared is None or any(base.schema[key] != extra.schema[key] for key in shared - ANNOTATIONS):
-        both = gather_list([base, extra], extra.origin.location)
-        modernize(extra.schema)
-        return gather({"allOf": both}, extra.origin.location)._replace(read_only=base.read_only | extra.read_only)
-    moved = {**(base.origin.moved or {}), **{key: extra.origin.at(key) for key in extra.schema}}
-    return Converted(
-        base.schema | extra.schema,
-        Origin(base.origin.location, moved),
-        base.definitions | extra.definitions,
-        base.size + extra.size,
-        max(base.height, extra.height),
-        base.read_only | extra.read_only,
-    )
-
-
-def _nullable(converted: Converted) -> Converted:
-    schema, origin = or_null(converted.schema, converted.origin)
-    if origin is converted.origin:
-        return converted._replace(schema=schema)
-    # It was wrapped in an `anyOf` and its list, which are two more levels.
-    return converted._replace(schema=schema, origin=origin, height=converted.height + 2)
-
-
-def _enclose(value: Json, origin: Origin, parts: list[Converted], size: int) -> Converted:
-    """Return a container of converted parts, with their definitions, size and height added to its own."""
-    definitions, height = _NO_DEFINITIONS, 0
-    for part in parts:
-        if part.definitions:
-            definitions |= part.definitions
-        size += part.size
-        height = max(height, part.height)
-    return Converted(value, origin, definitions, size, height + 1)
+def _saying_when(converted: Converted, tag: str, declarations: list[Field]) -> Converted:
+    """Return a subtype's field with a description that says which values of the tag it goes with."""
+    if not isinstance(converted.schema, dict):
+        return converted
+    values = list(dict.fromkeys(value for field in declarations for value in field.values))
+    requiring = list(dict.fromkeys(value for field in declarations if field.required for value in field.values))
+    note = f"Only when `{tag}` is {quoted(values, len(values), 'or')}"
+    if requiring == values:
+        note += ", and then required"
+    elif requiring:
+        note += f"; required for {quoted(requiring, len(requiring))}"
+    text = f"{as_text(converted.schema.get('description', '')).strip()}\n\n{note}.".lstrip()
+    return converted._replace(schema=converted.schema | {"description": text}, size=converted.size + len(note))
 
 
 def _writable(
-    properties: dict[str, Converted], written: dict[str, Json], owner: dict[str, Json]
+    properties: dict[str, Converted], written: dict[str, Node], owner: dict[str, Json]
 ) -> dict[str, Converted]:
     """Leave out the properties that only a server sends, and mend `required` to match."""
-    kept = {
-        name: member
-        for name, member in properties.items()
-        if not (isinstance(member.schema, dict) and member.schema.get("readOnly") is True)
-    }
+    kept = {name: member for name, member in properties.items() if not is_read_only(member.schema)}
     # Swagger authors often mark a property itself as required.
-    marked = [name for name in kept if isinstance(written[name], dict) and written[name].get("required") is True]
+    marked = [name for name in kept if written[name].get("required").value is True]
     listed = owner.get("required", [])
     if isinstance(listed, list) and (marked or len(kept) < len(properties)):
         owner["required"] = [name for name in map(as_text, listed + marked) if name in kept or name not in properties]
