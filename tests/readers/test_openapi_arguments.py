@@ -3,6 +3,7 @@
 import pytest
 
 from support import catalog_of, write
+from toolcat.readers.openapi import where_named
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
@@ -89,8 +90,8 @@ def test_a_reference_in_place_of_properties_is_followed():
 def test_a_name_points_at_its_parameter_and_a_keyword_at_the_shared_schema():
     operation = {"parameters": [parameter("q", "query", ref("Id"))], **body(thing(owner=ref("Id")))}
     tool = one(operation, schemas={"Id": TEXT})
-    assert tool.locate("inputSchema", "properties", "q").pointer == "/paths/~1a/post/parameters/0"
-    assert tool.locate("inputSchema", "properties", "owner").pointer.endswith("/schema/properties/owner/$ref")
+    assert where_named(tool, "q").pointer == "/paths/~1a/post/parameters/0"
+    assert where_named(tool, "owner").pointer.endswith("/schema/properties/owner")
     assert tool.locate("inputSchema", "properties", "q", "type").pointer == "/components/schemas/Id/type"
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.common import catalog_arguments, encoding_option, output_option, split_commas
+from toolcat.cli.common import catalog_arguments, encoding_option, format_option, output_option, split_commas
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.curate.slimming.report import savings_text
 from toolcat.project.slimming import slim_catalog
@@ -12,6 +12,7 @@ from toolcat.project.workspace import Workspace
 
 
 @click.command()
+@format_option("mcp", "openapi")
 @output_option
 @click.option("--hoist", is_flag=True, help="Also write repeated subschemas once, under $defs.")
 @click.option(
@@ -19,14 +20,25 @@ from toolcat.project.workspace import Workspace
 )
 @encoding_option
 @catalog_arguments
-def slim(workspace: Workspace, output: str, hoist: bool, targets: tuple[str, ...], encoding: str | None) -> None:
+def slim(
+    workspace: Workspace, output_format: str, output: str, hoist: bool, targets: tuple[str, ...], encoding: str | None
+) -> None:
     """Write the same tools in fewer tokens, and list the saving of each step. The input is never changed."""
     destination = None if output == "-" else Path(output)
-    result = slim_catalog(workspace, destination, hoist=hoist, targets=split_commas(targets), encoding=encoding)
+    result = slim_catalog(
+        workspace,
+        destination,
+        output_format=output_format,
+        hoist=hoist,
+        targets=split_commas(targets),
+        encoding=encoding,
+    )
     if destination is None:
         print_verbatim(result.text)
     for line in click.unstyle(savings_text(result.slimmed)).split("\n"):
         tell(line)
+    if result.size:
+        tell(result.size)
     if destination:
         tell(f"Wrote {output}.")
     for loss in result.losses:

@@ -10,27 +10,35 @@ from typing import NamedTuple, TextIO
 
 from toolcat.curate.slimming.catalog import Slimmed, slim_tools
 from toolcat.curate.slimming.document import listing_of
+from toolcat.curate.slimming.report import document_text
 from toolcat.display.escaping import json_document
 from toolcat.display.wording import quoted
+from toolcat.documents.access import boundary_of_named_file
+from toolcat.documents.parsing import YAML_SUFFIXES
 from toolcat.documents.writing import Output, require_writable, write_output
 from toolcat.errors import ToolcatError
 from toolcat.model import Catalog
 from toolcat.project.workspace import Workspace
 from toolcat.targets.limits import known_targets, labels, refusing_references
+from toolcat.tokens.counting import full_tokens
+from toolcat.tokens.tokenizer import Tokenizer
 
 
 class SlimResult(NamedTuple):
     text: str
-    """The slimmed tools, as an MCP listing in JSON."""
+    """The slimmed tools, as an MCP listing or an OpenAPI document."""
     slimmed: Slimmed
     losses: list[str]
-    """A sentence for each kind of thing that the input has and the listing lacks."""
+    """A sentence for each kind of thing that the input has and the output lacks."""
+    size: str = ""
+    """A sentence about the size of an OpenAPI document."""
 
 
 def slim_catalog(
     workspace: Workspace,
     destination: Path | None,
     *,
+    output_format: str = "mcp",
     hoist: bool = False,
     targets: Iterable[str] = (),
     encoding: str | None = None,
@@ -40,6 +48,8 @@ def slim_catalog(
     catalog = workspace.load_one()
     if skills := [tool.id for tool in catalog.tools if tool.is_skill]:
         raise ToolcatError(f"skills have no definition to slim ({quoted(skills)}); name only the files of tools")
+    if hoist and output_format == "openapi":
+        raise ToolcatError("--hoist is for --format mcp; an OpenAPI document shares its schemas as components")
     if hoist and (refusing := refusing_references(chosen_targets or workspace.settings(catalog).targets)):
         raise ToolcatError(f"--hoist writes `$ref`, which {labels(refusing)} does not accept; leave out --hoist")
     _refuse_input_file(destination, workspace, catalog)
@@ -48,11 +58,34 @@ def slim_catalog(
         _protect_input_folders(destination, workspace)
 
     slimmed = slim_tools(catalog.tools, workspace.tokenizer(encoding), hoist=hoist)
+    if output_format == "openapi":
+        return _write_openapi(workspace, catalog, slimmed, destination, workspace.tokenizer(encoding))
     document, losses = listing_of(catalog, slimmed.definitions)
     text = json_document(document)
     if destination:
         write_output(Output(destination), text, catalog.sources)
     return SlimResult(text, slimmed, losses)
+
+
+def _write_openapi(
+    workspace: Workspace, catalog: Catalog, slimmed: Slimmed, destination: Path | None, tokenizer: Tokenizer
+) -> SlimResult:
+    from toolcat.curate.openapi.document import source_document, standalone
+    from toolcat.curate.openapi.yaml_output import yaml_document
+
+    file = source_document(catalog)
+    boundary = workspace.project.boundary
+    if workspace.paths:
+        named = [Path(path) for path in workspace.paths if Path(path).is_dir()] or [Path(file.path).parent]
+        boundary = boundary_of_named_file(named[0])
+    written = standalone(file, boundary, catalog.tools, slimmed.definitions)
+    is_yaml = destination is not None and destination.suffix.lower() in YAML_SUFFIXES
+    text = yaml_document(written.document) if is_yaml else json_document(written.document)
+    if destination:
+        write_output(Output(destination), text, [*catalog.sources, *written.other_files])
+    tokens = sum(full_tokens(written.tools, tokenizer))
+    size = document_text(len(written.tools), written.components, len(text.encode(errors="replace")), tokens)
+    return SlimResult(text, slimmed, written.losses, size)
 
 
 def _refuse_input_file(destination: Path | None, workspace: Workspace, catalog: Catalog) -> None:

@@ -5,6 +5,12 @@ from toolcat.display.terminal import share, table
 from toolcat.display.wording import plural
 
 
+def document_text(operations: int, components: int, size: int, tokens: int) -> str:
+    """Return how large a written OpenAPI document is, in bytes and as tools."""
+    contents = f"{plural(operations, 'operation')} and {plural(components, 'component')}"
+    return f"The document has {contents} in {size:,} bytes. Read as tools, it is {tokens:,} tokens."
+
+
 def savings_text(slimmed: Slimmed) -> str:
     tools, saved = plural(len(slimmed.definitions), "tool"), slimmed.before - slimmed.after
     if not saved:

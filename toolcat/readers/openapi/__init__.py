@@ -1,12 +1,21 @@
 """OpenAPI and Swagger documents: one tool for each operation."""
 
 from toolcat.documents.parsing import Node
-from toolcat.model import Json
+from toolcat.model import Json, Location, Tool
 from toolcat.readers.reading import Reading
 from toolcat.readers.registry import Format, register_format
 
+NAMED_AT = "\0name"
+"""The key in a schema's `Origin.moved` for the parameter or property that names it, where that is somewhere else."""
 
-def _is_openapi(value: Json) -> bool:
+
+def where_named(tool: Tool, parameter: str) -> Location | None:
+    """Return where an argument's name was written, if a reference puts its schema somewhere else."""
+    moved = tool.origin.at("inputSchema", "properties", parameter).moved or {}
+    return moved[NAMED_AT].location if NAMED_AT in moved else None
+
+
+def is_openapi(value: Json) -> bool:
     if not isinstance(value, dict):
         return False
     version = value.get("openapi", value.get("swagger"))
@@ -21,4 +30,4 @@ def _read_documents(documents: list[Node], reading: Reading) -> None:
         read_openapi(document, reading)
 
 
-register_format(Format(_is_openapi, _read_documents, marker=rb"""\b(?:openapi|swagger)["']?\s*:\s*["']?[23]"""))
+register_format(Format(is_openapi, _read_documents, marker=rb"""\b(?:openapi|swagger)["']?\s*:\s*["']?[23]"""))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from toolcat.model import Json, Key, Keys, Location, Origin
+from toolcat.readers.openapi import NAMED_AT
 from toolcat.readers.openapi.composition import ANNOTATIONS, or_null
 from toolcat.readers.openapi.dialect import modernize
 from toolcat.schema.keywords import walk_schema
@@ -81,12 +82,10 @@ def enclose(value: Json, origin: Origin, parts: list[Converted], size: int) -> C
     return Converted(value, origin, definitions, size, height + 1)
 
 
-def placed_at(converted: Converted, location: Location) -> Converted:
-    """Return a schema that as a whole points at a location, while each keyword still points where it was written."""
-    origin = converted.origin
-    keywords = converted.schema if isinstance(converted.schema, dict) else ()
-    moved: dict[Key, Origin] = {keyword: origin.at(keyword) for keyword in keywords}
-    return converted._replace(origin=Origin(location, {**(origin.moved or {}), **moved}))
+def named_at(converted: Converted, location: Location) -> Converted:
+    """Return a shared schema with the place of the parameter or property that refers to it."""
+    moved = {**(converted.origin.moved or {}), NAMED_AT: Origin(location)}
+    return converted._replace(origin=Origin(converted.origin.location, moved))
 
 
 def with_properties(converted: Converted, added: dict[str, Converted], location: Location) -> Converted:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from toolcat.documents.parsing import Node
 from toolcat.model import Json, Keys, Location, Origin, as_object
 from toolcat.readers.openapi.composition import without_null
-from toolcat.readers.openapi.converted import Converted, gather, gather_list, overlay, placed_at, unresolved_parts
+from toolcat.readers.openapi.converted import Converted, gather, gather_list, named_at, overlay, unresolved_parts
 from toolcat.readers.openapi.dialect import as_text
 from toolcat.readers.openapi.requests import credentials, parameter_key, placeholders, preferred_media_type
 from toolcat.readers.openapi.resolver import Resolver
@@ -29,6 +29,8 @@ class Argument(NamedTuple):
     converted: Converted
     required: bool
     required_at: Location | None = None
+    is_property: bool = False
+    """Whether it is one property of the body, rather than all of it."""
 
 
 class Input(NamedTuple):
@@ -149,7 +151,7 @@ class InputBuilder:
             converted = self._schemas.convert(Node(inline, itself.location))
         is_own = converted.origin.location.keys[: len(itself.location.keys)] == itself.location.keys
         if sent_in != "body" and not is_own:
-            converted = placed_at(converted, itself.location)
+            converted = named_at(converted, itself.location)
         required = sent_in == "path" or _is_true(fields, "required")
         return Argument(as_text(name), sent_in, _annotate(converted, fields), required, itself.location)
 
@@ -215,7 +217,14 @@ class InputBuilder:
             return [body]
         size = unfolded.size // len(properties) + 1
         return [
-            Argument(name, "body", Converted(*member, unfolded.definitions, size), name in required, required.get(name))
+            Argument(
+                name,
+                "body",
+                Converted(*member, unfolded.definitions, size),
+                name in required,
+                required.get(name),
+                is_property=True,
+            )
             for name, member in properties.items()
         ]
 

@@ -16,9 +16,9 @@ from toolcat.readers.openapi.converted import (
     enclose,
     gather,
     gather_list,
+    named_at,
     nullable,
     overlay,
-    placed_at,
     with_properties,
 )
 from toolcat.readers.openapi.cycles import CycleFinder
@@ -178,8 +178,7 @@ class SchemaConverter:
 
     def _convert_property(self, node: Node, depth: int, enclosing: Node | None) -> Converted:
         converted = self.convert(node, depth, enclosing)
-        # A finding on the property's name belongs here, and not at a schema that others share.
-        return placed_at(converted, node.location.child("$ref")) if node.text("$ref") else converted
+        return named_at(converted, node.location) if node.text("$ref") else converted
 
     def _convert_properties(self, holder: Node, depth: int, enclosing: Node | None) -> dict[str, Converted]:
         if not holder.text("$ref"):

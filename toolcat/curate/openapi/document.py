@@ -1,0 +1,135 @@
+"""Writes a catalog's operations as one standalone OpenAPI document, and checks it by reading it back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from toolcat.curate.openapi.arguments import OperationEditor
+from toolcat.curate.openapi.selection import Selection, select
+from toolcat.curate.openapi.texts import TEXT_KEYS, TextEdits
+from toolcat.display.wording import quoted
+from toolcat.documents.access import Boundary
+from toolcat.documents.parsing import Node, SourceFile, parse_text
+from toolcat.errors import ToolcatError
+from toolcat.model import Catalog, DefectKind, Json, Location, SourceText, Tool, as_object, compact_json
+from toolcat.readers.openapi import is_openapi
+from toolcat.readers.openapi.inputs import Argument, InputBuilder
+from toolcat.readers.openapi.operations import operations_of, read_openapi
+from toolcat.readers.openapi.resolver import Resolver
+from toolcat.readers.reading import Reading
+
+_NO_OTHER_FILES = Boundary(())
+
+
+class Standalone(NamedTuple):
+    document: dict[str, Json]
+    tools: list[Tool]
+    """The tools that the document is read as."""
+    components: int
+    losses: list[str]
+    other_files: list[str]
+    """The files that were bundled in."""
+
+
+def source_document(catalog: Catalog) -> SourceFile:
+    """Return the one OpenAPI document that a catalog was read from, or raise."""
+    if others := [tool.id for tool in catalog.tools if tool.format != "openapi"]:
+        raise ToolcatError(f"--format openapi needs OpenAPI input, which {quoted(others)} did not come from")
+    written_in = {tool.origin.location.path for tool in catalog.tools}
+    homes = [path for path in catalog.homes if path in catalog.sources] or list(catalog.sources)
+    if len(homes) > 1 and written_in <= set(homes):
+        # Curation may have dropped all the tools of the others.
+        homes = [path for path in homes if path in written_in]
+    files = [parse_text(catalog.sources[path].text, path) for path in homes]
+    found = [file._replace(documents=[each]) for file in files for each in file.documents if is_openapi(each.value)]
+    if len(found) != 1:
+        paths = quoted(dict.fromkeys(file.path for file in found))
+        raise ToolcatError(
+            f"--format openapi writes one document, but there are {len(found)} in {paths}; name just one"
+        )
+    return found[0]
+
+
+def standalone(file: SourceFile, boundary: Boundary, tools: Sequence[Tool], definitions: list[Json]) -> Standalone:
+    """Return a document of the tools' operations, edited so that they are read as `definitions`."""
+    wanted = {
+        tool.route: replace(tool, definition=definition, original=tool.original or tool)
+        for tool, definition in zip(tools, definitions, strict=True)
+    }
+    reading = Reading(file, boundary)
+    selection = _selected(reading, wanted)
+    _edit_arguments(selection.document, file.path, wanted)
+    # The edits may have left components that nothing reaches.
+    pruned = _selected(_reading_of(selection.document, file.path), wanted, is_edited=True)
+    back = _reading_of(pruned.document, file.path)
+    read_openapi(back.file.documents[0], back)
+    losses = selection.losses + _differences(back.tools, wanted)
+    return Standalone(pruned.document, back.tools, pruned.components, losses, list(reading.referenced))
+
+
+def _reading_of(document: dict[str, Json], path: str) -> Reading:
+    source = SourceText(compact_json(document), "json")
+    return Reading(SourceFile(path, source, [Node(document, Location(path))]), _NO_OTHER_FILES)
+
+
+def _selected(reading: Reading, wanted: dict[str, Tool], *, is_edited: bool = False) -> Selection:
+    """Return the document of the wanted operations, or raise if they need something that cannot be bundled."""
+    resolver = Resolver(reading.file.documents[0], reading)
+    # A broken reference among the paths hides no kept operation.
+    hiding_paths = _defects_of_paths(reading)
+    selection = select(resolver, wanted, None if is_edited else TextEdits(wanted.values()))
+    for defect in reading.defects:
+        if defect.kind is DefectKind.UNRESOLVED and defect.location not in hiding_paths:
+            cause = (
+                f"{defect.cause}, so the document would not stand alone; mend it, or drop the operations that use it"
+            )
+            raise resolver.error(defect.location, cause)
+    return selection
+
+
+def _defects_of_paths(reading: Reading) -> set[Location]:
+    scratch = Reading(reading.file, reading.boundary)
+    document = reading.file.documents[0]
+    list(operations_of(document, Resolver(document, scratch)))
+    return {defect.location for defect in scratch.defects}
+
+
+def _edit_arguments(document: dict[str, Json], path: str, wanted: dict[str, Tool]) -> None:
+    """Make the edits that hold for one operation only."""
+    reading = _reading_of(document, path)
+    resolver = Resolver(reading.file.documents[0], reading)
+    inputs = InputBuilder(resolver, is_swagger="openapi" not in document)
+    built = [
+        (method, key, inputs.build(key, operation, path_item).arguments)
+        for method, key, operation, path_item in operations_of(resolver.document, resolver)
+    ]
+    for method, key, arguments in built:
+        _edit_operation(OperationEditor(document, method, key), arguments, wanted[f"{method.upper()} {key}"])
+
+
+def _edit_operation(editor: OperationEditor, arguments: dict[str, Argument], tool: Tool) -> None:
+    for name, argument in arguments.items():
+        editor.declare(argument)
+        written, wanted = as_object(argument.converted.schema), as_object(tool.parameters.get(name))
+        if name in tool.hidden:
+            editor.hide(argument)
+        elif any(written.get(key) != wanted.get(key) for key in TEXT_KEYS):
+            editor.reword(argument, wanted)
+    properties = {name: each for name, each in arguments.items() if each.is_property}
+    if properties and properties.keys() <= set(tool.hidden):
+        editor.close_body(next(iter(properties.values())))
+
+
+def _differences(tools: Sequence[Tool], wanted: dict[str, Tool]) -> list[str]:
+    """Return a warning about the tools that are not read back as wanted. Raise if a hidden parameter is."""
+    differing = []
+    for tool in tools:
+        goal = wanted[tool.route]
+        if len(tool.parameters) > len(goal.parameters) and (shown := set(goal.hidden) & tool.parameters.keys()):
+            cause = "since the subtypes of its body share it; use --format mcp, or leave it out of `hide`"
+            raise ToolcatError(f"{quoted(sorted(shown))} of `{tool.name}` cannot be hidden in OpenAPI, {cause}")
+        if tool.definition != goal.definition:
+            differing.append(tool.name)
+    if not differing:
+        return []
+    return [f"not every edit could be written for {quoted(differing)}; `--format mcp` has them all"]
