@@ -181,3 +181,11 @@ async def list_tools():
     write_text("server.py", loading)
     assert tool_ids(toolcat) == tool_ids(toolcat, "server.py") == ["fetch_order", "get_order", "ring_bell"]
     assert stale(toolcat) == []
+
+
+def test_a_home_folder_is_not_searched_for_a_snapshots_source(toolcat, repository, monkeypatch):
+    save(GET)
+    write_text("server.py", SOURCE)
+    write_text("toolcat.toml", CONFIGURED)
+    monkeypatch.setenv("HOME", str(repository))
+    assert stale(toolcat) == []

@@ -20,6 +20,11 @@ IsExcluded = Callable[[Path], bool] | None
 _SIDE_FILES = ("._", ".#")
 
 
+def may_search(folder: Path) -> bool:
+    """Whether a folder may be searched for tools. A home folder, or one above it, holds far more than a project."""
+    return not Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(folder.resolve())  # noqa: PTH111
+
+
 def project_files(folder: Path, warn: Callable[[str], None]) -> list[Path]:
     """Return the files under a folder, less installed packages and whatever git ignores."""
     from toolcat.documents.git import listed_names

@@ -5,7 +5,7 @@ from pathlib import Path
 from toolcat.documents.files import repository_root
 from toolcat.lazy import lazy
 from toolcat.project.configuration import Project
-from toolcat.project.listing import IsExcluded, listed_for_discovery, search_files
+from toolcat.project.listing import IsExcluded, listed_for_discovery, may_search, search_files
 from toolcat.project.loading import Loaded
 from toolcat.readers.reading import Reading
 from toolcat.readers.source.languages import language_of
@@ -41,6 +41,8 @@ class OwnSource:
     def _readings(self) -> list[Reading]:
         """The servers in source. What does not parse is left out, since the snapshot stands in for it."""
         root = repository_root(self._project.root) or self._project.root.resolve()
+        if not may_search(root):
+            return []
         listed = listed_for_discovery(root, self._loaded.notices.append)
         files = [file for file in listed if language_of(file) or is_other_language(file)]
         scan = self._loaded.new_scan(root, self._project.boundary, is_named=False, is_whole_project=True)

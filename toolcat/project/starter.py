@@ -1,7 +1,6 @@
 """The configuration that `toolcat init` writes."""
 
 import glob
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +16,7 @@ from toolcat.model import Catalog, Json
 from toolcat.project import editing
 from toolcat.project.configuration import FILE_NAME, Project, find_project
 from toolcat.project.discovery import discover
+from toolcat.project.listing import may_search
 from toolcat.readers.source.languages import language_of
 
 _OPENING = """\
@@ -76,11 +76,6 @@ def project_to_extend(*, force: bool, isolated: bool) -> Project:
         return Project()
     found, path = find_project(isolated=isolated), Project().root / FILE_NAME
     return find_project(path) if not found.file and path.exists() else found
-
-
-def may_search(folder: Path) -> bool:
-    """Whether a folder may be searched for tools. A home folder, or one above it, holds far more than a project."""
-    return not Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(folder.resolve())  # noqa: PTH111
 
 
 def client_catalog(project: Project) -> str:
