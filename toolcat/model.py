@@ -235,6 +235,16 @@ class Tool:
         return self.original or self
 
     @property
+    def has_source(self) -> bool:
+        """Whether the code that defines it is here."""
+        return bool(self.module or self.written)
+
+    @property
+    def is_snapshot_only(self) -> bool:
+        """Whether it is known only from what a server listed, as someone else's tool is."""
+        return self.format == "mcp" and not self.has_source and self.editor is None
+
+    @property
     def is_exact(self) -> bool:
         """Whether the definition is just what a client gets, so that its token counts are exact."""
         return not self.unknown and not self.is_approximate
@@ -250,6 +260,11 @@ class Tool:
     @property
     def qualified_name(self) -> str:
         return f"{self.server.name}/{self.name}"
+
+    @property
+    def known_names(self) -> tuple[str, ...]:
+        """What the owner's files may call it: its name with and without its server, after and before curation."""
+        return self.qualified_name, self.name, self.as_read.qualified_name, self.as_read.name
 
     @property
     def id(self) -> str:
@@ -417,10 +432,20 @@ class Safety(StrEnum):
 
 @dataclass(frozen=True)
 class FaultyPart:
-    """The part of a tool that a fix starts from."""
+    """The part of a tool that is at fault, which a fix starts from."""
 
     tool: Tool = field(compare=False, repr=False)
     keys: Keys
+
+
+class Paste(NamedTuple):
+    """Lines for the configuration."""
+
+    instruction: str
+    """A sentence that says what they do and where they go, and ends with a colon."""
+    lines: str
+    saves: int | None = None
+    """How many tokens a turn they save, if that was measured."""
 
 
 class Member(NamedTuple):
@@ -440,7 +465,7 @@ class Member(NamedTuple):
     former_fingerprint: str = ""
     """What a baseline of format version 1 holds in place of `fingerprint`, where the two differ."""
     part: FaultyPart | None = None
-    """Set where the rule has a fix."""
+    """Set where the fault lies in a tool."""
 
 
 @dataclass(frozen=True)
@@ -464,6 +489,12 @@ class Finding:
     """Set by `check` where `--fix` can mend some or all of the members."""
     is_fix_partial: bool = False
     """Whether a member is known that the fix cannot mend."""
+    paste: Paste | None = None
+    """Set by `check` where the tool is someone else's, and curation can clear the finding."""
+
+    @property
+    def full_help(self) -> str:
+        return f"{self.help} {self.paste.instruction}\n{self.paste.lines}".lstrip() if self.paste else self.help
 
     @property
     def tools(self) -> list[str]:

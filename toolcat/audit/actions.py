@@ -1,18 +1,21 @@
 """What to do first. Each saving is measured by making the change and counting again."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from toolcat.audit import curating
 from toolcat.audit.measuring import Audit
 from toolcat.audit.strategies import defers_costliest
+from toolcat.curate.pasting import Paster
 from toolcat.curate.slimming.catalog import slim_tools
 from toolcat.display.wording import plural, quoted
 from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.summary import line_with, summary_line, summary_of
-from toolcat.model import Finding, Severity, Tool, Topic
+from toolcat.model import Finding, Paste, Severity, Tool, Topic
 from toolcat.targets.limits import refusing_references
+from toolcat.tokens.counting import ToolCost
 from toolcat.tokens.tokenizer import Tokenizer
 
 _WORTHWHILE_SHARE = 0.01
@@ -20,6 +23,7 @@ _FEWEST_TOKENS = 20
 _COSTLY = 2
 """A tool is costly from this many times the mean."""
 _LEADING_SAVINGS = 2
+_MOST_LISTED = 10
 
 
 class Action(NamedTuple):
@@ -29,6 +33,16 @@ class Action(NamedTuple):
     command: str
     saves: int | None = None
     saves_from: Literal["full", "summary", ""] = ""
+    paste: Paste | None = None
+
+
+class Serving(NamedTuple):
+    """The next command on the way to `toolcat serve`, and the tools that it will then run."""
+
+    arguments: Sequence[str]
+    tools: Collection[Tool]
+    then: str
+    """What is left to do after that command."""
 
 
 class Invocation(NamedTuple):
@@ -37,6 +51,9 @@ class Invocation(NamedTuple):
     inputs: Sequence[str] = ()
     counting: Sequence[str] = ()
     usage: Sequence[str] = ()
+    paster: Paster | None = None
+    """None where no configuration is read, so that no curation would apply."""
+    serving: Serving | None = None
 
     def command(self, name: str, *flags: str) -> str:
         return shlex.join(["toolcat", name, *flags, *self.inputs])
@@ -48,7 +65,11 @@ class Invocation(NamedTuple):
 
 def plan_actions(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> list[Action]:
     """Return the actions in order: what breaks clients, the largest savings, what misleads a model, and the rest."""
-    candidates = [*_loading(audit, invocation), *_slimming(audit, invocation, tokenizer), *_unused(audit, invocation)]
+    candidates = [
+        *_loading(audit, invocation),
+        *_slimming(audit, invocation, tokenizer),
+        *_unused(audit, invocation),
+    ]
     least = max(_FEWEST_TOKENS, _WORTHWHILE_SHARE * audit.measured.full)
     savings = [action for action in candidates if _saving(action) >= least]
     savings.sort(key=_saving, reverse=True)
@@ -59,6 +80,8 @@ def plan_actions(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> 
         *_parameter_text(audit, invocation, tokenizer),
         *_missing_descriptions(audit, invocation),
         *savings[_LEADING_SAVINGS:],
+        # Hiding takes something from a tool that is in use, so it comes after the savings that do not.
+        *(action for action in _hiding(audit, invocation, tokenizer) if _saving(action) >= least),
         *_loops(audit, invocation),
     ]
 
@@ -82,13 +105,35 @@ def _loading(audit: Audit, invocation: Invocation) -> Iterator[Action]:
         what = f"the index and {plural(measured.hot_tools, 'loaded tool')}" if measured.hot_tools else "the index"
         command = invocation.command("index", "-o", "toolcat-index.md", *invocation.usage, *invocation.counting)
         effect = f"{measured.full:,} → {kept:,} for {what}"
-        yield Action("index", "Load tools on demand", effect, command, measured.full - kept, "full")
+        before = measured.full
+        if serving := invocation.serving:
+            command = shlex.join(["toolcat", *serving.arguments])
+            before = sum(cost.full for cost in audit.counts.costs if cost.tool in serving.tools)
+            effect = f"{before:,} → {kept:,} for {what}"
+            if left_out := measured.tools - len(serving.tools):
+                effect += f", without the {plural(left_out, 'tool')} that `toolcat serve` cannot run"
+            effect += f"; {serving.then}"
+        yield Action("index", "Load tools on demand", effect, command, before - kept, "full")
     elif defers_costliest(measured.tools):
-        costly = [cost for cost in audit.counts.costs if cost.full * measured.tools >= _COSTLY * measured.full]
+        costly = _costly(audit)
         title = f"Defer {quoted((cost.tool.id for cost in costly), 3)}"
         command = invocation.command("tokens", "--top", str(len(costly)), *invocation.counting)
         saves = sum(cost.full - cost.summary for cost in costly)
         yield Action("defer", title, "only a summary stays in context", command, saves, "full")
+
+
+def _costly(audit: Audit) -> list[ToolCost]:
+    measured = audit.measured
+    return [cost for cost in audit.counts.costs if cost.full * measured.tools >= _COSTLY * measured.full]
+
+
+def _hiding(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Iterator[Action]:
+    costly = [cost.tool for cost in _costly(audit)]
+    if invocation.paster and (trimmed := curating.trims(costly, invocation.paster, tokenizer)):
+        paste = curating.hiding(trimmed, invocation.paster)
+        title = f"Hide the costliest optional parameters of {plural(len(trimmed), 'tool')}"
+        command = invocation.command("tokens", "--top", str(min(len(costly), _MOST_LISTED)), *invocation.counting)
+        yield Action("hide", title, quoted(tool.id for tool in trimmed), command, paste.saves, "full", paste)
 
 
 def _slimming(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Iterator[Action]:
@@ -118,7 +163,9 @@ def _unused(audit: Audit, invocation: Invocation) -> Iterator[Action]:
         effect = f"the costliest are {examples}" if len(costs) > 2 else examples
         command = invocation.command("audit", "--format", "markdown", *invocation.usage)
         title = f"Remove {plural(len(never), 'tool')} that the log never calls"
-        yield Action("remove-unused", title, effect, command, sum(cost.full for cost in costs), "full")
+        paste = curating.dropping_unused(audit, never, invocation.paster) if invocation.paster else None
+        saves = paste.saves if paste else sum(cost.full for cost in costs)
+        yield Action("remove-unused", title, effect, command, saves, "full", paste)
 
 
 def _loops(audit: Audit, invocation: Invocation) -> Iterator[Action]:
@@ -137,7 +184,9 @@ def _confusions(audit: Audit, invocation: Invocation) -> Iterator[Action]:
         largest = max(clusters, key=lambda finding: len(finding.tools))
         title = f"Tell apart {plural(len(clusters), 'set')} of confusable tools"
         paired_first = sorted(clusters, key=lambda finding: (not finding.pairs, finding.rule))
-        yield Action("separate", title, f"such as {quoted(largest.tools, 3)}", invocation.check(paired_first))
+        paste = curating.dropping_overlaps(audit, clusters, invocation.paster) if invocation.paster else None
+        effect = f"such as {quoted(largest.tools, 3)}"
+        yield Action("separate", title, effect, invocation.check(paired_first), paste=paste)
 
 
 def _parameter_text(audit: Audit, invocation: Invocation, tokenizer: Tokenizer) -> Iterator[Action]:

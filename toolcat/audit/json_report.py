@@ -32,7 +32,7 @@ def audit_json(audit: Audit, actions: Sequence[Action]) -> Json:
         },
         "servers": [{"name": name, **each._asdict()} for name, each in counts.by_server.items()],
         "recommendation": {**audit.recommendation._asdict(), "title": TITLES[audit.recommendation.strategy]},
-        "actions": [action._asdict() for action in actions],
+        "actions": [{**action._asdict(), "paste": action.paste and action.paste._asdict()} for action in actions],
         "estimates": {
             "assumptions": audit.assumptions._asdict(),
             "strategies": [_strategy(estimate, audit) for estimate in audit.estimates],

@@ -1,11 +1,14 @@
 """An audit for an issue or a CI job summary."""
 
+from textwrap import indent
+
 from toolcat.audit.wording import (
     NO_ACTIONS,
     STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
     findings_tally,
+    paste_instruction,
     strategy_figures,
     strategy_note,
     tools_counted,
@@ -33,7 +36,7 @@ def audit_markdown(audit: Json) -> str:
             "lrr",
         ),
         "## Do first",
-        "\n".join(_action(number, action) for number, action in enumerate(audit["actions"], 1)) or NO_ACTIONS,
+        "\n".join(_action(number, action) for number, action in enumerate(audit["actions"], 1)).rstrip() or NO_ACTIONS,
         "## Where the tokens go",
         *([_costs("Server", audit["servers"], "name", totals["full"])] if len(audit["servers"]) > 1 else []),
         _costs("Tool", audit["tools"], "id", totals["full"]),
@@ -45,7 +48,11 @@ def audit_markdown(audit: Json) -> str:
 
 
 def _action(number: int, action: Json) -> str:
-    return f"{number}. **{prose(action['title'])}**: {prose(action_result(action))}.\\\n   {code(action['command'])}"
+    text = f"{number}. **{prose(action['title'])}**: {prose(action_result(action))}.\\\n   {code(action['command'])}"
+    if not action["paste"]:
+        return text
+    block = f"{prose(paste_instruction(action))}\n\n```toml\n{action['paste']['lines']}\n```"
+    return f"{text}\n\n{indent(block, ' ' * len(f'{number}. '))}\n"
 
 
 def _costs(heading: str, rows: list[Json], key: str, full: int) -> str:

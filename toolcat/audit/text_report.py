@@ -8,6 +8,7 @@ from toolcat.audit.wording import (
     action_result,
     assumptions_note,
     findings_tally,
+    paste_instruction,
     strategy_figures,
     strategy_note,
     tools_counted,
@@ -20,6 +21,7 @@ from toolcat.model import Json
 
 _MOST_ROWS = 5
 _MOST_ACTIONS = 5
+_MOST_PASTED = 16
 _BAR_WIDTH = 24
 _MOST_TOOLS_ALONE = 3
 
@@ -92,4 +94,14 @@ def _actions(actions: list[Json]) -> str:
     for number, action in enumerate(actions[:_MOST_ACTIONS], 1):
         lines.append(wrap(f"{action['title']}: {action_result(action)}.", "   ", first=f"{number}. "))
         lines.append(dim(f"   $ {printable(action['command'])}"))
+        if action["paste"]:
+            lines += _paste(action)
     return "\n".join(lines)
+
+
+def _paste(action: Json) -> list[str]:
+    """Return an action's lines for the configuration, whole or not at all, since a part would not be valid."""
+    pasted = action["paste"]["lines"].split("\n")
+    if len(pasted) > _MOST_PASTED:
+        return [f"   --format markdown has the {len(pasted):,} lines of configuration that do this."]
+    return [wrap(paste_instruction(action), "   "), *(f"     {printable(line)}" for line in pasted)]

@@ -30,6 +30,14 @@ def action_result(action: Json) -> str:
     return f"saves {tokens_saved(action)} ({action['effect']})"
 
 
+def paste_instruction(action: Json) -> str:
+    """Return the sentence before an action's lines, with their saving unless that is the action's own."""
+    paste = action["paste"]
+    if paste["saves"] == action["saves"]:
+        return str(paste["instruction"])
+    return f"{paste['instruction'].removesuffix(':')} (saves {paste['saves']:,} tokens a turn):"
+
+
 def tokens_saved(action: Json) -> str:
     unit = "summary tokens" if action["saves_from"] == "summary" else "tokens a turn"
     return f"{action['saves']:,} {unit}"

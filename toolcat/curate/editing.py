@@ -5,7 +5,7 @@ from dataclasses import replace
 from toolcat.curate import hiding
 from toolcat.curate.opening import after_opening, with_opening
 from toolcat.curate.settings import Setting, ToolEdits
-from toolcat.model import Json, Keys, Tool
+from toolcat.model import Json, Tool
 
 
 def edited(tool: Tool, edits: ToolEdits) -> Tool:
@@ -67,9 +67,4 @@ def _with_hidden(tool: Tool, edits: ToolEdits) -> Tool:
             raise setting.error(f"`{name}` cannot be hidden too, since `{tool.id}` requires it or another hidden one")
         if shown := [other for other in hiding.dependents_of(schema, name) if other not in settings]:
             raise setting.error(f"`{name}` cannot be hidden alone, since `{tool.id}` requires it with `{shown[0]}`")
-    definition = {**tool.definition, "inputSchema": hiding.schema_without(schema, names)}
-    if tool.description:
-        definition["description"] = hiding.description_without(tool.description, names)
-    gone: list[Keys] = [("inputSchema", "properties", name) for name in names]
-    unknown = frozenset(keys for keys in tool.unknown if keys[:3] not in gone)
-    return replace(tool, definition=definition, hidden=tuple(names), unknown=unknown)
+    return hiding.tool_without(tool, names)

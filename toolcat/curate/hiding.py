@@ -1,11 +1,12 @@
 """Takes optional parameters out of a tool's schema and description."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from toolcat.curate.slimming.unused import without_unused_definitions
 from toolcat.english.sections import parameter_sections
-from toolcat.model import Json, Schema, as_object, is_text_list, json_pointer
+from toolcat.model import Json, Schema, Tool, as_object, is_text_list, json_pointer
 from toolcat.schema.definitions import references_within, resolve_reference
 from toolcat.schema.parts import listed, properties_of, required_names
 from toolcat.schema.rewriting import Rewriter, without
@@ -45,12 +46,22 @@ def dependents_of(schema: Schema, name: str) -> list[str]:
     return [other for other, needed in rules if is_text_list(needed) and name in needed]
 
 
-def schema_without(schema: Schema, names: Collection[str]) -> Schema:
+def tool_without(tool: Tool, names: Sequence[str]) -> Tool:
+    """Return a tool with some optional parameters hidden."""
+    definition = {**tool.definition, "inputSchema": _schema_without(with_root_inlined(tool.input_schema), names)}
+    if tool.description:
+        definition["description"] = _description_without(tool.description, names)
+    gone = [("inputSchema", "properties", name) for name in names]
+    unknown = frozenset(keys for keys in tool.unknown if keys[:3] not in gone)
+    return replace(tool, definition=definition, hidden=(*tool.hidden, *names), unknown=unknown)
+
+
+def _schema_without(schema: Schema, names: Collection[str]) -> Schema:
     """Return a schema without some optional parameters, and without the definitions that only they used."""
     return without_unused_definitions(_without_parameters(_with_shared_parts_kept(schema, names), names))
 
 
-def description_without(description: str, names: Collection[str]) -> str:
+def _description_without(description: str, names: Collection[str]) -> str:
     """Return a description without these parameters' entries in `Args:` and its kin."""
     text = description
     for section in reversed(parameter_sections(description)):

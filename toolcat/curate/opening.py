@@ -29,5 +29,6 @@ def after_opening(tool: Tool) -> str:
 
 def with_opening(summary: str, rest: str) -> str:
     """Return a description that opens with a summary, as a paragraph of its own."""
-    rest = rest.removeprefix(summary).strip() if rest.startswith((f"{summary} ", f"{summary}\n")) else rest
+    if rest.startswith(f"{summary}\n") or (summary.endswith(".") and rest.startswith(f"{summary} ")):
+        rest = rest.removeprefix(summary).strip()
     return f"{summary}\n\n{rest}" if rest and rest != summary else summary

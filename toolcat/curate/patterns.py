@@ -50,11 +50,6 @@ class ToolFinder:
         return [self._qualified, self._names] if "/" in pattern else [self._names]
 
 
-def exact_pattern(tool: Tool) -> str:
-    """Return a pattern that matches only this tool, even once another server has a tool of its name."""
-    return tool.qualified_name if tool.qualified or tool.name.startswith((_TAG, _PATH)) else tool.stable_id
-
-
 def nearest(pattern: str, candidates: Iterable[str]) -> str:
     """Return the candidate that is most like a pattern or a name, or nothing if none is much like it."""
     from rapidfuzz import fuzz, process

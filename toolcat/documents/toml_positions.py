@@ -8,6 +8,9 @@ from typing import NamedTuple
 from toolcat.documents.decoding import positions_at
 from toolcat.model import Keys, Region
 
+HEADER = -1
+"""After a table's keys, this stands for its own `[header]`, which a table that only holds others may lack."""
+
 _TOKEN = re.compile(
     r'''\#[^\n]*|"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[][{}=,.\n]|[^][{}=,.\s\#"']+''',
     re.DOTALL,
@@ -39,7 +42,9 @@ class _Scanner:
         while self._pending:
             if self._take("["):
                 is_repeated = self._take("[")
+                first = self._pending[-1]
                 table = self._key(())
+                self._spans[(*table, HEADER)] = first.start, first.end
                 if is_repeated:
                     repeats[table] += 1
                     table = (*table, repeats[table] - 1)

@@ -85,7 +85,8 @@ def _listed_groups(tables: list[dict[str, Json]], named: Mapping[str, Tool], pat
         members = []
         for name in table.get("tools", ()):
             tool = named.get(name)
-            if tool is None:
+            # A renamed tool may be listed under both names, as when it took the name of one that was dropped.
+            if tool is None or (tool in group_of and tool.name != tool.as_read.name):
                 continue
             if tool in group_of:
                 cause = f"`{name}` is listed in `{group_of[tool]}` and in `{table['name']}`; keep one"
@@ -104,11 +105,16 @@ def _with_placed(group: Group, placed: Mapping[Tool, str]) -> Group:
 
 
 def tools_by_name(catalog: Catalog) -> dict[str, Tool]:
-    """Return the tools under each name that they may have had. Adding or removing a server can change an id."""
+    """Return the tools under each name that they may have had. Curation or another server can change an id."""
     named = {tool.id: tool for tool in catalog.distinct_tools}
-    for tool in list(named.values()):
+    # A shared name goes to the tool that has always had it.
+    tools = sorted(named.values(), key=lambda tool: tool.name != tool.as_read.name)
+    for tool in tools:
         named.setdefault(tool.name, tool)
         named.setdefault(tool.qualified_name, tool)
+    for tool in tools:
+        for name in tool.known_names:
+            named.setdefault(name, tool)
     return named
 
 

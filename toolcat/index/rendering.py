@@ -63,6 +63,8 @@ def _entry_json(entry: IndexEntry) -> Json:
     }
     if tool.format in PROVIDER_FORMATS:
         fields["provider"] = tool.format
+    if tool.keywords:
+        fields["keywords"] = list(tool.keywords)
     if tool.document:
         fields["document"] = tool.document
     return fields

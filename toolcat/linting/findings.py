@@ -149,7 +149,7 @@ def _member(rule: Rule, part: ToolPart, detail: str = "") -> Member:
     identity = part.identity or json_pointer(key for key in part.keys if isinstance(key, str))
     fingerprint = _digest(rule.id, stable_id, identity)
     former = _digest(rule.id, stable_id, part.former_identity) if part.former_identity else ""
-    faulty = FaultyPart(tool, part.keys) if tool and rule.check.fixer else None
+    faulty = FaultyPart(tool, part.keys) if tool else None
     return Member(tool_id, location, fingerprint, part.excerpt, detail, stable_id, part.size, former, faulty)
 
 

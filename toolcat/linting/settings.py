@@ -17,7 +17,7 @@ class Exemption(NamedTuple):
 
     def covers(self, tool: Tool | None) -> bool:
         """Whether the tool is exempt, by its name before or after curation. Only `*` covers a finding about no tool."""
-        names = (tool.name, tool.qualified_name, tool.as_read.name, tool.as_read.qualified_name) if tool else ("",)
+        names = tool.known_names if tool else ("",)
         return any(name == pattern or fnmatchcase(name, pattern) for pattern in self.tools for name in names)
 
 

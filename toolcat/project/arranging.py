@@ -22,8 +22,11 @@ def arrangement_of(workspace: Workspace, catalog: Catalog, groups_file: Path | N
     """Return the saved or proposed groups, with the configuration's pins and lines. `groups_file` is one typed."""
     arrangement = arrange(catalog, groups_file) if groups_file else _usual_arrangement(workspace, catalog)
     settings, named = workspace.settings(catalog).index, tools_by_name(catalog)
+    dropped = {name for tool in catalog.dropped for name in tool.known_names} - named.keys()
     for name in (*settings.pinned, *settings.lines):
-        if name not in named and not catalog.has_siblings and not workspace.paths:
+        if name in dropped:
+            workspace.warn(f"{workspace.project.file}: `[index]` names `{name}`, which curation drops")
+        elif name not in named and not catalog.has_siblings and not workspace.paths:
             workspace.warn(f"{workspace.project.file}: {unknown('tool', name, (tool.id for tool in catalog.tools))}")
     return replace(
         arrangement,

@@ -4,15 +4,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from toolcat.audit.actions import Action, Invocation, plan_actions
+from toolcat.audit.actions import Action, Invocation, Serving, plan_actions
 from toolcat.audit.measuring import Audit, MissRates, audit_catalog
 from toolcat.documents.files import relative_path
 from toolcat.model import Catalog, Json
 from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
+from toolcat.project.catalogs import covers_project
+from toolcat.project.curation import Curations
 from toolcat.project.searching import DEFAULT_MODEL, Progress, miss_rate, no_progress
 from toolcat.project.workspace import Workspace, only_catalog, together
 from toolcat.search.queries import read_queries
 from toolcat.usage.tiers import read_usage
+
+_CLIENT_FILES = (".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json")
 
 
 class AuditResult(NamedTuple):
@@ -33,6 +37,7 @@ def audit_workspace(
     progress: Progress = no_progress,
 ) -> AuditResult:
     """Measure the catalog and plan what to do first. `assumed` overrides fields of the configured assumptions."""
+    is_whole = covers_project(workspace.project, workspace.paths, workspace.catalog_name) or not workspace.project.file
     workspace, catalog = _audited_catalog(workspace)
     warn_of_repeated_names(workspace, catalog)
     settings, tokenizer = workspace.settings(catalog), workspace.tokenizer(encoding)
@@ -45,6 +50,8 @@ def audit_workspace(
         inputs=workspace.arguments,
         counting=("--encoding", encoding) if encoding else (),
         usage=("--usage", usage_path) if usage_path else (),
+        paster=None if workspace.project.isolated else Curations(workspace.project).paster(catalog, is_whole=is_whole),
+        serving=_serving(workspace, catalog),
     )
     inputs = [*catalog.sources, *filter(None, (usage_path, queries_path))]
     return AuditResult(audit, plan_actions(audit, invocation, tokenizer), inputs)
@@ -61,6 +68,28 @@ def _audited_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:
     catalog = together(catalogs)
     paths = tuple(relative_path(path).as_posix() for path in catalog.homes)
     return replace(workspace, paths=paths), catalog
+
+
+def _serving(workspace: Workspace, catalog: Catalog) -> Serving | None:
+    """Return the next step to serving a catalog, or None if `serve` could not run most of its tools."""
+    project = workspace.project
+    listed = [tool for tool in catalog.tools if tool.format == "mcp"]
+    runnable = {endpoint.name for endpoint, _ in project.snapshots}
+    served = {tool for tool in listed if tool.server.name in runnable}
+    if 2 * len(served) > len(catalog.tools):
+        name = catalog.name if len(project.catalogs) > 1 and catalog.name in project.catalogs else None
+        arguments = replace(workspace, paths=(), catalog_name=name).arguments
+        return Serving(["serve", *arguments], served, "have your client run this in place of the servers")
+    found = (path.as_posix() for path in map(project.path, _CLIENT_FILES) if path.is_file())
+    client_file = next(found, None)
+    # A bare list of tools may have been written by hand, unless a client here runs servers.
+    saved = {tool for tool in listed if tool.is_snapshot_only or (client_file and not tool.has_source)}
+    if 2 * len(saved) <= len(catalog.tools) or "-" in workspace.paths:
+        return None
+    then = "then run `toolcat snapshot`, and give your client the entry that this prints"
+    if not client_file:
+        then = f"FILE is your client's list of servers; {then}"
+    return Serving(["init", "--client-config", client_file or "FILE"], saved, then)
 
 
 def _miss_rates(catalog: Catalog, path: str, semantic: bool, progress: Progress) -> MissRates:

@@ -20,7 +20,7 @@ from toolcat.linting.patterns import MatchingTime
 from toolcat.linting.reporters.findings import CheckResult
 from toolcat.linting.rules import Rule, find_rule, load_rules
 from toolcat.linting.running import chosen_rules, lint
-from toolcat.model import Catalog
+from toolcat.model import Catalog, Finding
 from toolcat.project.catalogs import load_catalogs
 from toolcat.project.loading import Loaded
 from toolcat.project.settings import Settings
@@ -101,8 +101,39 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
     planner = Planner(loaded.catalogs, rules, _editable_files(workspace))
     shows_notes = flags.notes or settings.fail_on == "note"
     fixed_notes = frozenset(rules if shows_notes else (find_rule(rules, each).id for each in flags.select))
-    result = replace(result, findings=list(map(planner.marked, result.findings)), fixed_notes=fixed_notes)
+    findings = _with_remedies(workspace, loaded.catalogs, list(map(planner.marked, result.findings)))
+    result = replace(result, findings=findings, fixed_notes=fixed_notes)
     return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors, planner)
+
+
+def _with_remedies(workspace: Workspace, catalogs: list[Catalog], findings: list[Finding]) -> list[Finding]:
+    """Add the lines of `[curate]` that clear each finding on a snapshot whose source is not here."""
+    if workspace.project.isolated or "-" in workspace.paths:
+        return findings
+    snapshots = workspace.project.snapshot_files
+    is_snapshot = cache(lambda path: Path(os.path.realpath(path)) in snapshots)
+    catalog_numbers = {
+        tool: number
+        for number, catalog in enumerate(catalogs)
+        for tool in catalog.tools
+        if tool.is_snapshot_only or (snapshots and not tool.has_source and is_snapshot(tool.origin.location.path))
+    }
+    if not catalog_numbers or not findings:
+        return findings
+    from toolcat.linting.remedies import remedy
+    from toolcat.project.curation import Curations
+
+    tables = Curations(workspace.project)
+    pasters = [tables.paster(catalog) for catalog in catalogs]
+
+    def with_remedy(finding: Finding) -> Finding:
+        tools = (member.part.tool for member in finding.members if member.part)
+        if foreign := next((tool for tool in tools if tool in catalog_numbers), None):
+            paster = pasters[catalog_numbers[foreign]]
+            return replace(finding, paste=remedy(finding, catalog_numbers.__contains__, paster, workspace.tokenizer()))
+        return finding
+
+    return list(map(with_remedy, findings))
 
 
 def _editable_files(workspace: Workspace) -> Callable[[str], bool]:

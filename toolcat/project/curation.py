@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from toolcat.curate.applying import curate
+from toolcat.curate.pasting import Paster
 from toolcat.curate.patterns import ToolFinder, nearest
 from toolcat.curate.settings import Curation, read_curation
 from toolcat.curate.staleness import ambiguous_entries, stale_parts
 from toolcat.documents.decoding import read_text
-from toolcat.documents.toml_positions import toml_regions
+from toolcat.documents.toml_positions import HEADER, toml_regions
 from toolcat.errors import InputError
 from toolcat.model import Catalog, Defect, Keys, Location, Region, TextLocation
 from toolcat.project.catalogs import covers_project, is_configured_file
-from toolcat.project.configuration import Project
+from toolcat.project.configuration import FILE_NAME, Project
 from toolcat.project.loading import Loaded
 
 
@@ -23,7 +24,7 @@ class Curations:
         self._project = project
         self.path = project.file.as_posix() if project.file else ""
         self._regions = toml_regions(read_text(self.path)) if self.path else {}
-        self.prefix: Keys = ("tool", "toolcat") if ("tool", "toolcat") in self._regions else ()
+        self._prefix: Keys = ("tool", "toolcat") if ("tool", "toolcat") in self._regions else ()
         self.top = read_curation(project.values.get("curate", {}), lambda keys: self._locate(("curate", *keys)))
 
     def own(self, catalog: Catalog) -> Curation:
@@ -31,8 +32,30 @@ class Curations:
         table = self._project.catalogs.get(catalog.name, {}).get("curate", {})
         return read_curation(table, lambda keys: self._locate(("catalogs", catalog.name, "curate", *keys)))
 
+    def paster(self, catalog: Catalog, *, is_whole: bool = False) -> Paster:
+        """Return the writer of new lines for a catalog. `is_whole` says that no other tools share its table."""
+        catalogs = self._project.catalogs
+        is_own = catalog.name in catalogs and (len(catalogs) > 1 or "curate" in catalogs[catalog.name])
+        table = (*self._prefix, *(("catalogs", catalog.name) if is_own else ()), "curate")
+        keys = tuple(map(str, table))
+        drop = self._regions.get((*table, "drop"))
+        curation = self.own(catalog) if is_own else self.top
+        return Paster(
+            catalog,
+            self.path or FILE_NAME,
+            keys,
+            table_line=self._header_line(keys),
+            drop_line=drop.line if drop else None,
+            entries={entry.tool.text for entry in curation.edits},
+            may_keep=(is_own or is_whole) and not self.top.keep and not curation.keep,
+        )
+
+    def _header_line(self, table: Keys) -> int | None:
+        region = self._regions.get((*table, HEADER))
+        return region.line if region else None
+
     def _locate(self, keys: Keys) -> Location:
-        keys = (*self.prefix, *keys)
+        keys = (*self._prefix, *keys)
         return TextLocation(self.path, keys, self._regions.get(keys, Region(1, 1, 1, 1)))
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from toolcat.documents.parsing import Node, SourceFile, read_file
 from toolcat.index.model import FORMAT_VERSION, Index, IndexEntry, Section
 from toolcat.index.shapes import Shape
-from toolcat.model import Json, Origin, Server, Tool
+from toolcat.model import Json, Origin, Server, Tool, is_text_list
 from toolcat.runtime.conversation import MOST_LOADED, SEARCH_DEFINITION, Conversation
 from toolcat.runtime.directory import Directory
 
@@ -89,7 +89,16 @@ class _Reader:
         definition: dict[str, Json] = self.field(node, "definition", dict)
         document = self.field(node, "document", str, optional=True)
         written_for = self.field(node, "provider", str, optional=True) or "mcp"
-        tool = Tool(name, definition, origin, server, written_for, qualified=tool_id != name, document=document)
+        tool = Tool(
+            name,
+            definition,
+            origin,
+            server,
+            written_for,
+            qualified=tool_id != name,
+            document=document,
+            keywords=self._keywords(node),
+        )
         if not name or tool.id != tool_id:
             raise self._damaged(node, f"the id `{tool_id}` does not match its tool's name and server")
         if tool_id in self._ids:
@@ -97,6 +106,12 @@ class _Reader:
         self._ids.add(tool_id)
         line = self.field(node, "line", str, optional=True)
         return IndexEntry(tool, line, self.field(node, "always_loaded", bool, optional=True))
+
+    def _keywords(self, node: Node) -> tuple[str, ...]:
+        keywords: list[str] = self.field(node, "keywords", list, optional=True)
+        if not is_text_list(keywords):
+            raise self._damaged(node.get("keywords"), "`keywords` must hold only strings")
+        return tuple(keywords)
 
     def _damaged(self, node: Node, cause: str) -> Exception:
         return self._file.error(node.location, f"damaged index: {cause}; {_REMEDY}")

@@ -17,6 +17,7 @@ class Document(NamedTuple):
     description: str = ""
     parameter_names: str = ""
     parameter_text: str = ""
+    keywords: str = ""
 
 
 def full_document(tool: Tool) -> Document:
@@ -27,11 +28,12 @@ def full_document(tool: Tool) -> Document:
         description=tool.description[:_MOST_CHARACTERS],
         parameter_names=" ".join(name for name, _ in schemas if name)[:_MOST_CHARACTERS],
         parameter_text=" ".join(text for _, schema in schemas for text in _prose(schema))[:_MOST_CHARACTERS],
+        keywords=", ".join(tool.keywords),
     )
 
 
 def line_document(tool: Tool, line: str) -> Document:
-    return Document(name=tool.id, summary=line, description=line)
+    return Document(name=tool.id, summary=line, description=line, keywords=", ".join(tool.keywords))
 
 
 def _schemas(name: str, schema: Json, depth: int) -> Iterator[tuple[str, dict[str, Json]]]:

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from toolcat.model import Tool
-from toolcat.search.mentions import names_of
 from toolcat.search.queries import Query
 from toolcat.search.ranking import Searcher
 
@@ -70,7 +69,7 @@ def lost_answers(outcomes: Sequence[Outcome], before: Sequence[Outcome]) -> list
 
 def unknown_tools(tools: Iterable[Tool], queries: Iterable[Query]) -> dict[str, list[Query]]:
     """Each expected name that no tool has, and the queries that expect it."""
-    known = {name for tool in tools for name in names_of(tool)}
+    known = {name for tool in tools for name in tool.known_names}
     unknown = defaultdict(list)
     for query in queries:
         for name in query.expected:
@@ -84,7 +83,7 @@ def _ranks(found: Sequence[Tool], expected: Sequence[str]) -> list[int]:
     # A bare name may fit the tools of several servers, and is found only once.
     waiting, ranks = set(expected), []
     for rank, tool in enumerate(found, 1):
-        if name := next((name for name in names_of(tool) if name in waiting), None):
+        if name := next((name for name in tool.known_names if name in waiting), None):
             waiting.remove(name)
             ranks.append(rank)
     return ranks

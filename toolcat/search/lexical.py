@@ -9,8 +9,15 @@ from toolcat.english.words import content_stems, singular, words
 from toolcat.search.documents import Document
 from toolcat.search.related import RelatedTerms
 
-# The summary counts again as part of the description.
-_FIELD_WEIGHTS = {"name": 2.0, "summary": 0.6, "description": 0.5, "parameter_names": 0.5, "parameter_text": 0.4}
+# The summary counts again as part of the description. The owner chose the keywords for just this, so they count most.
+_FIELD_WEIGHTS = {
+    "name": 2.0,
+    "summary": 0.6,
+    "description": 0.5,
+    "parameter_names": 0.5,
+    "parameter_text": 0.4,
+    "keywords": 3.0,
+}
 _SATURATION = 1.5
 _LENGTH_PENALTY = 0.7
 _NUMBER_WEIGHT = 0.2

@@ -41,4 +41,5 @@ def _passage(document: Document) -> str:
     """Return the text to embed for a tool. Parameters would blur it, and are left to the lexical scores."""
     description = collapse(document.description)
     text = description if document.summary in description else f"{document.summary} {description}"
-    return f"{' '.join(words(document.name))}: {text}"
+    keywords = f" ({document.keywords})" if document.keywords else ""
+    return f"{' '.join(words(document.name))}{keywords}: {text}"

@@ -1,7 +1,7 @@
 """Which tool a logged name means, after a client has prefixed, sanitised or shortened it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Final
 
@@ -17,18 +17,29 @@ _MOST_ASSUMED: Final = 20
 
 class LoggedNames:
     def __init__(self, catalog: Catalog) -> None:
-        self._tools = catalog.distinct_tools
-        self._by_id = {tool.id: tool for tool in self._tools}
+        current = catalog.distinct_tools
+        self._today = _former_tools(catalog)
+        self._tools = [*current, *self._today]
+        # A name that only a rename made shared still means the tool that always had it.
+        had = Counter(tool.as_read.name for tool in (*current, *catalog.dropped))
+        self._by_id = {tool.name: tool for tool in current if had[tool.name] == 1 and tool.name == tool.as_read.name}
+        self._by_id |= {tool.qualified_name: tool for tool in self._today} | {tool.id: tool for tool in current}
+        self._former_names = {tool.name for tool in self._today}
         self._by_name: dict[str, list[Tool]] = defaultdict(list)
         for tool in self._tools:
             self._by_name[_sanitized(tool.name)].append(tool)
-        self._server_words = {server.name: _words(server.name) for server in catalog.servers}
+        self._server_words = {tool.server.name: _words(tool.server.name) for tool in self._tools}
         self.assumed: set[str] = set()
         """Prefixes that were taken to mean a server whose own name is only a guess."""
 
     def find(self, name: str, server: str = "") -> Tool | None:
         """Return the tool that a logged name means, or None if it could be several or none."""
-        if name in self._by_id:
+        tool = self._find(name, server)
+        return self._today.get(tool, tool) if tool else None
+
+    def _find(self, name: str, server: str) -> Tool | None:
+        # A name that curation made unique may have been logged for another server.
+        if name in self._by_id and not (server and name in self._former_names):
             return self._by_id[name]
         if len(name) > _LONGEST_NAME:
             return None
@@ -87,6 +98,14 @@ class LoggedNames:
         likeness = [_share_in_common(words, self._server_words[tool.server.name]) for tool in namesakes]
         best = max(likeness)
         return namesakes[likeness.index(best)] if best and likeness.count(best) == 1 else None
+
+
+def _former_tools(catalog: Catalog) -> dict[Tool, Tool | None]:
+    """Return each tool that curation renamed or dropped, as it was read, with what it is now."""
+    taken = {tool.qualified_name for tool in catalog.tools}
+    former: dict[Tool, Tool | None] = {tool.as_read: tool for tool in catalog.distinct_tools}
+    former |= dict.fromkeys(catalog.dropped)
+    return {before: now for before, now in former.items() if before.qualified_name not in taken}
 
 
 def _share_in_common(first: frozenset[str], second: frozenset[str]) -> float:

@@ -1,8 +1,8 @@
 """The result of `check`, as text and as JSON."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from toolcat.display.escaping import printable
@@ -91,7 +91,8 @@ def finding_json(finding: Finding, regions: Regions) -> Json:
         "topic": finding.topic.value,
         "severity": finding.severity.value,
         "message": finding.message,
-        "help": finding.help,
+        "help": finding.full_help,
+        **({"paste": finding.paste._asdict()} if finding.paste else {}),
         "fingerprint": finding.fingerprint,
         **({"fix": finding.fix.value} if finding.fix else {}),
         "tools": finding.tools,
@@ -110,7 +111,7 @@ def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = F
     sharing_a_cause = Counter(_cause(finding) for finding in findings if finding.habit)
     seen: Counter[object] = Counter()
     blocks = []
-    for finding in findings:
+    for finding in findings if unabridged else _with_one_paste_a_rule(findings):
         cause = _cause(finding)
         seen[cause] += 1
         if unabridged or sharing_a_cause[cause] <= _FINDINGS_OF_ONE_CAUSE:
@@ -119,6 +120,15 @@ def findings_text(result: CheckResult, *, show_notes: bool, unabridged: bool = F
             more = f"  and {sharing_a_cause[cause] - 1:,} more like this, which --all lists"
             blocks.append(f"{finding_text(finding, regions)}\n{dim(more)}")
     return "\n\n".join([*blocks, tally(result, show_notes)]) + "\n"
+
+
+def _with_one_paste_a_rule(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Yield the findings, with lines to paste only in each rule's first. The others' would be much the same."""
+    shown: set[str] = set()
+    for finding in findings:
+        yield replace(finding, paste=None) if finding.paste and finding.rule in shown else finding
+        if finding.paste:
+            shown.add(finding.rule)
 
 
 def _cause(finding: Finding) -> object:
@@ -141,8 +151,10 @@ def finding_text(finding: Finding, regions: Regions, *, unabridged: bool = False
                 lines.append(_quote(shorten(member.excerpt, 180), "    "))
         if hidden := len(finding.members) - len(shown):
             lines.append(dim(f"  and {hidden:,} more, which --all lists"))
-    if finding.help:
-        lines.append(wrap(finding.help, "        ", first="  help: ").replace("help:", bold("help:"), 1))
+    if advice := " ".join(filter(None, (finding.help, finding.paste and finding.paste.instruction))):
+        lines.append(wrap(advice, "        ", first="  help: ").replace("help:", bold("help:"), 1))
+    if finding.paste:
+        lines += [f"          {printable(line)}" for line in finding.paste.lines.split("\n")]
     return "\n".join(lines)
 
 

@@ -23,7 +23,7 @@ def github_annotations(result: CheckResult, *, show_notes: bool) -> str:
         location = finding.members[0].location
         extent = _extent(regions[location])
         properties = {"file": paths[location.path], **extent, "title": f"toolcat {finding.rule}"}
-        message = [finding.message, *member_lines(finding, regions, paths, _MOST_MEMBERS), finding.help]
+        message = [finding.message, *member_lines(finding, regions, paths, _MOST_MEMBERS), finding.full_help]
         lines.append(_command(_LEVELS[finding.severity], properties, message))
     if max(Counter(finding.severity for finding in findings).values(), default=0) > _SHOWN_OF_A_LEVEL:
         lines.append(f"GitHub shows {_SHOWN_OF_A_LEVEL} annotations of each level; this log has them all.")

@@ -82,8 +82,8 @@ def _result(finding: Finding, regions: Regions, uris: Mapping[str, str]) -> Json
     if links:
         more = f" and {len(others) - len(links):,} more" if len(others) > len(links) else ""
         lines.append(f"Also at {', '.join(links)}{more}.")
-    if finding.help:
-        lines.append(_literal(finding.help))
+    if finding.full_help:
+        lines.append(_literal(finding.full_help))
     return {
         "ruleId": finding.rule,
         "level": finding.severity.value,

@@ -1,0 +1,107 @@
+"""The audit's lines for `[curate]`, and its first step towards `serve`."""
+
+import html
+import json
+from pathlib import Path
+
+import pytest
+
+from support import HELPDESK, tool, write, write_text
+
+ONE = '[catalogs.all]\npaths = ["desk.json", "lab.json"]\n'
+
+
+def actions(toolcat, *flags):
+    result = toolcat("audit", "--format", "json", *flags)
+    assert result.err == ""
+    return {action["id"]: action for action in result.json["actions"]}
+
+
+def full_tokens(toolcat):
+    result = toolcat("tokens", "--format", "json")
+    assert result.err == ""
+    return result.json["totals"]["full"]
+
+
+def paste(action):
+    """Follows an action's instruction."""
+    path = Path("toolcat.toml")
+    text = path.read_text("utf-8") if path.exists() else ""
+    instruction, lines = action["paste"]["instruction"], action["paste"]["lines"]
+    if "at the start of `drop`" in instruction:
+        text = text.replace("drop = [", f"drop = [{lines}")
+    elif "under `[curate]`" in instruction:
+        text = text.replace("[curate]\n", f"[curate]\n{lines}\n")
+    else:
+        text += f"\n{lines}\n"
+    path.write_text(text, "utf-8")
+
+
+@pytest.fixture(autouse=True)
+def names(toolcat):
+    tools = json.loads(HELPDESK.read_text("utf-8"))["tools"]
+    write("desk.json", {"serverInfo": {"name": "desk"}, "tools": tools})
+    lab = [tool("track_shipment", "Follow a sample to the lab."), tool("list_tides", "List the tides.")]
+    write("lab.json", {"serverInfo": {"name": "lab"}, "tools": lab})
+    return [f"desk/{each['name']}" for each in tools]
+
+
+def log(called):
+    calls = ({"tool": name, "conversation": str(number)} for number in range(25) for name in called)
+    return "--usage", write_text("log.txt", "\n".join(map(json.dumps, calls)))
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        None,
+        ONE,
+        f'{ONE}[curate]\ndrop = ["list_tides"]\n',
+        '[curate]\nkeep = ["*"]\n[curate.tools.build_comparison_report]\nname = "compare"\n',
+    ],
+)
+@pytest.mark.parametrize(
+    ("step", "called"), [("hide", 3), ("separate", 3), ("remove-unused", 3), ("remove-unused", 40)]
+)
+def test_pasting_gives_the_promised_saving(toolcat, names, start, step, called):
+    if start:
+        write_text("toolcat.toml", start)
+    flags = log(names[:called])
+    before, action = full_tokens(toolcat), actions(toolcat, *flags)[step]
+    paste(action)
+    assert before - full_tokens(toolcat) == action["paste"]["saves"] > 0
+    assert action["saves"] in (None, action["paste"]["saves"])
+
+
+def test_one_step_can_follow_another(toolcat, names):
+    flags = log(names[:20])
+    for step in ("separate", "hide", "remove-unused"):
+        before, action = full_tokens(toolcat), actions(toolcat, *flags)[step]
+        paste(action)
+        assert before - full_tokens(toolcat) == action["paste"]["saves"]
+
+
+def test_every_format_has_the_lines(toolcat):
+    lines = actions(toolcat)["separate"]["paste"]["lines"]
+    assert lines in html.unescape(toolcat("audit", "--format", "html").out)
+    for name in ("text", "markdown"):
+        assert lines in "\n".join(map(str.strip, toolcat("audit", "--format", name).out.splitlines()))
+
+
+def test_no_lines_where_no_configuration_is_read(toolcat):
+    assert not any(action["paste"] for action in actions(toolcat, "--isolated").values())
+
+
+def test_loading_on_demand_starts_the_way_to_serve(toolcat):
+    assert actions(toolcat)["index"]["command"] == "toolcat init --client-config FILE"
+    write(".cursor/mcp.json", {"mcpServers": {}})
+    assert actions(toolcat)["index"]["command"] == "toolcat init --client-config .cursor/mcp.json"
+    write_text("toolcat.toml", f'{ONE}[servers.desk]\ncommand = ["desk"]\nsnapshot = "desk.json"')
+    assert actions(toolcat)["index"]["command"] == "toolcat serve"
+
+
+def test_what_serve_cannot_run_gets_an_index(toolcat):
+    paths = {f"/things{n}": {"get": {"summary": f"List things {n}", "description": "Long. " * 40}} for n in range(40)}
+    write("api.json", {"openapi": "3.1.0", "paths": paths})
+    write(".mcp.json", {"mcpServers": {}})
+    assert actions(toolcat, "api.json")["index"]["command"] == "toolcat index -o toolcat-index.md api.json"

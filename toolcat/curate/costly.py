@@ -1,0 +1,43 @@
+"""Finds the optional parameters that make a tool costly, and measures what hiding them saves."""
+
+from typing import NamedTuple
+
+from toolcat.curate import hiding
+from toolcat.model import Tool, compact_json
+from toolcat.tokens.counting import full_tokens
+from toolcat.tokens.tokenizer import Tokenizer
+
+_MOST_HIDDEN = 3
+_MOST_MEASURED = 8
+_LEAST_SHARE = 0.1
+
+
+class Trim(NamedTuple):
+    parameters: list[str]
+    saves: int
+
+
+def can_hide(tool: Tool, names: list[str]) -> bool:
+    schema = tool.input_schema
+    is_known = all(name in tool.parameters and not hiding.dependents_of(schema, name) for name in names)
+    return is_known and not hiding.needs_any(schema, names)
+
+
+def costliest_optional(tool: Tool, tokenizer: Tokenizer) -> Trim:
+    """Return the few optional parameters that each cost a tenth of the tool or more."""
+    optional = [name for name in tool.parameters if can_hide(tool, [name])]
+    # A short schema with a `$ref` may be what keeps a long definition in.
+    texts = {name: compact_json(tool.parameters[name]) for name in optional}
+    likeliest = sorted(optional, key=lambda name: ('"$ref"' not in texts[name], -len(texts[name])))[:_MOST_MEASURED]
+    # Hiding also clears away `$defs` that were never used, which is no parameter's own cost.
+    variants = [tool, hiding.tool_without(tool, []), *(hiding.tool_without(tool, [name]) for name in likeliest)]
+    before, tidied, *after = full_tokens(variants, tokenizer)
+    # The tool must stay of use, so most of its options stay.
+    most = min(_MOST_HIDDEN, max(1, len(optional) // 3), len(tool.parameters) - 1)
+    chosen: list[str] = []
+    for left, name in sorted(zip(after, likeliest, strict=True))[:most]:
+        if tidied - left >= _LEAST_SHARE * tidied and can_hide(tool, [*chosen, name]):
+            chosen.append(name)
+    if not chosen:
+        return Trim([], 0)
+    return Trim(chosen, before - full_tokens([hiding.tool_without(tool, chosen)], tokenizer)[0])

@@ -1,0 +1,87 @@
+"""How curation can clear a finding on a tool that the user cannot edit."""
+
+from collections.abc import Callable
+
+from toolcat.curate.costly import can_hide, costliest_optional
+from toolcat.curate.pasting import Fields, Paster
+from toolcat.english.parameter_text import parameter_spans, without_spans
+from toolcat.english.summary import summary_of
+from toolcat.model import FaultyPart, Finding, Paste, Severity, Tool, Topic
+from toolcat.tokens.tokenizer import Tokenizer
+
+_NAME_RULES = frozenset(
+    {
+        "annotation-contradicts-name",
+        "confusable-names",
+        "duplicate-name",
+        "generic-name",
+        "inconsistent-name-style",
+        "name-collision",
+        "unportable-name",
+    }
+)
+_SUMMARY_RULES = frozenset(
+    {
+        "hard-to-find",
+        "summary-lacks-when",
+        "summary-missing",
+        "summary-says-nothing",
+        "summary-too-long",
+    }
+)
+_COVERING_KINDS = ("umbrella-action", "umbrella-parameter", "batch")
+_TEXT = "What it does, and when to use it."
+
+
+def covered_tools(finding: Finding) -> list[Tool]:
+    """Return the tools of a cluster whose work another of its tools can do, if the finding says so."""
+    tools = [member.part.tool for member in finding.members if member.part]
+    if not finding.is_cluster or finding.kind not in _COVERING_KINDS:
+        return []
+    return tools[:1] if finding.kind == "batch" else tools[1:]
+
+
+def remedy(finding: Finding, is_foreign: Callable[[Tool], bool], paster: Paster, tokenizer: Tokenizer) -> Paste | None:
+    """Return the lines that clear a finding, or the first tool's part in it. None if there are none worth giving."""
+    parts = [member.part for member in finding.members if member.part]
+    # Of tools that clash, the first can stay as it is.
+    ordered = reversed(parts) if finding.is_cluster else parts
+    part = next((each for each in ordered if is_foreign(each.tool)), None)
+    if part is None or (part.keys and part.keys[0] in part.tool.curated_at) or _is_repeated(part, parts):
+        return None
+    purpose = "If the server is not yours"
+    if (covered := covered_tools(finding)) and all(map(is_foreign, covered)):
+        return paster.dropping(covered, purpose)
+    if fields := _edits(finding, part, tokenizer):
+        return paster.editing({part.tool: fields}, purpose) if paster.can_edit(part.tool) else None
+    is_worth_dropping = finding.severity is not Severity.NOTE or finding.rule == "deprecated-tool"
+    if is_worth_dropping and len(paster.catalog.tools) > 1:
+        return paster.dropping([part.tool], f"{purpose} and you can do without the tool")
+    return None
+
+
+def _is_repeated(part: FaultyPart, parts: list[FaultyPart]) -> bool:
+    """Whether a server lists the tool twice, so that an edit would apply to both."""
+    return any(each.tool is not part.tool and each.tool.qualified_name == part.tool.qualified_name for each in parts)
+
+
+def _edits(finding: Finding, part: FaultyPart, tokenizer: Tokenizer) -> Fields:
+    tool, keys = part.tool, part.keys
+    if finding.rule in _NAME_RULES:
+        return {"name": "a_better_name"}
+    if finding.rule == "overlapping-tools":
+        return {"summary": "What it does, and when to use the other instead."}
+    if finding.topic is Topic.PARAMETERS_IN_SUMMARY:
+        summary = summary_of(tool)
+        return {"summary": without_spans(summary, parameter_spans(tool, summary)) or _TEXT}
+    if finding.rule in _SUMMARY_RULES:
+        return {"summary": _TEXT}
+    if keys == ("description",):
+        return {"description": _TEXT}
+    if finding.rule == "tool-token-budget":
+        costly = costliest_optional(tool, tokenizer).parameters
+        return {"hide": costly} if costly else {}
+    is_in_parameter = keys[:2] == ("inputSchema", "properties") and len(keys) > 2
+    if is_in_parameter and finding.severity is not Severity.NOTE and can_hide(tool, [str(keys[2])]):
+        return {"hide": [str(keys[2])]}
+    return {}
