@@ -164,7 +164,7 @@ def test_keywords_are_searched_and_never_shown(toolcat):
     assert "get_issue" in toolcat("search", "--query", "zebra").out
     assert toolcat("index", "--format", "json", "-o", "index.json").status == 0
     index = load_index("index.json")
-    answer = str(index.conversation().search("zebra"))
+    answer = index.conversation().search_tools({"query": "zebra"})
     assert "get_issue" in answer and "zebra" not in index.prompt
 
 

@@ -29,11 +29,12 @@ class Paster:
 
     def dropping(self, tools: Collection[Tool], purpose: str) -> Paste:
         """Return the lines that drop some tools. They list the others instead, if those are far fewer."""
-        gone = {tool.qualified_name for tool in tools}
-        drop = self._patterns([tool for tool in self.catalog.tools if tool.qualified_name in gone])
-        keep = self._patterns([tool for tool in self.catalog.tools if tool.qualified_name not in gone])
-        if self.may_keep and 0 < 2 * len(keep) < len(drop):
-            return self._list("keep", keep, purpose)
+        drop = self._patterns(tools)
+        if self.may_keep:
+            gone = {tool.qualified_name for tool in tools}
+            keep = self._patterns([tool for tool in self.catalog.tools if tool.qualified_name not in gone])
+            if 0 < 2 * len(keep) < len(drop):
+                return self._list("keep", keep, purpose)
         if self.drop_line:
             place = f"at the start of `drop`, in {self.file}:{self.drop_line}"
             return Paste(f"{purpose}, add {place}:", "\n".join(_item_lines(drop)))
@@ -62,21 +63,19 @@ class Paster:
     def _id(self, tool: Tool) -> str:
         """Return the id before curation, with the server wherever another one could have the same name."""
         before = tool.as_read
-        return before.qualified_name if self._has_several_servers else before.name
+        return before.qualified_name if self.catalog.has_siblings or len(self._by_server) > 1 else before.name
 
     @lazy
-    def _has_several_servers(self) -> bool:
-        everything = (*self.catalog.tools, *self.catalog.dropped)
-        return self.catalog.has_siblings or len(tools_by_server(everything)) > 1
+    def _by_server(self) -> dict[str, list[Tool]]:
+        return tools_by_server((*self.catalog.tools, *self.catalog.dropped))
 
-    def _patterns(self, tools: Sequence[Tool]) -> list[str]:
+    def _patterns(self, tools: Collection[Tool]) -> list[str]:
         """Return a pattern for each tool, or one for a server if that is the same."""
-        everything = tools_by_server((*self.catalog.tools, *self.catalog.dropped))
         patterns = []
         for server, some in tools_by_server(tools).items():
-            is_whole = len(everything) > 1 and len(some) == len(everything[server])
+            is_whole = len(self._by_server) > 1 and len(some) == len(self._by_server[server])
             patterns += [f"{glob.escape(server)}/*"] if is_whole else sorted(set(map(self._id, some)))
-        return patterns
+        return sorted(patterns)
 
     def _list(self, key: str, patterns: Sequence[str], purpose: str) -> Paste:
         if self.table_line:
