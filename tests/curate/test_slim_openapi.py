@@ -120,6 +120,39 @@ def test_what_only_a_hidden_property_reached_is_left_out(toolcat):
     assert "components" not in written(toolcat)
 
 
+@pytest.mark.parametrize(
+    ("name", "hidden", "can_hide"),
+    [
+        ("Tree", "note", True),
+        ("Optional", "note", True),
+        ("Diamond", "note", True),
+        ("Tile", "note", True),
+        ("List", "body", True),
+        ("Piece", "note", False),
+        ("Piece", "edge", False),
+    ],
+)
+def test_hiding_in_bodies_of_every_shape(toolcat, name, hidden, can_hide):
+    schemas = {
+        "Tree": thing(note=TEXT, parent=ref("Tree")),
+        "Plain": thing(note=TEXT, size=TEXT),
+        "Optional": {"anyOf": [ref("Plain"), {"type": "null"}]},
+        "Diamond": {"allOf": [ref("Plain"), {"allOf": [ref("Plain"), thing(more=TEXT)]}]},
+        "List": {"type": "array", "items": TEXT},
+        "Piece": {**thing(form=TEXT, note=TEXT), "discriminator": {"propertyName": "form"}},
+        "Tile": {"allOf": [ref("Piece"), thing(edge=TEXT)]},
+    }
+    operations = {
+        each: {"operationId": each, "requestBody": content(ref(name)), "responses": DONE} for each in ("put", "post")
+    }
+    write("api.json", api({"/a": operations}, schemas=schemas))
+    write_text("toolcat.toml", f'[curate.tools.put]\nhide = ["{hidden}"]')
+    if can_hide:
+        assert written(toolcat)["paths"]["/a"]["post"] == operations["post"]
+    else:
+        assert "cannot be hidden in OpenAPI" in toolcat("slim", "api.json", "--format", "openapi").err
+
+
 def test_mappings_callbacks_links_and_other_files_are_followed(toolcat):
     write("parts/tile.json", {"allOf": [{"$ref": "../api.json#/components/schemas/Piece"}, {"$ref": "edge.json"}]})
     write("parts/edge.json", thing(edge=TEXT))

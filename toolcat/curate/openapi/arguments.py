@@ -118,8 +118,15 @@ class OperationEditor:
     def _own_parts(self, holder: dict[str, Json], name: str) -> Iterator[dict[str, Json]]:
         """Yield own copies of the parts of a body's schema that declare a property."""
         pending: list[tuple[Json, str | int]] = [(holder, "schema")]
+        seen = set()
         while pending:
             parent, key = pending.pop()
+            if reference := as_object(parent[key]).get("$ref"):
+                if reference in seen:
+                    # The first copy says all that this one would, and a schema may even take itself in.
+                    parent[key] = {} if self._declares(parent[key], name) else parent[key]
+                    continue
+                seen.add(reference)
             if not self._declares(parent[key], name):
                 continue
             schema = self._own(parent, key)

@@ -121,13 +121,13 @@ def _edit_operation(editor: OperationEditor, arguments: dict[str, Argument], too
 
 
 def _differences(tools: Sequence[Tool], wanted: dict[str, Tool]) -> list[str]:
-    """Return a warning about the tools that are not read back as wanted. Raise if a hidden parameter is."""
+    """Return a warning about the tools that are not read back as wanted. Raise if hiding did not work."""
     differing = []
     for tool in tools:
         goal = wanted[tool.route]
-        if len(tool.parameters) > len(goal.parameters) and (shown := set(goal.hidden) & tool.parameters.keys()):
-            cause = "since the subtypes of its body share it; use --format mcp, or leave it out of `hide`"
-            raise ToolcatError(f"{quoted(sorted(shown))} of `{tool.name}` cannot be hidden in OpenAPI, {cause}")
+        if goal.hidden and len(tool.parameters) != len(goal.parameters):
+            cause = "since a discriminator's subtypes share its body; use --format mcp, or hide less"
+            raise ToolcatError(f"{quoted(goal.hidden)} of `{tool.name}` cannot be hidden in OpenAPI, {cause}")
         if tool.definition != goal.definition:
             differing.append(tool.name)
     if not differing:

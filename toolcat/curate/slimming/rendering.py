@@ -8,6 +8,7 @@ _PARAGRAPHS = frozenset({"p", "div", "blockquote", "dl", "table", "details", "se
 _PARAGRAPHS |= {f"h{level}" for level in range(1, 7)}
 _LINES = frozenset({"tr", "dt", "dd", "caption", "summary"})
 _CODE = frozenset({"code", "tt", "kbd", "samp", "pre"})
+_DEEPEST_INDENT = 8
 
 
 def render(markup: str) -> str:
@@ -101,7 +102,8 @@ class _Renderer(HTMLParser):
         if current.next_number is not None:
             current.marker = f"{current.next_number}. "
             current.next_number += 1
-        self._marker = " " * sum(len(outer.marker) for outer in self._lists[:-1]) + current.marker
+        outer_lists = self._lists[: min(len(self._lists) - 1, _DEEPEST_INDENT)]
+        self._marker = " " * sum(len(outer.marker) for outer in outer_lists) + current.marker
         self._breaks = max(self._breaks, 1)
 
     def _end_link(self, target: str, first_piece: int) -> None:
