@@ -14,6 +14,8 @@ Schema: TypeAlias = Mapping[str, Json]
 Key: TypeAlias = str | int
 Keys: TypeAlias = tuple[Key, ...]
 
+VISIBLE_FIELDS = ("name", "description", "inputSchema")
+
 _compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
 
 
@@ -298,8 +300,7 @@ class Tool:
     @property
     def visible(self) -> dict[str, Json]:
         """The fields that a model sees."""
-        keys = ("name", "description", "inputSchema")
-        return {key: self.definition[key] for key in keys if self.definition.get(key) is not None}
+        return {key: self.definition[key] for key in VISIBLE_FIELDS if self.definition.get(key) is not None}
 
     @property
     def summary_keys(self) -> Keys:

@@ -41,6 +41,7 @@ class Serving(NamedTuple):
 
     arguments: Sequence[str]
     tools: Collection[Tool]
+    listed_tokens: int
     then: str
     """What is left to do after that command."""
 
@@ -100,26 +101,30 @@ def _errors(audit: Audit, invocation: Invocation) -> Iterator[Action]:
 
 def _loading(audit: Audit, invocation: Invocation) -> Iterator[Action]:
     measured = audit.measured
-    if audit.recommendation.strategy != "load-all":
+    loads_on_demand = audit.recommendation.strategy != "load-all"
+    if loads_on_demand and invocation.serving:
+        yield _serving(audit, invocation.serving)
+    elif loads_on_demand:
         kept = audit.index_tokens + measured.hot_full
         what = f"the index and {plural(measured.hot_tools, 'loaded tool')}" if measured.hot_tools else "the index"
         command = invocation.command("index", "-o", "toolcat-index.md", *invocation.usage, *invocation.counting)
         effect = f"{measured.full:,} → {kept:,} for {what}"
-        before = measured.full
-        if serving := invocation.serving:
-            command = shlex.join(["toolcat", *serving.arguments])
-            before = sum(cost.full for cost in audit.counts.costs if cost.tool in serving.tools)
-            effect = f"{before:,} → {kept:,} for {what}"
-            if left_out := measured.tools - len(serving.tools):
-                effect += f", without the {plural(left_out, 'tool')} that `toolcat serve` cannot run"
-            effect += f"; {serving.then}"
-        yield Action("index", "Load tools on demand", effect, command, before - kept, "full")
+        yield Action("index", "Load tools on demand", effect, command, measured.full - kept, "full")
     elif defers_costliest(measured.tools):
         costly = _costly(audit)
         title = f"Defer {quoted((cost.tool.id for cost in costly), 3)}"
         command = invocation.command("tokens", "--top", str(len(costly)), *invocation.counting)
         saves = sum(cost.full - cost.summary for cost in costly)
         yield Action("defer", title, "only a summary stays in context", command, saves, "full")
+
+
+def _serving(audit: Audit, serving: Serving) -> Action:
+    before = sum(cost.full for cost in audit.counts.costs if cost.tool in serving.tools)
+    effect = f"{before:,} → {serving.listed_tokens:,} for what `toolcat serve` lists"
+    if left_out := audit.measured.tools - len(serving.tools):
+        effect += f", without {plural(left_out, 'tool')} that it cannot run"
+    command, saves = shlex.join(["toolcat", *serving.arguments]), before - serving.listed_tokens
+    return Action("index", "Load tools on demand", f"{effect}; {serving.then}", command, saves, "full")
 
 
 def _costly(audit: Audit) -> list[ToolCost]:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from toolcat.audit.actions import Action, Invocation, Serving, plan_actions
 from toolcat.audit.measuring import Audit, MissRates, audit_catalog
 from toolcat.documents.files import relative_path
-from toolcat.model import Catalog, Json
+from toolcat.model import VISIBLE_FIELDS, Catalog, Json, Tool, compact_json
 from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalogs import covers_project
 from toolcat.project.curation import Curations
 from toolcat.project.searching import DEFAULT_MODEL, Progress, miss_rate, no_progress
+from toolcat.project.serving import _offer
 from toolcat.project.workspace import Workspace, only_catalog, together
 from toolcat.search.queries import read_queries
+from toolcat.tokens.tokenizer import Tokenizer
 from toolcat.usage.tiers import read_usage
 
 _CLIENT_FILES = (".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json")
@@ -51,7 +53,7 @@ def audit_workspace(
         counting=("--encoding", encoding) if encoding else (),
         usage=("--usage", usage_path) if usage_path else (),
         paster=None if workspace.project.isolated else Curations(workspace.project).paster(catalog, is_whole=is_whole),
-        serving=_serving(workspace, catalog),
+        serving=_serving(workspace, catalog, tokenizer),
     )
     inputs = [*catalog.sources, *filter(None, (usage_path, queries_path))]
     return AuditResult(audit, plan_actions(audit, invocation, tokenizer), inputs)
@@ -70,7 +72,7 @@ def _audited_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:
     return replace(workspace, paths=paths), catalog
 
 
-def _serving(workspace: Workspace, catalog: Catalog) -> Serving | None:
+def _serving(workspace: Workspace, catalog: Catalog, tokenizer: Tokenizer) -> Serving | None:
     """Return the next step to serving a catalog, or None if `serve` could not run most of its tools."""
     project = workspace.project
     listed = [tool for tool in catalog.tools if tool.format == "mcp"]
@@ -79,17 +81,31 @@ def _serving(workspace: Workspace, catalog: Catalog) -> Serving | None:
     if 2 * len(served) > len(catalog.tools):
         name = catalog.name if len(project.catalogs) > 1 and catalog.name in project.catalogs else None
         arguments = replace(workspace, paths=(), catalog_name=name).arguments
-        return Serving(["serve", *arguments], served, "have your client run this in place of the servers")
+        tokens = _listed_tokens(workspace, catalog, served, tokenizer)
+        return Serving(["serve", *arguments], served, tokens, "have your client run this in place of the servers")
     found = (path.as_posix() for path in map(project.path, _CLIENT_FILES) if path.is_file())
     client_file = next(found, None)
     # A bare list of tools may have been written by hand, unless a client here runs servers.
     saved = {tool for tool in listed if tool.is_snapshot_only or (client_file and not tool.has_source)}
     if 2 * len(saved) <= len(catalog.tools) or "-" in workspace.paths:
         return None
-    then = "then run `toolcat snapshot`, and give your client the entry that this prints"
+    then = "after this command, run `toolcat snapshot` and give your client the printed entry"
     if not client_file:
         then = f"FILE is your client's list of servers; {then}"
-    return Serving(["init", "--client-config", client_file or "FILE"], saved, then)
+    return Serving(
+        ["init", "--client-config", client_file or "FILE"],
+        saved,
+        _listed_tokens(workspace, catalog, saved, tokenizer),
+        then,
+    )
+
+
+def _listed_tokens(workspace: Workspace, catalog: Catalog, tools: set[Tool], tokenizer: Tokenizer) -> int:
+    """Return the tokens of what `serve` would list, if it ran these tools' servers."""
+    quiet = replace(workspace, warn=lambda _: None)
+    offer = _offer(quiet, [catalog], {tool.server.name for tool in tools}, "index")
+    visible = ({key: each[key] for key in VISIBLE_FIELDS if key in each} for each in offer.definitions)
+    return sum(tokenizer.count_each(map(compact_json, visible)))
 
 
 def _miss_rates(catalog: Catalog, path: str, semantic: bool, progress: Progress) -> MissRates:
