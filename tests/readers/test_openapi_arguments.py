@@ -174,3 +174,10 @@ def test_mending_a_reference_is_no_breaking_change(toolcat, operation, mended):
     write("new.json", document(operation, schemas={"Lost": mended}))
     result = toolcat("diff", "old.json", "new.json", "--fail-on-breaking")
     assert result.status == 0, result.out
+
+
+def test_a_finding_on_a_name_points_at_the_parameter(toolcat):
+    write("api.json", document({"parameters": [parameter("a b[]", "query", ref("Id"))]}, schemas={"Id": TEXT}))
+    findings = toolcat("check", "api.json", "--target", "anthropic", "--format", "json").json["findings"]
+    (finding,) = [each for each in findings if "a b[]" in each["message"] and each["severity"] == "error"]
+    assert finding["locations"][0]["pointer"] == "/paths/~1a/post/parameters/0"

@@ -10,7 +10,7 @@ NO_ACTIONS = "Nothing here is worth changing."
 def tools_counted(audit: Json) -> str:
     doubts = ["a partial list"] if audit["partial"] else []
     if not audit.get("exact", True):
-        doubts.append("read from source, so counts are not exact")
+        doubts.append("not all known in full, so counts are not exact")
     return plural(audit["totals"]["tools"], "tool") + (f" ({'; '.join(doubts)})" if doubts else "")
 
 

@@ -20,7 +20,8 @@ from toolcat.model import Json
 from toolcat.project import editing
 from toolcat.project.catalogs import load_catalogs
 from toolcat.project.configuration import Project, find_project
-from toolcat.project.starter import catalog_tables, client_catalog, may_search, project_to_extend
+from toolcat.project.listing import may_search
+from toolcat.project.starter import catalog_tables, client_catalog, project_to_extend
 from toolcat.project.workspace import Workspace
 
 _CATALOG = "agent"

@@ -37,11 +37,10 @@ def tokens_text(
         f"{bold(f'{totals.full:,}')} tokens in full, {bold(f'{totals.summary:,}')} as summaries "
         f"({share(totals.summary, totals.full)} of full). {dim(f'Counted with {counts.encoding}.')}"
     )
-    if inexact := sum(not cost.tool.is_exact for cost in counts.costs):
-        blocks[-1] += (
-            f"\n~ Not exact: the source of {plural(inexact, 'tool')} does not show all that a server would send."
-        )
-        blocks[-1] += " A snapshot gives exact counts."
+    if inexact := [cost.tool for cost in counts.costs if not cost.tool.is_exact]:
+        blocks[-1] += f"\n~ Not exact: the definition of {plural(len(inexact), 'tool')} is not known in full."
+        if any(tool.module for tool in inexact):
+            blocks[-1] += " A snapshot of the running server gives exact counts."
     for name, cost in counts.instructions.items():
         blocks[-1] += f"\nInstructions of {printable(shorten(name, 100))}: {plural(cost, 'token')} more."
     return "\n\n".join([*blocks, *_estimate_blocks(estimates)]) + "\n"
@@ -73,7 +72,7 @@ def tokens_json(counts: TokenCounts, *, partial: bool = False, estimates: Sequen
         "format_version": 1,
         "encoding": counts.encoding,
         "partial": partial,
-        **({"exact": counts.is_exact and not partial} if _has_source(counts) else {}),
+        **({"exact": counts.is_exact and not partial} if _may_be_inexact(counts) else {}),
         "summary_ratio": round(totals.summary / totals.full, 4),
         "totals": totals._asdict(),
         "servers": [{"name": name, **each._asdict()} for name, each in counts.by_server.items()],
@@ -116,12 +115,12 @@ def tokens_csv(counts: TokenCounts, estimates: Sequence[Estimate] = ()) -> str:
     return text.getvalue()
 
 
-def _has_source(counts: TokenCounts) -> bool:
-    return any(cost.tool.module for cost in counts.costs)
+def _may_be_inexact(counts: TokenCounts) -> bool:
+    return any(cost.tool.module or not cost.tool.is_exact for cost in counts.costs)
 
 
 def _rows(counts: TokenCounts) -> list[dict[str, Json]]:
-    has_source = _has_source(counts)
+    may_be_inexact = _may_be_inexact(counts)
     return [
         {
             "id": tool.id,
@@ -130,7 +129,7 @@ def _rows(counts: TokenCounts) -> list[dict[str, Json]]:
             "summary_text": summary_of(tool),
             "summary": summary,
             "full": full,
-            **({"exact": tool.is_exact} if has_source else {}),
+            **({"exact": tool.is_exact} if may_be_inexact else {}),
         }
         for tool, summary, full in counts.costs
     ]

@@ -20,7 +20,7 @@ _NEUTRAL_HEADING = frozenset({"args", "arguments", "parameters", "params", "inpu
 _MARKUP = frozenset({"-", "–", "—", "param", "parameter", "arg", "keyword", "type", "or"})
 _TYPE_WORDS = {
     "string": ("str",),
-    "integer": ("int",),
+    "integer": ("int", "number"),
     "number": ("float",),
     "boolean": ("bool",),
     "array": ("list",),

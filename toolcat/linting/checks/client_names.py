@@ -11,6 +11,7 @@ from toolcat.linting.checks.base import Options, ToolPart, at_name, check
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.violations import TARGET_PLACEHOLDERS, Violation, with_targets
 from toolcat.model import Severity, Tool, tools_by_server
+from toolcat.readers.openapi import where_named
 from toolcat.targets.limits import PROTOCOL, Limit, Limits, binding, gravest, limits_for, usual_renaming
 from toolcat.targets.renaming import Renaming, free_name, sanitized
 
@@ -201,4 +202,9 @@ def unportable_parameter_name(context: Context, options: Options) -> Iterator[Vi
         for name in filter(refused.__contains__, tool.parameters):
             if broken := binding(refused[name], tool):
                 values = {"parameter": shorten(name, 140), "pattern": gravest(broken).value}
-                yield Violation([ToolPart(tool, ("inputSchema", "properties", name))], "default", broken, values)
+                yield Violation(
+                    [ToolPart(tool, ("inputSchema", "properties", name), location=where_named(tool, name))],
+                    "default",
+                    broken,
+                    values,
+                )

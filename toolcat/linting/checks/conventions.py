@@ -10,6 +10,7 @@ from toolcat.linting.checks.base import Hit, Options, ToolPart, at_name, check
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
 from toolcat.model import Json, Size, Tool, tools_by_server
+from toolcat.readers.openapi import where_named
 from toolcat.schema.definitions import resolve_reference
 
 _WRAPPERS = ("anyOf", "oneOf", "allOf", "items")
@@ -61,7 +62,10 @@ def inconsistent_parameter_names(context: Context, options: Options) -> Iterator
                 values["users"] = plural(len(users[usual]), "other tool")
                 for tool in users[name]:
                     if usual not in tool.parameters:
-                        yield Hit([ToolPart(tool, ("inputSchema", "properties", name))], values=values)
+                        yield Hit(
+                            [ToolPart(tool, ("inputSchema", "properties", name), location=where_named(tool, name))],
+                            values=values,
+                        )
 
 
 @check(placeholders=("names", "count"))

@@ -12,6 +12,7 @@ from toolcat.linting.checks.base import Hit, Options, ToolPart, at_name, at_summ
 from toolcat.linting.checks.context import Context
 from toolcat.linting.patterns import TimedPattern
 from toolcat.model import Tool
+from toolcat.readers.openapi import where_named
 
 _FIELDS = ("name", "summary", "description", "parameter-names", "parameter-descriptions")
 _IDENTIFIER_FIELDS = ("name", "parameter-names")
@@ -90,7 +91,7 @@ def _texts(tool: Tool, field: str) -> Iterator[tuple[ToolPart, str, str]]:
             keys = ("inputSchema", "properties", name)
             text = schema.get("description") if isinstance(schema, dict) else None
             if field == "parameter-names":
-                yield ToolPart(tool, keys), name, name
+                yield ToolPart(tool, keys, location=where_named(tool, name)), name, name
             elif isinstance(text, str):
                 yield ToolPart(tool, (*keys, "description")), name, collapse(text)
             else:
