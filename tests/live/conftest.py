@@ -1,12 +1,7 @@
-import runpy
-
 import pytest
 
-from support import ROOT
+from environments import python_with  # noqa: F401
 from toolcat.documents import limits
-
-# Test folders are not packages, so this fixture cannot be imported.
-python_with = runpy.run_path(str(ROOT / "tests/readers/python/conftest.py"))["python_with"]
 
 
 @pytest.fixture

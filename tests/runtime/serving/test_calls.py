@@ -31,8 +31,20 @@ CURATION = {
     "drop": ["wipe_orders"],
     "tools": {"PostRefunds": {"name": "create_refund", "keywords": ["zloty"]}, "get_order": {"hide": ["debug"]}},
 }
-SAVED = [tool("resize", "Resize.", size={}), tool("retired"), reading(tool("peek")), tool("steady"), tool("announce")]
-LIVE = [tool("resize", "Unreviewed words.", size={"enum": [1, "unreviewed"]}), tool("peek"), *SAVED[3:], tool("added")]
+SAVED = [
+    tool("resize", "Resize.", size={}),
+    tool("retired"),
+    reading(tool("peek")),
+    tool("steady", "As of yesterday."),
+    tool("announce"),
+]
+LIVE = [
+    tool("resize", "Unreviewed words.", size={"enum": [1, "unreviewed"]}),
+    tool("peek"),
+    tool("steady", "As of today."),
+    tool("announce"),
+    tool("added"),
+]
 
 
 async def slowly_choose_teal(context, question):
@@ -68,7 +80,7 @@ def client(tmp_path_factory, faulty, port):
         "flaky": faulty(
             folder, "flaky", FAULTS, timeout=3, env={"API_TOKEN": "${SHOP_TOKEN}", "PROJECT": "acme-prod-7"}
         ),
-        "moved": faulty(folder, "moved", SAVED, LIVE),
+        "moved": faulty(folder, "moved", SAVED, LIVE, **{"ignore-fields": ["steady.description"]}),
         "unused": faulty(folder, "unused", [tool("idle", "Twiddle thumbs.")]),
         "web": {"tools": FAULTS, "url": f"http://127.0.0.1:{port}/mcp", "headers": headers},
         "locked": {"tools": FAULTS[:1], "url": f"http://127.0.0.1:{port}/locked?key=${{SHOP_TOKEN}}"},

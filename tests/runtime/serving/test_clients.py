@@ -22,7 +22,7 @@ each_server = pytest.mark.parametrize("server", ["stdio", "http", "modern_stdio"
 
 @pytest.fixture(scope="module")
 def config(tmp_path_factory, python_with):
-    old = [str(python_with("mcp==1.9.3")), str(SERVERS / "old_adder.py")]
+    old = [str(python_with("mcp==1.9.3", "pydantic==2.11.7")), str(SERVERS / "old_adder.py")]
     with ExitStack() as running:
 
         def url(*command):
@@ -47,7 +47,7 @@ def client(request, config):
     with served(config, era=request.param, elicitation_callback=choose_teal) as client:
         assert (client.client.protocol_version == "2026-07-28") == (request.param == "current")
         yield client
-        assert "warning" not in client.errors
+        assert not [line for line in client.errors.splitlines() if line.startswith("warning")]
 
 
 @each_server

@@ -5,6 +5,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from mcp import types
 from mcp.types.methods import validate_server_result
 
 from serving import write_project
@@ -82,6 +83,12 @@ def test_one_malformed_tool_cannot_spoil_the_list_of_all(offer):
     assert names(listed) == ["search_tools", "odd_one", "odder"]
     validate_server_result("tools/list", "2025-11-25", {"tools": listed.definitions})
     assert "shop" in listed.instructions
+
+
+@pytest.mark.parametrize("mode", ["index", "all"])
+def test_half_a_surrogate_pair_in_a_snapshot_can_be_sent(offer, mode):
+    listed = offer({"shop": [tool("cut", "Smile \ud83d", face="\ud83d")]}, "--mode", mode, index={"pinned": ["cut"]})
+    assert "Smile" in types.ListToolsResult.model_validate({"tools": listed.definitions}).model_dump_json()
 
 
 def test_several_catalogs_are_served_together_unless_one_is_named(offer):

@@ -1,36 +1,30 @@
 """How a server's live tools differ from their snapshot, and which calls that rules out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from toolcat.display.wording import quoted
+from toolcat.live.differences import differences
 from toolcat.model import Json, Schema, Tool, as_object
 from toolcat.runtime.serving.arguments import ArgumentCheck
-from toolcat.runtime.serving.masking import Masker
 from toolcat.runtime.serving.offer import reads_only
 
-_COMPARED_FIELDS = ("description", "inputSchema", "annotations")
+_COMPARED_FIELDS = ("name", "description", "inputSchema", "annotations")
 _MOST_NAMED = 10
 
 
 class Drift:
     """The served tools that their server has changed or removed. Tools go by the names that the server knows."""
 
-    def __init__(self, tools: Iterable[Tool], live: Mapping[str, Json], masker: Masker) -> None:
-        self._removed: list[str] = []
-        self._changed: dict[str, Json] = {}
-        for tool in tools:
-            saved = tool.original or tool
-            if saved.name not in live:
-                self._removed.append(saved.name)
-            elif _differs(saved, live[saved.name]) and _differs(saved, masker.as_in_snapshot(live[saved.name])):
-                self._changed[saved.name] = live[saved.name]
+    def __init__(self, saved: Sequence[Tool], live: Mapping[str, Json], ignored_fields: Sequence[str] = ()) -> None:
+        before = {tool.name: _compared(tool.definition) for tool in saved}
+        after = {name: _compared(live[name]) for name in before if name in live}
+        self._removed = before.keys() - after.keys()
+        self._changed = {name: definition for name, definition in after.items() if definition != before[name]}
         self._checks: dict[str, ArgumentCheck] = {}
-
-    @property
-    def summary(self) -> str:
-        """What has drifted; empty if nothing has."""
-        changes = {"changed": list(self._changed), "removed": self._removed}
-        return "; ".join(f"{change} {quoted(names, _MOST_NAMED)}" for change, names in changes.items() if names)
+        found = differences({"tools": list(before.values())}, {"tools": list(after.values())}, ignored_fields)
+        changes = {"changed": list(dict.fromkeys(change.owner for change in found.of_tools)), "removed": found.removed}
+        self.summary = "; ".join(f"{kind} {quoted(names, _MOST_NAMED)}" for kind, names in changes.items() if names)
+        """What has drifted, apart from the fields that the owner ignores; empty if nothing has."""
 
     def schema_of(self, saved: Tool) -> Schema:
         changed = self._changed.get(saved.name)
@@ -51,5 +45,5 @@ class Drift:
         return ""
 
 
-def _differs(saved: Tool, live: Json) -> bool:
-    return any((saved.definition.get(field) or None) != (live.get(field) or None) for field in _COMPARED_FIELDS)
+def _compared(definition: Mapping[str, Json]) -> dict[str, Json]:
+    return {field: definition[field] for field in _COMPARED_FIELDS if definition.get(field)}

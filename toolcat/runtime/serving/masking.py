@@ -25,8 +25,8 @@ class Masker:
     def message(self, text: str) -> str:
         return self._possible.mask_message(text)
 
-    def as_in_snapshot(self, definition: Json) -> Json:
-        return self._possible.mask_document(definition, [definition["name"]])
+    def as_in_snapshot(self, tools_by_name: dict[str, Json]) -> Json:
+        return self._possible.mask_document(tools_by_name, tools_by_name.keys())
 
     def error_data(self, value: Json) -> Json:
         return self._possible.mask_document(value, ())

@@ -32,7 +32,7 @@ class Upstream:
         self, endpoint: Endpoint, tools: Sequence[Tool], environment: Mapping[str, str], reporter: Reporter
     ) -> None:
         self._endpoint = endpoint
-        self._tools = tools
+        self._saved_tools = [tool.original or tool for tool in tools]
         self._environment = environment
         self._reporter = reporter
         self.masker = Masker(endpoint, environment)
@@ -42,7 +42,7 @@ class Upstream:
         self._running: set[Connection] = set()
         self._is_closed = False
         self._connecting, self._comparing = asyncio.Lock(), asyncio.Lock()
-        self._drift = Drift((), {}, self.masker)
+        self._drift = Drift((), {})
 
     async def call(self, tool: Tool, arguments: dict[str, Json], caller: Caller, *, must_only_read: bool) -> Result:
         """Send a call once, under the name that the server knows. Neither its result nor its errors hold a secret."""
@@ -118,7 +118,8 @@ class Upstream:
             except BaseException:
                 connection.tools_changed = True
                 raise
-            known, self._drift = self._drift.summary, Drift(self._tools, live, self.masker)
+            known = self._drift.summary
+            self._drift = Drift(self._saved_tools, self.masker.as_in_snapshot(live), self._endpoint.ignored_fields)
             if self._drift.summary not in ("", known):
                 self._reporter.warn(
                     f"{self._endpoint.name}: its tools differ from the snapshot: {self._drift.summary}; "
