@@ -23,7 +23,7 @@ MODES: tuple[Mode, ...] = ("index", "all")
 CALL_TOOL = "call_tool"
 CALL_READ_TOOL = "call_read_tool"
 
-_SEARCH_PURPOSE = f"Find tools by need, name or group, then run them with {CALL_TOOL}."
+_SEARCH_PURPOSE = f"Find tools to run with {CALL_TOOL}, by need, name or group."
 _SEARCH_SCHEMA = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
 _CALL_SCHEMA = {
     "type": "object",
@@ -117,10 +117,10 @@ def _own_tools(index: Index, settings: IndexSettings) -> list[dict[str, Json]]:
             "annotations": _READS_ONLY,
             "_meta": _ALWAYS_LOAD,
         },
-        {"name": CALL_TOOL, "description": f"Run a tool from {SEARCH_TOOL}.", "inputSchema": _CALL_SCHEMA},
+        {"name": CALL_TOOL, "description": "Run any tool found.", "inputSchema": _CALL_SCHEMA},
         {
             "name": CALL_READ_TOOL,
-            "description": "Run a tool marked readOnly.",
+            "description": "Run a readOnly tool.",
             "inputSchema": _CALL_SCHEMA,
             "annotations": _READS_ONLY,
         },
@@ -140,7 +140,9 @@ def _index_texts(index: Index, settings: IndexSettings) -> Iterator[str]:
             yield render_markdown(Index(tuple(sections), "names"))
         yield from map(render_markdown, shorter_forms(replace(index, detail="groups")))
     names = list(dict.fromkeys(printable(section.parent or section.name) for section in index.sections))
-    yield f"Groups: {', '.join(names)}"
+    # A comma costs a token, and one-word names need none.
+    separator = ", " if any(" " in name for name in names) else " "
+    yield f"Groups: {separator.join(names)}"
     for most in range(len(names) - 1, 0, -1):
         yield f"Groups: {listing(names, most)}"
     yield ""
