@@ -12,7 +12,7 @@ from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalogs import covers_project
 from toolcat.project.curation import Curations
 from toolcat.project.searching import DEFAULT_MODEL, Progress, miss_rate, no_progress
-from toolcat.project.serving import _offer
+from toolcat.project.serving import offer_of
 from toolcat.project.workspace import Workspace, only_catalog, together
 from toolcat.search.queries import read_queries
 from toolcat.tokens.tokenizer import Tokenizer
@@ -103,7 +103,7 @@ def _serving(workspace: Workspace, catalog: Catalog, tokenizer: Tokenizer) -> Se
 def _listed_tokens(workspace: Workspace, catalog: Catalog, tools: set[Tool], tokenizer: Tokenizer) -> int:
     """Return the tokens of what `serve` would list, if it ran these tools' servers."""
     quiet = replace(workspace, warn=lambda _: None)
-    offer = _offer(quiet, [catalog], {tool.server.name for tool in tools}, "index")
+    offer = offer_of(quiet, [catalog], {tool.server.name for tool in tools}, "index")
     visible = ({key: each[key] for key in VISIBLE_FIELDS if key in each} for each in offer.definitions)
     return sum(tokenizer.count_each(map(compact_json, visible)))
 

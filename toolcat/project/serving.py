@@ -37,7 +37,7 @@ def serve_catalogs(workspace: Workspace, mode: Mode, log_file: Path | None, repo
     if log_file:
         inputs = [str(workspace.project.file), *(path for catalog in catalogs for path in catalog.sources)]
         require_writable(Output(log_file), inputs)
-    offer = _offer(workspace, catalogs, {endpoint.name for endpoint in endpoints}, mode)
+    offer = offer_of(workspace, catalogs, {endpoint.name for endpoint in endpoints}, mode)
     with closing(CallLog(log_file, reporter)) as log:
         from toolcat.runtime.serving.server import serve
 
@@ -56,7 +56,7 @@ def _require_sdk() -> None:
         )
 
 
-def _offer(workspace: Workspace, catalogs: list[Catalog], servers: Container[str], mode: Mode) -> Offer:
+def offer_of(workspace: Workspace, catalogs: list[Catalog], servers: Container[str], mode: Mode) -> Offer:
     runnable: dict[str, Tool] = {}
     for catalog in catalogs:
         warn_of_repeated_names(workspace, catalog)
