@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+# Ending a session is optional, and crashes servers on the Python SDK 1.9.3, which speaks the version before this.
+FIRST_VERSION_SAFE_TO_END = "2025-06-18"
+
 
 @dataclass(frozen=True)
 class Endpoint:

@@ -10,7 +10,7 @@ import httpx
 from httpx_sse import EventSource
 
 from toolcat.documents import limits
-from toolcat.live.endpoint import Endpoint
+from toolcat.live.endpoint import FIRST_VERSION_SAFE_TO_END, Endpoint
 from toolcat.live.http_connection import Connection
 from toolcat.live.transport import (
     Deadline,
@@ -23,8 +23,6 @@ from toolcat.live.transport import (
 )
 
 _GOODBYE_SECONDS = 2.0
-# Ending a session is optional, and crashes servers on the Python SDK 1.9.3, which speaks the version before this.
-_FIRST_VERSION_SAFE_TO_END = "2025-06-18"
 _EVENT_STREAM = "text/event-stream"
 _SESSION_HEADER = "mcp-session-id"
 _VERSION_HEADER = "mcp-protocol-version"
@@ -57,7 +55,7 @@ class HttpTransport(Transport):
     def close(self) -> None:
         self._closed.set()
         version = self._session_headers.get(_VERSION_HEADER, "")
-        if _SESSION_HEADER in self._session_headers and version >= _FIRST_VERSION_SAFE_TO_END:
+        if _SESSION_HEADER in self._session_headers and version >= FIRST_VERSION_SAFE_TO_END:
             in_background(self._end_session).join(_GOODBYE_SECONDS)
 
     def _end_session(self) -> None:

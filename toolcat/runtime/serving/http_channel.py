@@ -13,7 +13,7 @@ from mcp.shared.inbound import MCP_PROTOCOL_VERSION_HEADER
 
 from toolcat import __version__
 from toolcat.documents import limits
-from toolcat.live.endpoint import Endpoint
+from toolcat.live.endpoint import FIRST_VERSION_SAFE_TO_END, Endpoint
 from toolcat.runtime.serving.channel import Channel
 
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
@@ -21,8 +21,6 @@ _NOT_ALLOWED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 # The specification says 404 for a session that a server has forgotten, and older servers say 400.
 _SESSION_UNKNOWN = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND)
 _SESSION_HEADERS = (MCP_SESSION_ID, MCP_PROTOCOL_VERSION_HEADER)
-# Ending a session is optional, and crashes servers on the Python SDK 1.9.3, which speaks the version before this.
-_FIRST_VERSION_SAFE_TO_END = "2025-06-18"
 _GOODBYE_SECONDS = 1.5
 
 
@@ -69,7 +67,7 @@ class HttpChannel(Channel):
 
     async def _end_session(self, client: httpx2.AsyncClient) -> None:
         version = self._session_headers.get(MCP_PROTOCOL_VERSION_HEADER, "")
-        if MCP_SESSION_ID in self._session_headers and version >= _FIRST_VERSION_SAFE_TO_END:
+        if MCP_SESSION_ID in self._session_headers and version >= FIRST_VERSION_SAFE_TO_END:
             await client.delete(self._session_url, headers=self._session_headers)
 
     async def _inspect(self, response: httpx2.Response) -> None:
