@@ -31,6 +31,13 @@ kinds:
   similar:
     message: "a request meant for {others} could also mean {first}"
     help: Say in each summary when to use the other.
+  reviewed:
+    message: 'a model found that {names} could both answer "{request}"'
+    help: 'Say in each summary when to use the other. The model suggests: "{separation}"'
+  reviewed-doubtful:
+    severity: note
+    message: 'a model found that {names} might both answer "{request}"'
+    help: 'Say in each summary when to use the other. The model suggests: "{separation}"'
 examples:
   bad:
     - - name: manage_labels

@@ -28,8 +28,10 @@ def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
         "variant",
         "covered",
         "similar",
+        "reviewed",
+        "reviewed-doubtful",
     ),
-    placeholders=_PLACEHOLDERS,
+    placeholders=(*_PLACEHOLDERS, "request", "separation"),
     topic=Topic.CONFUSION,
 )
 def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:

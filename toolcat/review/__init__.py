@@ -1,0 +1,1 @@
+"""A second opinion from a model, asked once and saved, so that checks stay offline."""
