@@ -17,6 +17,7 @@ from toolcat.errors import ToolcatError, UnreadInputsError, unknown
 COMMANDS = {
     "audit": "Show what a catalog costs, and what to do first.",
     "check": "Lint a catalog.",
+    "review": "Have a model find confusable tools, once.",
     "tokens": "Count each tool's summary and full tokens.",
     "groups": "Propose named groups of tools.",
     "index": "Write a compact index for loading tools on demand.",

@@ -6,6 +6,7 @@ from itertools import filterfalse
 from toolcat.errors import ToolcatError
 from toolcat.linting.checks.base import Hit, Options
 from toolcat.linting.checks.context import Context
+from toolcat.linting.checks.reviewed import Verdicts, reviewed_hits, without_overruled
 from toolcat.linting.checks.unknown_parts import rests_on_unknown
 from toolcat.linting.findings import findings_of
 from toolcat.linting.patterns import MatchingTime
@@ -13,6 +14,9 @@ from toolcat.linting.rules import Rule, built_in_rules, find_rule, load_rules
 from toolcat.linting.settings import LintSettings
 from toolcat.model import Catalog, Finding, Severity, Tool
 from toolcat.tokens.tokenizer import Tokenizer
+
+_REVIEWED_RULE = "overlapping-tools"
+_PAIR_RULES = ("confusable-names", _REVIEWED_RULE)
 
 
 def chosen_rules(rules: Mapping[str, Rule], settings: LintSettings) -> list[Rule]:
@@ -45,10 +49,13 @@ def lint(
     chosen = sorted(chosen_rules(rules, settings), key=lambda rule: rule.check.needs_full_tokens)
     if any(rule.check.needs_full_tokens for rule in chosen):
         context.start_counting_tokens()
+    verdicts = None
+    if settings.verdicts_of and any(map(_finds_pairs, chosen)):
+        verdicts = settings.verdicts_of(catalog)
     findings = []
     for rule in chosen:
         try:
-            findings += findings_of(rule, _hits(rule, context, options[rule.id], settings))
+            findings += findings_of(rule, _hits(rule, context, options, settings, verdicts))
         except ToolcatError as error:
             if rule.id in built_in_rules():
                 raise
@@ -56,7 +63,9 @@ def lint(
     return sorted(findings, key=lambda finding: (-finding.severity.rank, finding.rule))
 
 
-def _hits(rule: Rule, context: Context, options: Options, settings: LintSettings) -> Iterable[Hit]:
+def _hits(
+    rule: Rule, context: Context, options: Mapping[str, Options], settings: LintSettings, verdicts: Verdicts | None
+) -> Iterable[Hit]:
     """Return the hits of a rule's check that are neither in doubt nor exempt, at the configured severity."""
     exemptions = [each for each in settings.exemptions if each.rule in (rule.id, "*")]
 
@@ -65,12 +74,33 @@ def _hits(rule: Rule, context: Context, options: Options, settings: LintSettings
 
     if exemptions and rule.check.skips_exempt_tools:
         context = context.with_only(filterfalse(is_exempt, context.tools))
-    hits: Iterable[Hit] = filterfalse(rests_on_unknown, rule.check.run(context, options))
+    hits: Iterable[Hit] = filterfalse(rests_on_unknown, rule.check.run(context, options[rule.id]))
+    if verdicts and _finds_pairs(rule):
+        hits = _with_verdicts(hits, rule, verdicts, _static_warnings(context, options))
     if exemptions:
         hits = _without_exempt(hits, is_exempt)
     if (severity := settings.severities.get(rule.id, "off")) != "off":
         hits = _at_severity(hits, rule, Severity(severity))
     return hits
+
+
+def _finds_pairs(rule: Rule) -> bool:
+    return any(rule.check is built_in_rules()[rule_id].check for rule_id in _PAIR_RULES)
+
+
+def _with_verdicts(hits: Iterable[Hit], rule: Rule, verdicts: Verdicts, warnings: Iterable[Hit]) -> Iterator[Hit]:
+    for hit in hits:
+        yield from without_overruled(hit, verdicts, is_note=rule.severity_of(hit) is Severity.NOTE)
+    if rule.id == _REVIEWED_RULE:
+        yield from reviewed_hits(verdicts, warnings)
+
+
+def _static_warnings(context: Context, options: Mapping[str, Options]) -> Iterator[Hit]:
+    """Yield the warnings about pairs, whichever rules are chosen, so that a pair always belongs to the same rule."""
+    for rule_id in _PAIR_RULES:
+        rule = built_in_rules()[rule_id]
+        hits = filterfalse(rests_on_unknown, rule.check.run(context, options.get(rule_id, rule.options)))
+        yield from (hit for hit in hits if rule.severity_of(hit) is not Severity.NOTE)
 
 
 def _without_exempt(hits: Iterable[Hit], is_exempt: Callable[[Tool | None], bool]) -> Iterator[Hit]:

@@ -1,13 +1,16 @@
 """Which rules run on a catalog, and how."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from toolcat.model import Json, Tool
+from toolcat.model import Catalog, Json, Tool
 from toolcat.tokens.tokenizer import DEFAULT_ENCODING
+
+if TYPE_CHECKING:
+    from toolcat.linting.checks.reviewed import Verdicts
 
 
 class Exemption(NamedTuple):
@@ -33,3 +36,5 @@ class LintSettings:
     """By rule id: the options that differ from the rule's own."""
     exemptions: tuple[Exemption, ...] = ()
     encoding: str = DEFAULT_ENCODING
+    verdicts_of: "Callable[[Catalog], Verdicts] | None" = None
+    """Returns what the saved review says of a catalog. Only a run of the rules about confusable pairs calls it."""

@@ -1,5 +1,6 @@
 """One run's paths and configuration. Every command gets its catalogs, settings and files from here."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,11 +10,15 @@ from toolcat.documents.access import admit_configured
 from toolcat.documents.positions import find_positions
 from toolcat.documents.writing import FileKind, Limits, Output
 from toolcat.errors import ToolcatError, raise_if_any
+from toolcat.lazy import lazy
+from toolcat.linting.checks.reviewed import Verdicts
 from toolcat.model import Catalog, DefectKind
 from toolcat.project.catalogs import has_curation, load_catalogs
 from toolcat.project.configuration import Project
 from toolcat.project.loading import Loaded
 from toolcat.project.settings import Settings
+from toolcat.review.matching import Reviews
+from toolcat.review.saved import FILE_NAME, read_reviews
 from toolcat.tokens.tokenizer import Tokenizer
 
 _MOST_DEFECTS_SHOWN = 5
@@ -40,7 +45,29 @@ class Workspace:
         return [*given, *(["--isolated"] if self.project.isolated else []), *paths]
 
     def settings(self, catalog: Catalog | None = None) -> Settings:
-        return self.project.settings(catalog.name if catalog else "")
+        settings = self.project.settings(catalog.name if catalog else "")
+        return replace(settings, verdicts_of=self._verdicts_of) if self._has_review else settings
+
+    @property
+    def review_path(self) -> Path:
+        return self.project.root / FILE_NAME
+
+    def read_reviews(self) -> Reviews:
+        """Return the saved reviews as the file has them now; none if there is no file, or with `--isolated`."""
+        saved = read_reviews(self.configured_input(self.review_path)) if self._has_review else []
+        return Reviews(saved, self.project.root)
+
+    @lazy
+    def reviews(self) -> Reviews:
+        """The saved reviews, read once, for a command that does not change them."""
+        return self.read_reviews()
+
+    @property
+    def _has_review(self) -> bool:
+        return not self.project.isolated and os.path.lexists(self.review_path)
+
+    def _verdicts_of(self, catalog: Catalog) -> Verdicts:
+        return self.reviews.knowledge_of(catalog).verdicts
 
     def tokenizer(self, encoding: str | None = None) -> Tokenizer:
         """Return the run's one tokenizer for an encoding, so that no text is counted twice."""

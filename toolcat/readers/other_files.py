@@ -4,7 +4,7 @@ from toolcat.documents.decoding import read_text
 from toolcat.errors import InputError, NoToolsError
 from toolcat.model import Json, as_object
 
-_REPORT_KEYS = frozenset({"findings", "totals", "groups", "results", "rules"})
+_REPORT_KEYS = frozenset({"findings", "totals", "groups", "results", "reviews", "rules"})
 
 
 def why_no_catalog(value: Json, path: str) -> str:

@@ -1,0 +1,83 @@
+"""Works out what is still to be asked about a catalog, in parts that each fit one prompt.
+
+The parts follow from the catalog and the saved review alone, so a later process can tell what an answer is to.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, combinations, zip_longest
+from typing import NamedTuple
+
+from toolcat.groups.proposal import proposed_groups
+from toolcat.model import Catalog, Group, Tool
+from toolcat.review.knowledge import Knowledge, Reading, digest, group_digest, tool_digest
+from toolcat.review.neighbours import nearest_neighbours
+
+MOST_TOOLS = 120
+"""A catalog up to this size goes in one prompt."""
+MOST_ASKED = MOST_TOOLS // 2
+"""In a larger one, a prompt asks about this many tools, and shows their neighbours in the room that is left."""
+_NEIGHBOURS_EACH = 20
+
+
+class Part(NamedTuple):
+    catalog: Catalog
+    asked: Sequence[Tool]
+    shown: Sequence[Tool]
+    """Tools to compare those with."""
+    groups: Mapping[str, Group]
+    """The groups to name, by the label that the prompt gives each."""
+
+    @property
+    def id(self) -> str:
+        """What the answer must repeat. It changes with any tool of the part, so that a stale answer is refused."""
+        lists = ([f"{tool.id} {tool_digest(tool)}" for tool in tools] for tools in (self.asked, self.shown))
+        return digest(*(digest(*each) for each in lists), *map(group_digest, self.groups.values()))
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(frozenset(self.asked), frozenset(self.shown))
+
+
+def open_parts(catalog: Catalog, knowledge: Knowledge) -> list[Part]:
+    """Return the parts that would complete the catalog's review; none if it is up to date."""
+    groups = proposed_groups(catalog)
+    # In the order of their groups, tools that act on the same things are read side by side.
+    tools = [tool for group in groups for tool in group.tools]
+    unnamed = [group for group in groups if group_digest(group) not in knowledge.titles]
+    if len(tools) > MOST_TOOLS:
+        return _neighbourhoods(catalog, tools, unnamed, knowledge)
+    asked = {tool for tool in tools if not knowledge.was_asked_about(tool)}
+    # Tools that were reviewed apart, as in two files, have yet to meet.
+    for one, other in combinations(tools, 2):
+        if one not in asked and other not in asked and not knowledge.were_compared(one, other):
+            asked.add(other)
+    return [_part(catalog, tools, asked, set(tools), unnamed)] if asked else []
+
+
+def _neighbourhoods(catalog: Catalog, tools: list[Tool], unnamed: list[Group], knowledge: Knowledge) -> list[Part]:
+    neighbours = nearest_neighbours(tools, _NEIGHBOURS_EACH)
+
+    def is_settled(tool: Tool) -> bool:
+        has_met_nearest = all(knowledge.were_compared(tool, nearest) for nearest in neighbours[tool][:1])
+        return knowledge.was_asked_about(tool) and has_met_nearest
+
+    waiting = [tool for tool in tools if not is_settled(tool)]
+    parts = []
+    for start in range(0, len(waiting), MOST_ASKED):
+        asked = waiting[start : start + MOST_ASKED]
+        # Every tool's nearest neighbour comes before any tool's second nearest.
+        nearest_first = filter(None, chain.from_iterable(zip_longest(*(neighbours[tool] for tool in asked))))
+        listed = set(list(dict.fromkeys([*asked, *nearest_first]))[:MOST_TOOLS])
+        groups = [group for group in unnamed if not set(asked).isdisjoint(group.tools)]
+        unnamed = [group for group in unnamed if group not in groups]
+        parts.append(_part(catalog, tools, set(asked), listed, groups))
+    return parts
+
+
+def _part(catalog: Catalog, ordered: list[Tool], asked: set[Tool], listed: set[Tool], groups: list[Group]) -> Part:
+    return Part(
+        catalog,
+        [tool for tool in ordered if tool in asked],
+        [tool for tool in ordered if tool in listed and tool not in asked],
+        {f"g{number}": group for number, group in enumerate(groups, start=1)},
+    )
