@@ -30,3 +30,7 @@ def optional_names(schema: Schema) -> list[str]:
 
 def is_object(schema: Schema) -> bool:
     return "object" in types_of(schema) or "properties" in schema
+
+
+def is_number(value: Json) -> bool:
+    return type(value) in (int, float)
