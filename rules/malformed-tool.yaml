@@ -4,7 +4,8 @@ check: reading-defect
 title: An entry is not a well-formed tool or operation.
 why: >-
   Typed clients reject the whole page for one such entry. toolcat reports it and reads the rest. A skill with faulty
-  frontmatter is reported here too.
+  frontmatter is reported here too. So is an optional field that is null or of the wrong type, except for a null
+  `description` and the nulls in a dump of the Python SDK's models.
 fix: Correct the entry, or remove it.
 message: "{cause}"
 options:

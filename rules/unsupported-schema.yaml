@@ -24,6 +24,30 @@ kinds:
   output-root:
     message: "an `outputSchema` whose root is not an object is not supported by {targets}"
     help: "Wrap the result in an object, unless every client speaks MCP 2026-07-28 or later."
+  output-dialect:
+    message: "an `outputSchema` that declares {dialect} was reported refused by {targets}, which may since be fixed"
+    help: "Remove `$schema` from the output schema, or declare 2020-12."
+    shared: "an `outputSchema` that declares an older draft was reported refused by {all_targets}"
+  untyped-property:
+    message: "{where} has no type, which is not supported by {targets}"
+    help: "Give it a `type`, or `anyOf` for several. Without one, a client may send its value as a string."
+    shared: "a parameter without a type is not supported by {all_targets}"
+  allowed-formats:
+    message: "the format `{value}` of {where} is not supported by {targets}"
+    help: "Use {names}; or remove `format`, and state it in the description."
+    shared: "a `format` is not supported by {all_targets}"
+  empty-enum-value:
+    message: "the enum of {where} holds an empty string, which is not supported by {targets}"
+    help: "Give that choice a name, or remove it and make the parameter optional."
+    shared: "an empty string in an enum is not supported by {all_targets}"
+  ref-not-uri:
+    message: "`{value}` in {where} is not a URI reference, which is not supported by {targets}"
+    help: "Rename the definition with letters, digits, `_`, `.` and `-`."
+    shared: "a `$ref` that is not a URI reference is not supported by {all_targets}"
+  misplaced-header:
+    message: "`x-mcp-header` of {where} is not reached through `properties` alone, so HTTP clients discard the tool"
+    help: "Put it on the parameter itself, outside any array, combinator, condition or definition."
+    shared: "`x-mcp-header` is not reached through `properties` alone, so HTTP clients discard the tool"
   old-dialect:
     message: "`{keyword}` of {where} is written as in {dialect}, which is not supported by {targets}"
     help: "Write JSON Schema 2020-12: `prefixItems` for tuples, and numbers for exclusive bounds."
@@ -73,7 +97,7 @@ kinds:
   pattern-features:
     message: "the pattern of {where} has a {features}, which is not supported by {targets}"
     help: "Simplify the pattern, and check the rest in the server."
-    shared: "a pattern with lookaround, a backreference or a word boundary is not supported by {all_targets}"
+    shared: "a feature of a pattern, such as lookaround, is not supported by {all_targets}"
   header:
     message: "`x-mcp-header` of {where} {problem}, so HTTP clients discard the tool"
     help: "Give each header a distinct HTTP token, on a string, integer or boolean parameter."

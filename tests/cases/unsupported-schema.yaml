@@ -130,7 +130,7 @@ good:
   - tools: {name: a, inputSchema: {type: object, properties: {p: {minimum: 1, enum: [1]}}}}
   - tools: {name: a, inputSchema: {type: object, properties: {p: {type: string, x-mcp-header: Region}}}}
   - tools: {name: a, inputSchema: {type: object, properties: {p: {default: {type: array}}}}}
-  - tools: {name: a, inputSchema: {type: object, properties: {p: {type: object, properties: {const: {}, oneOf: {}}}}}}
+  - tools: {name: a, inputSchema: {type: object, properties: {p: {type: object, properties: {const: {type: string}, oneOf: {type: string}}}}}}
     target: gemini
   - target: anthropic-strict
     tools:

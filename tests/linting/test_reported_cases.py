@@ -8,7 +8,7 @@ from toolcat.targets.limits import limits_of, target_names
 RULES = (
     "unportable-name,name-collision,duplicate-name,unportable-parameter-name,description-over-limit,"
     "tool-count-over-limit,invalid-schema,unsupported-schema,schema-over-limit,dangling-ref,undefined-required,"
-    "unused-definitions,partial-catalog"
+    "unused-definitions,partial-catalog,contradictory-schema,malformed-tool"
 )
 
 
@@ -33,6 +33,7 @@ ROOTS = [
     "error unsupported-schema locate_buoy",
 ]
 KEY = "error unportable-parameter-name list_seedlings"
+PATTERNS = "unsupported-schema enrol_member stamp_maker_mark label_bucket"
 SEARCHES = "duplicate-name nursery/search kitchen/search"
 
 
@@ -72,6 +73,30 @@ SEARCHES = "duplicate-name nursery/search kitchen/search"
         ("20", "", []),
         ("20", "gemini", []),
         ("23", "", ["warning partial-catalog"]),
+        ("27", "", ["warning contradictory-schema find_glazes"] * 2),
+        ("29", "claude-code", ["note unsupported-schema read_pyrometer"]),
+        ("29", " anthropic", []),
+        ("30", "openai-strict", [f"error {PATTERNS}"]),
+        ("30", "openai", [f"warning {PATTERNS}"]),
+        ("30", "", [f"note {PATTERNS}"]),
+        ("30", "anthropic-strict", ["error unsupported-schema stamp_maker_mark"]),
+        ("31", "gemini", ["error unsupported-schema list_shelves"]),
+        ("31", " openai", []),
+        (
+            "33",
+            "openai-strict",
+            [f"error unsupported-schema {name}" for name in ("attach_pot_photo", "save_oxide_mix")],
+        ),
+        ("33", "anthropic-strict", ["error unsupported-schema save_oxide_mix"]),
+        ("33", " openai", []),
+        ("34", "claude-code gemini", ["warning unsupported-schema program_controller"] * 2),
+        ("34", " anthropic", []),
+        ("35", "openai", ["error unsupported-schema price_mugs"]),
+        ("35", "", ["note unsupported-schema price_mugs"]),
+        ("35", "anthropic", []),
+        ("36", "", ["error malformed-tool count_bats"]),
+        ("misplaced-header", " openai", ["error unsupported-schema run_query"] * 2),
+        ("vscode-root", "vscode", [f"warning unsupported-schema {name}" for name in ("find_user", *["set_plan"] * 2)]),
     ],
 )
 def test_verdict(check, case, targets, expected):
@@ -91,6 +116,11 @@ def test_verdict(check, case, targets, expected):
         ("07", "openai", ['"properties": {}']),
         ("10", "gemini", ["`where[color]`", "`$limit`", "`bed.row`"]),
         ("11", "", ["exclusiveMinimum: 0", "prefixItems"]),
+        ("27", "", ["Move `enum` into `items`", "in `outputSchema`"]),
+        ("31", "gemini", ["`stage`"]),
+        ("33", "openai-strict", ["format `uri`", "`date-time`", "`propertyNames`"]),
+        ("34", "claude-code", ["`program`", "`overrides`"]),
+        ("36", "", ["`annotations.readOnlyHint`"]),
     ],
 )
 def test_wording(check, case, target, phrases):
@@ -184,6 +214,10 @@ def test_values_of_any_type_cause_no_traceback(check):
         "$defs",
         "x-mcp-header",
         "const",
+        "format",
+        "default",
+        "examples",
+        "maximum",
     ]
     values = [None, True, 1.5, "[(", [[], {}], {"a": [{}]}]
     schemas = [{keyword: value} for keyword in keywords for value in values]

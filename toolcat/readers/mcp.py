@@ -17,6 +17,7 @@ from toolcat.model import (
     compact_json,
     type_name,
 )
+from toolcat.readers.optional_fields import mcp_field_faults, mistyped_fields
 from toolcat.readers.providers import (
     ListedTool,
     entries_of,
@@ -42,7 +43,6 @@ _RESPELLED = {"input_schema": "inputSchema", "output_schema": "outputSchema"}
 _TOOL_KEYS = frozenset({"name", "title", "description", "annotations", "outputSchema", "icons", "execution", "_meta"})
 _MCP_ONLY_KEYS = frozenset({"inputSchema", "output_schema", "meta"}) | (_TOOL_KEYS - {"name", "description"})
 _HOLDER_KEYS = frozenset({"tools", "functionDeclarations", "function_declarations"})
-_FIELD_TYPES = {"description": str, "title": str, "annotations": dict, "_meta": dict}
 
 
 def _read_lists(documents: list[Node], reading: Reading) -> None:
@@ -252,10 +252,11 @@ class _Reader:
         if not isinstance(name, str) or not name.strip():
             defects.append(Defect(DefectKind.MALFORMED, _name_fault(name), location.child("name")))
             return
-        for key, expected in _FIELD_TYPES.items():
-            if (value := definition.get(key)) is not None and not isinstance(value, expected):
-                cause = f"`{key}` is {type_name(value)}, not {type_name(expected())}"
-                defects.append(Defect(DefectKind.MALFORMED, cause, location.child(key), name))
+        faults = list(mistyped_fields(definition))
+        # A tool whose fields were respelled was never sent as it is written.
+        if entry.format == "mcp" and not entry.origin.moved:
+            faults += mcp_field_faults(definition)
+        defects += [Defect(DefectKind.MALFORMED, cause, location.child(*keys), name) for keys, cause in faults]
         meta = definition.get("_meta")
         meta = meta if isinstance(meta, dict) else {}
         if isinstance(own_server := meta.get("server"), str) and own_server:

@@ -5,7 +5,7 @@ reference that leads nowhere. This one passes over whatever it cannot be sure of
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,13 +28,14 @@ _CLASSES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
     "string": (str,),
 }
-_NUMBER_BOUNDS = {
+_Bounds = dict[str, Callable[[Json, Json], bool]]
+_NUMBER_BOUNDS: _Bounds = {
     "minimum": operator.ge,
     "maximum": operator.le,
     "exclusiveMinimum": operator.gt,
     "exclusiveMaximum": operator.lt,
 }
-_SIZE_BOUNDS = {
+_SIZE_BOUNDS: dict[type, _Bounds] = {
     str: {"minLength": operator.ge, "maxLength": operator.le},
     list: {"minItems": operator.ge, "maxItems": operator.le},
     dict: {"minProperties": operator.ge, "maxProperties": operator.le},

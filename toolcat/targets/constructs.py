@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from toolcat.model import Json, Keys, Schema
 from toolcat.schema.keywords import APPLICATORS, subschemas
 from toolcat.schema.parts import is_object, listed, optional_names, properties_of, required_names, types_of
-from toolcat.targets.limits import Limits
+from toolcat.targets.limits import Limit, Limits
 
 # Keywords that the tests of every run look at. A scalar schema with none of them needs no visit.
-_NOTABLE = frozenset({"$ref", "required", "x-mcp-header", "exclusiveMinimum", "exclusiveMaximum"})
+_NOTABLE = frozenset({"$ref", "required", "pattern", "x-mcp-header", "exclusiveMinimum", "exclusiveMaximum"})
 _WORTH_A_VISIT = _NOTABLE | APPLICATORS
 _SCALARS = ("string", "integer", "boolean", "number", "null", None)
+_GIVING_A_TYPE = frozenset({"type", "enum", "const", "$ref", "$dynamicRef", "anyOf", "oneOf", "allOf"})
+_NOT_IN_A_URI = re.compile(r"[^A-Za-z0-9._~!$&'()*+,;=:@/?#%-]|%(?![0-9A-Fa-f]{2})")
 
 
 class Construct(NamedTuple):
@@ -32,7 +35,15 @@ def pattern_features(pattern: Json) -> set[str]:
     for token in re.findall(r"\\.|\[(?:\\.|[^\]\\])*+\]?|\(\?<?[=!]", pattern):
         if token[0] == "(":
             features.add("lookaround")
-        elif token[0] == "\\" and token[1] in "123456789kbB":
+        elif token[0] == "[":
+            members = re.findall(r"\\.|\[", token[1:])
+            if "[" in members:
+                features.add("bare `[` in a class")
+            if r"\p" in members or r"\P" in members:
+                features.add("Unicode property")
+        elif token[1] in "pP":
+            features.add("Unicode property")
+        elif token[1] in "123456789kbB":
             features.add("word boundary" if token[1] in "bB" else "backreference")
     return features
 
@@ -70,6 +81,24 @@ def _has_refused_pattern(schema: Schema, refused_features: list[str]) -> bool:
     return "pattern" in schema and not pattern_features(schema["pattern"]).isdisjoint(refused_features)
 
 
+def _has_other_format(schema: Schema, allowed_formats: list[str]) -> bool:
+    return "format" in schema and schema["format"] not in allowed_formats
+
+
+def _has_reference_that_is_no_uri(schema: Schema) -> bool:
+    return isinstance(reference := schema.get("$ref"), str) and bool(_NOT_IN_A_URI.search(reference))
+
+
+def untyped_properties(schema: Schema) -> list[str]:
+    """Return the names of the properties whose schemas do not say what type of value they take."""
+    properties = properties_of(schema).items()
+    return [name for name, each in properties if each is True or (isinstance(each, dict) and _is_untyped(each))]
+
+
+def _is_untyped(schema: Schema) -> bool:
+    return _GIVING_A_TYPE.isdisjoint(schema)
+
+
 class _Test(NamedTuple):
     keyword: str
     """The keyword that a finding points at."""
@@ -87,9 +116,20 @@ _TESTS = {
     "type-list": _Test("type", lambda schema, _: isinstance(schema.get("type"), list)),
     "min-items": _Test("minItems", _needs_more_items),
     "pattern-features": _Test("pattern", _has_refused_pattern),
+    "allowed-formats": _Test("format", _has_other_format),
+    "empty-enum-value": _Test("enum", lambda schema, _: "" in listed(schema, "enum")),
+    "ref-not-uri": _Test("$ref", lambda schema, _: _has_reference_that_is_no_uri(schema)),
 }
 """By the name of the limit."""
 TESTED_KINDS = frozenset(_TESTS)
+
+
+def limits_broken_by(construct: Construct, limits: Limits) -> list[Limit]:
+    """Return the limits that a construct breaks. Targets may give one kind of limit different values."""
+    if construct.kind == "keywords":
+        return limits.refusing(construct.keyword)
+    test = _TESTS.get(construct.kind)
+    return [limit for limit in limits[construct.kind] if not test or test.is_broken_by(construct.schema, limit.value)]
 
 
 class ConstructFinder:
@@ -99,9 +139,11 @@ class ConstructFinder:
     """
 
     def __init__(self, limits: Limits) -> None:
-        self._tests = [(kind, test, limits[kind][0].value) for kind, test in _TESTS.items() if limits[kind]]
-        self._refused = frozenset(keyword for limit in limits["keywords"] for keyword in limit.value)
-        self._visits_all = bool(self._tests or self._refused)
+        self._tests = [(kind, test, limit.value) for kind, test in _TESTS.items() for limit in limits[kind]]
+        self._refusing = cache(limits.refusing)
+        self._finds_untyped = bool(limits["untyped-property"])
+        has_keyword_limits = bool(limits["keywords"] or limits["allowed-keywords"])
+        self._visits_all = has_keyword_limits or any(test.keyword not in _NOTABLE for _, test, _ in self._tests)
         self._found: dict[int, list[Construct]] = {}
 
     def find(self, schema: Schema) -> list[Construct]:
@@ -145,7 +187,11 @@ class ConstructFinder:
         for bound in ("exclusiveMinimum", "exclusiveMaximum"):
             if type(schema.get(bound)) is bool:
                 found.append(("old-dialect", bound))
+        if self._finds_untyped and untyped_properties(schema):
+            found.append(("untyped-property", "properties"))
+        for kind, test, value in self._tests:
+            if test.is_broken_by(schema, value) and (kind, test.keyword) not in found:
+                found.append((kind, test.keyword))
         if self._visits_all:
-            found += [(kind, test.keyword) for kind, test, value in self._tests if test.is_broken_by(schema, value)]
-            found += [("keywords", keyword) for keyword in schema if keyword in self._refused]
+            found += [("keywords", keyword) for keyword in schema if self._refusing(keyword)]
         return [Construct(kind, (), schema, keyword) for kind, keyword in found] if found else []

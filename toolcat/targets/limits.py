@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,8 @@ from toolcat.errors import ToolcatError, unknown
 from toolcat.model import Json, Severity, Tool
 
 PROTOCOL = "mcp"
+# The field for results that takes the same subset as a field for arguments.
+_OUTPUT_FORMS = {"parameters": "response"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,12 @@ class Limit:
         if self.chosen or self.target == PROTOCOL:
             return Severity.WARNING if self.advice or self.standing == "uncertain" else Severity.ERROR
         return Severity.WARNING if self.standing == "documented" else Severity.NOTE
+
+    def refuses(self, keyword: str) -> bool:
+        """Whether a limit that lists keywords, as allowed or as refused, rules one out."""
+        if self.name != "allowed-keywords":
+            return keyword in self.value
+        return keyword not in self.value and not any(fnmatchcase(keyword, each) for each in self.value if "*" in each)
 
     @property
     def label(self) -> str:
@@ -112,6 +121,10 @@ class Limits:
     def __getitem__(self, name: str) -> list[Limit]:
         return self._by_name.get(name, [])
 
+    def refusing(self, keyword: str) -> list[Limit]:
+        """Return the limits that rule out a keyword wherever it stands."""
+        return [limit for limit in self["allowed-keywords"] + self["keywords"] if limit.refuses(keyword)]
+
     def exceeded(self, name: str, amount: int) -> list[Limit]:
         return [limit for limit in self[name] if amount > limit.value]
 
@@ -123,14 +136,20 @@ def limits_for(chosen: tuple[str, ...]) -> Limits:
 
 def refusing_references(chosen: tuple[str, ...]) -> list[Limit]:
     """Return the limits of the chosen targets that forbid `$ref`."""
-    return [limit for limit in limits_for(chosen)["keywords"] if limit.chosen and "$ref" in limit.value]
+    return [limit for limit in limits_for(chosen).refusing("$ref") if limit.chosen]
 
 
-def binding(limits: list[Limit], tool: Tool) -> list[Limit]:
-    """Return the limits that hold for a tool's input schema.
+def binding(limits: list[Limit], tool: Tool, field: str = "inputSchema") -> list[Limit]:
+    """Return the limits that hold for one of a tool's schemas.
 
-    A limit on one field of an API is lifted only for a tool in that API's format that uses another field.
+    A limit on one field of an API is lifted only for a tool in that API's format that uses another field. An output
+    schema reaches an API only where the tool gives it in that API's own field.
     """
+    if field == "outputSchema":
+        written = tool.locate(field).keys[-1:]
+        return [
+            limit for limit in limits if tool.format == limit.target and written == (_OUTPUT_FORMS.get(limit.form),)
+        ]
     return [
         limit
         for limit in limits

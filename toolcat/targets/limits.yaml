@@ -1,5 +1,7 @@
 # What each client and provider accepts. docs/targets.md explains the fields.
 # A value of `true` means that the construct which `limit` names is refused.
+# `allowed-keywords` and `allowed-formats` list a whole subset, and all else is refused. The strict modes' documents
+# are silent on annotations such as `title`, which constrain nothing, so their lists end with those.
 
 # The client whose prefix is assumed when only an API is chosen.
 usual_client: claude-code
@@ -24,6 +26,11 @@ targets:
         standing: documented
         date: "2026-07-28"
         source: mcp-tools
+      - limit: misplaced-header
+        value: true
+        standing: documented
+        date: "2026-07-28"
+        source: mcp-http
       - limit: boolean-property
         value: true
         standing: documented
@@ -73,11 +80,17 @@ targets:
       - {limit: union-beside-type, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
       - {limit: all-of-ref, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
       - {limit: complex-enum, value: true, standing: documented, date: "2026-12-25", source: anthropic-strict}
-      - limit: keywords
-        value: [oneOf, not, minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, minLength, maxLength,
-          maxItems, uniqueItems, contains, minContains, maxContains]
+      - limit: allowed-keywords
+        value: [type, properties, required, additionalProperties, items, minItems, enum, const, anyOf, allOf, format,
+          pattern, $ref, $defs, definitions,
+          title, description, default, examples, deprecated, readOnly, writeOnly, $schema, $id, $comment, "x-*"]
         standing: documented
         date: "2026-12-25"
+        source: anthropic-strict
+      - limit: allowed-formats
+        value: [date-time, time, date, duration, email, hostname, uri, ipv4, ipv6, uuid]
+        standing: documented
+        date: "2026-10"
         source: anthropic-strict
       - {limit: min-items, value: 1, standing: documented, date: "2026-12-25", source: anthropic-strict}
       - limit: pattern-features
@@ -104,16 +117,42 @@ targets:
       - {limit: root-keywords, value: [enum, const, not], standing: uncertain, date: "2026-12-25", source: openai-root}
       - {limit: array-without-items, value: true, standing: reported, date: "2026-12-25", source: openai-items}
       - {limit: root-without-properties, value: true, standing: reported, date: "2026-12-25", source: openai-properties}
+      - {limit: ref-not-uri, value: true, standing: reported, date: "2026-12-25", source: openai-ref}
+      # Whether only strict mode refuses these is not established.
+      - limit: pattern-features
+        value: [lookaround, Unicode property, "bare `[` in a class"]
+        standing: uncertain
+        date: "2026-12-25"
+        source: openai-patterns
   openai-strict:
     includes: openai
     limits:
       - {limit: open-object, value: true, standing: reported, date: "2026-12-25", source: openai-strict}
       - {limit: optional-property, value: true, standing: reported, date: "2026-12-25", source: openai-strict}
-      - limit: keywords
-        value: [allOf, not, if, then, else, dependentRequired, dependentSchemas]
+      - limit: allowed-keywords
+        value: [type, properties, required, additionalProperties, items, minItems, maxItems, enum, const, anyOf, format,
+          pattern, minLength, maxLength, minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, $ref, $defs,
+          definitions,
+          title, description, default, examples, deprecated, readOnly, writeOnly, $schema, $id, $comment, "x-*"]
         standing: reported
         date: "2026-12-25"
         source: openai-strict
+      # The guide leaves these off its list, yet elsewhere rules them out only for fine-tuned models.
+      - limit: keywords
+        value: [minLength, maxLength]
+        standing: uncertain
+        date: "2026-11"
+        source: openai-outputs
+      - limit: allowed-formats
+        value: [date-time, time, date, duration, email, hostname, ipv4, ipv6, uuid]
+        standing: documented
+        date: "2026-11"
+        source: openai-outputs
+      - limit: pattern-features
+        value: [lookaround, Unicode property, "bare `[` in a class"]
+        standing: reported
+        date: "2026-12-25"
+        source: openai-patterns
       - {limit: properties, value: 5000, standing: reported, date: "2026-12-25", source: openai-strict}
       - {limit: levels, value: 10, standing: reported, date: "2026-12-25", source: openai-strict}
       - {limit: enum-values, value: 1000, standing: reported, date: "2026-12-25", source: openai-strict}
@@ -137,12 +176,27 @@ targets:
         date: "2026-12-25"
         source: gemini-sdk
         form: parameters
-      - limit: keywords
-        value: [oneOf, allOf, const, $schema, exclusiveMinimum, exclusiveMaximum]
+      - limit: allowed-keywords
+        value: [type, nullable, title, description, default, example, enum, format, pattern, minLength, maxLength,
+          minimum, maximum, items, minItems, maxItems, properties, required, propertyOrdering, minProperties,
+          maxProperties, additionalProperties, anyOf, $ref, $defs]
         standing: documented
         date: "2026-12-25"
         source: gemini-sdk
         form: parameters
+      - limit: empty-enum-value
+        value: true
+        standing: reported
+        date: "2026-12-25"
+        source: gemini-empty-enum
+        form: parameters
+      - limit: untyped-property
+        value: any depth
+        standing: uncertain
+        date: "2026-12-25"
+        source: untyped
+        form: parameters
+      # The SDK has fields for these, but requests with them fail.
       - limit: keywords
         value: [$ref, additionalProperties]
         standing: reported
@@ -197,13 +251,32 @@ targets:
         date: "2026-12-25"
         source: claude-code
       - {limit: description-cut, value: 4096, standing: documented, date: "2026-12-25", source: claude-code}
+      # From version 2.1.84 until 2.1.296.
       - limit: description-cut
         value: 2048
         standing: documented
-        date: "2026-12-25"
+        date: "2026-08"
         source: claude-code
         superseded: true
-      - {limit: loaded-description-cut, value: 16384, standing: documented, date: "2026-12-25", source: claude-code}
+      - limit: instructions-cut
+        value: 2048
+        standing: documented
+        date: "2026-08"
+        source: claude-code
+        superseded: true
+      - limit: output-dialect
+        value: true
+        standing: reported
+        date: "2026-12-25"
+        source: claude-code-output
+        superseded: true
+      - limit: untyped-property
+        value: top level
+        standing: reported
+        date: "2026-12-25"
+        source: untyped
+        advice: true
+      - {limit: loaded-description-cut, value: 16384, standing: uncertain, date: "2026-12-25", source: claude-code}
       - {limit: instructions-cut, value: 4096, standing: documented, date: "2026-12-25", source: claude-code}
       - limit: parameter-name
         value: "[a-zA-Z0-9_.-]{1,64}"
@@ -230,7 +303,13 @@ targets:
     limits:
       - {limit: tool-count, value: 128, standing: documented, date: "2026-03", source: vscode}
       - {limit: array-without-items, value: true, standing: documented, date: "2026-03", source: vscode}
-      - {limit: root-keywords, value: [anyOf, oneOf, allOf], standing: documented, date: "2026-03", source: vscode}
+      # It deletes them and carries on.
+      - limit: root-keywords
+        value: [anyOf, oneOf, allOf, not, if, then, else]
+        standing: documented
+        date: "2026-03"
+        source: vscode
+        advice: true
   gemini-cli:
     limits:
       - limit: renaming
@@ -248,6 +327,7 @@ targets:
 sources:
   mcp-schema: https://github.com/modelcontextprotocol/modelcontextprotocol/tree/main/schema
   mcp-tools: https://modelcontextprotocol.io/specification/2026-07-28/server/tools
+  mcp-http: https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http
   anthropic-tools: https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools
   anthropic-search: https://platform.claude.com/docs/en/agents-and-tools/tool-use/tool-search-tool
   anthropic-strict: https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules
@@ -259,6 +339,10 @@ sources:
   openai-items: https://github.com/ruvnet/ruflo/issues/1294
   openai-properties: https://github.com/openai/openai-agents-python/issues/449
   openai-strict: https://jsonschemaprofiles.unitvectorylabs.com/schemas/openai
+  openai-outputs: https://developers.openai.com/api/docs/guides/structured-outputs
+  openai-patterns: https://github.com/agigante80/actual-mcp-server/issues/293
+  openai-ref: https://github.com/IvanMurzak/Unity-MCP/issues/786
+  gemini-empty-enum: https://github.com/apify/apify-mcp-server/issues/353
   gemini-sdk: https://github.com/googleapis/python-genai
   gemini-64: https://github.com/Finerestaurant/kicad-mcp-python/issues/2
   gemini-items: https://github.com/DEEIX-AI/DEEIX-Chat/issues/546
@@ -267,6 +351,8 @@ sources:
   bedrock: https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_ToolSpecification.html
   bedrock-keys: https://github.com/vantage-sh/vantage-mcp-server/issues/43
   claude-code: https://code.claude.com/docs/en/mcp
+  claude-code-output: https://github.com/anthropics/claude-code/issues/86142
+  untyped: https://github.com/anthropics/claude-code/issues/82652
   cursor-60: https://github.com/ComposioHQ/composio/issues/2788
   cursor-80: https://github.com/Snowflake-Labs/mcp/issues/77
   vscode: https://github.com/microsoft/vscode-copilot-chat/tree/main/src/extension/tools/common

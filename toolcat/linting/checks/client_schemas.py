@@ -9,14 +9,23 @@ from toolcat.linting.checks.base import Options, ToolPart, check
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
 from toolcat.linting.checks.violations import TARGET_PLACEHOLDERS, SubschemaNames, Violation, with_targets
-from toolcat.model import Tool, compact_json
+from toolcat.model import Keys, Schema, Tool, compact_json
 from toolcat.schema.definitions import recursive_references
-from toolcat.schema.parts import optional_names, types_of
+from toolcat.schema.parts import optional_names, properties_of, types_of
 from toolcat.schema.validity import DEFAULT_DIALECT, dialect_of, schema_faults
-from toolcat.targets.constructs import TESTED_KINDS, Construct, pattern_features
-from toolcat.targets.limits import Limits, binding, limits_for
+from toolcat.targets.constructs import (
+    TESTED_KINDS,
+    Construct,
+    ConstructFinder,
+    limits_broken_by,
+    pattern_features,
+    untyped_properties,
+)
+from toolcat.targets.limits import Limit, Limits, binding, limits_for
 
-_INPUT = "inputSchema"
+_INPUT, _OUTPUT = "inputSchema", "outputSchema"
+# Another kind points at the same keyword, so these go by their own name in a fingerprint.
+_NAMED_BY_KIND = ("empty-enum-value", "ref-not-uri")
 _ABOUT_WHAT_IS_MISSING = ("open-object", "optional-property")
 
 
@@ -26,6 +35,9 @@ _ABOUT_WHAT_IS_MISSING = ("open-object", "optional-property")
         "root-without-properties",
         "boolean-property",
         "output-root",
+        "output-dialect",
+        "untyped-property",
+        "misplaced-header",
         "array-without-items",
         "old-dialect",
         "header",
@@ -56,20 +68,28 @@ def unsupported_schema(context: Context, options: Options) -> Iterator[Violation
     at_root = frozenset(keyword for limit in limits["root-keywords"] for keyword in limit.value)
     for tool in context.tools:
         yield from _root_violations(tool, limits, at_root)
+        if isinstance(output := tool.definition.get(_OUTPUT), dict):
+            yield from _output_violations(tool, output, limits)
+            if binding(limits["allowed-keywords"], tool, _OUTPUT):
+                found = ConstructFinder(limits).find(output)
+                yield from _arrays(tool, _OUTPUT, found, limits, names)
+                yield from _untyped(tool, _OUTPUT, found, limits, names)
+                yield from _widespread(tool, _OUTPUT, found, limits, frozenset(), names)
     for tool, field, found in context.constructs:
         if field == _INPUT:
-            yield from _arrays(tool, found, limits, names)
+            yield from _arrays(tool, field, found, limits, names)
+            yield from _untyped(tool, field, found, limits, names)
             yield from _old_dialect(tool, found, limits)
             yield from _headers(tool, found, limits, names)
-            yield from _widespread(tool, found, limits, at_root, names)
+            yield from _widespread(tool, field, found, limits, at_root, names)
 
 
 def _root_violations(tool: Tool, limits: Limits, at_root: frozenset[str]) -> Iterator[Violation]:
     schema = tool.input_schema
     if not at_root.isdisjoint(schema):
         for keyword in filter(at_root.__contains__, schema):
-            held = binding(limits["root-keywords"] + limits["keywords"], tool)
-            if broken := [limit for limit in held if keyword in limit.value]:
+            only_here = [limit for limit in limits["root-keywords"] if limit.refuses(keyword)]
+            if broken := binding(only_here + limits.refusing(keyword), tool):
                 yield Violation([ToolPart(tool, (_INPUT, keyword))], "root-keyword", broken, {"keyword": keyword})
     elif "properties" not in schema and schema.get("type") == "object" and limits["root-without-properties"]:
         part = ToolPart(tool, (_INPUT,), rests_on=(PARAMETERS,))
@@ -78,17 +98,40 @@ def _root_violations(tool: Tool, limits: Limits, at_root: frozenset[str]) -> Ite
         for name in [name for name, value in tool.parameters.items() if isinstance(value, bool)]:
             part = ToolPart(tool, (_INPUT, "properties", name))
             yield Violation([part], "boolean-property", broken, {"parameter": shorten(name, 140)})
-    output = tool.definition.get("outputSchema")
-    if isinstance(output, dict) and output.get("type") != "object" and limits["output-root"]:
-        part = ToolPart(tool, ("outputSchema",), rests_on=(("outputSchema", "type"),))
-        yield Violation([part], "output-root", limits["output-root"])
 
 
-def _arrays(tool: Tool, found: list[Construct], limits: Limits, names: SubschemaNames) -> Iterator[Violation]:
-    if broken := binding(limits["array-without-items"], tool):
+def _output_violations(tool: Tool, output: Schema, limits: Limits) -> Iterator[Violation]:
+    if output.get("type") != "object" and limits["output-root"]:
+        yield Violation(
+            [ToolPart(tool, (_OUTPUT,), rests_on=((_OUTPUT, "type"),))], "output-root", limits["output-root"]
+        )
+    if (broken := limits["output-dialect"]) and (dialect := dialect_of(output)) != DEFAULT_DIALECT:
+        yield Violation([ToolPart(tool, (_OUTPUT, "$schema"))], "output-dialect", broken, {"dialect": dialect})
+    for name, value in properties_of(output).items():
+        if isinstance(value, bool) and (broken := limits["boolean-property"]):
+            part = ToolPart(tool, (_OUTPUT, "properties", name))
+            yield Violation([part], "boolean-property", broken, {"parameter": shorten(name, 140)})
+
+
+def _untyped(
+    tool: Tool, field: str, found: list[Construct], limits: Limits, names: SubschemaNames
+) -> Iterator[Violation]:
+    for each in {id(each.schema): each for each in found if each.kind == "untyped-property"}.values():
+        held = binding(limits[each.kind], tool, field)
+        if broken := [limit for limit in held if limit.value == "any depth" or not each.keys]:
+            for name in untyped_properties(each.schema):
+                keys = (*each.keys, "properties", name)
+                part = ToolPart(tool, (field, *keys, "type"), location=tool.locate_for_owner(field, *keys))
+                yield Violation([part], each.kind, broken, {"where": names.of(tool, field, keys)})
+
+
+def _arrays(
+    tool: Tool, field: str, found: list[Construct], limits: Limits, names: SubschemaNames
+) -> Iterator[Violation]:
+    if broken := binding(limits["array-without-items"], tool, field):
         for each in {id(each.schema): each for each in found if each.kind == "array-without-items"}.values():
-            where = names.of(tool, _INPUT, each.keys)
-            part = ToolPart(tool, (_INPUT, *each.keys), rests_on=((_INPUT, *each.keys, "items"),))
+            where = names.of(tool, field, each.keys)
+            part = ToolPart(tool, (field, *each.keys), rests_on=((field, *each.keys, "items"),))
             yield Violation([part], each.kind, broken, {"where": where})
 
 
@@ -120,39 +163,64 @@ def _headers(tool: Tool, found: list[Construct], limits: Limits, names: Subschem
         else:
             problem = ""
         seen.add(str(header).lower())
+        part = ToolPart(tool, (_INPUT, *each.keys, each.keyword), shorten(compact_json(header), 120))
+        where = names.of(tool, _INPUT, each.keys)
         if problem:
-            part = ToolPart(tool, (_INPUT, *each.keys, each.keyword), shorten(compact_json(header), 120))
-            yield Violation([part], "header", [token], {"where": names.of(tool, _INPUT, each.keys), "problem": problem})
+            yield Violation([part], "header", [token], {"where": where, "problem": problem})
+        elif not _is_chain_of_properties(each.keys):
+            yield Violation([part], "misplaced-header", limits["misplaced-header"], {"where": where})
+
+
+def _is_chain_of_properties(keys: Keys) -> bool:
+    return bool(keys) and all(keyword == "properties" for keyword in keys[::2])
 
 
 def _widespread(
-    tool: Tool, found: list[Construct], limits: Limits, at_root: frozenset[str], names: SubschemaNames
+    tool: Tool, field: str, found: list[Construct], limits: Limits, at_root: frozenset[str], names: SubschemaNames
 ) -> Iterator[Violation]:
     """Yield one violation for each construct that a schema tends to use throughout, where it first occurs."""
     alike: dict[tuple[str, str], list[Construct]] = defaultdict(list)
     for each in found:
         if each.kind == "type-list" and tool.format == "gemini":
             continue  # It stands for the author's `nullable`.
-        if each.kind in _ABOUT_WHAT_IS_MISSING and is_unknown(tool, _INPUT, *each.keys, each.keyword):
+        if each.keyword == "examples" and tool.format == "openapi":
+            continue  # It stands for the author's `example`.
+        if each.kind in _ABOUT_WHAT_IS_MISSING and is_unknown(tool, field, *each.keys, each.keyword):
             continue
         if each.kind in TESTED_KINDS or (each.kind == "keywords" and (each.keys or each.keyword not in at_root)):
             alike[each.kind, each.keyword].append(each)
-    if limits["recursion"]:
+    if binding(limits["recursion"], tool, field):
         references = [each for each in found if each.kind == "reference"]
         recursive = recursive_references(tool.input_schema, (each.schema["$ref"] for each in references))
         if recursive:
-            alike["recursion", "$ref"] = [each for each in references if each.schema["$ref"] in recursive]
+            looping = [each for each in references if each.schema["$ref"] in recursive]
+            alike["recursion", "$ref"] = [each._replace(kind="recursion") for each in looping]
     for (kind, keyword), (first, *others) in alike.items():
-        broken = [limit for limit in binding(limits[kind], tool) if kind != "keywords" or keyword in limit.value]
-        if not broken:
+        by_any = dict.fromkeys(limit for each in (first, *others) for limit in limits_broken_by(each, limits))
+        if not (broken := binding(list(by_any), tool, field)):
             continue
-        where = names.of(tool, _INPUT, first.keys)
+        where = names.of(tool, field, first.keys)
         if others:
             where += f" (and {plural(len(others), 'other place')})"
-        values = {"where": where, "keyword": keyword, "most": broken[0].value}
-        if kind == "optional-property":
-            values["names"] = quoted(optional_names(first.schema))
-        elif kind == "pattern-features":
-            values["features"] = listing(sorted(pattern_features(first.schema["pattern"])))
-        keys = (_INPUT, *first.keys, keyword) if keyword in first.schema else (_INPUT, *first.keys)
-        yield Violation([ToolPart(tool, keys, identity=keyword)], kind, broken, values)
+        values = {"where": where, "keyword": shorten(keyword, 140), **_details(first, broken)}
+        keys = (field, *first.keys, keyword) if keyword in first.schema else (field, *first.keys)
+        identity = kind if kind in _NAMED_BY_KIND else keyword
+        part = ToolPart(tool, keys, identity=identity if field == _INPUT else f"{field}/{identity}")
+        yield Violation([part], kind, broken, values)
+
+
+def _details(construct: Construct, broken: list[Limit]) -> dict[str, object]:
+    """Return what the message of a construct's kind says besides its place."""
+    schema = construct.schema
+    match construct.kind:
+        case "optional-property":
+            return {"names": quoted(optional_names(schema))}
+        case "pattern-features":
+            refused = {feature for limit in broken for feature in limit.value}
+            return {"features": listing(sorted(pattern_features(schema["pattern"]) & refused))}
+        case "allowed-formats":
+            allowed = [name for name in broken[0].value if all(name in limit.value for limit in broken)]
+            return {"value": shorten(str(schema["format"]), 60), "names": quoted(allowed, len(allowed), "or")}
+        case "ref-not-uri":
+            return {"value": shorten(schema["$ref"], 140)}
+    return {"most": broken[0].value}
