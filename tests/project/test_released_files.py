@@ -42,3 +42,15 @@ def test_baseline_without_sizes_says_to_rewrite_it_and_then_has_them(toolcat):
     assert toolcat("check", "--write-baseline", "baseline.json").status == 0
     result = toolcat("check")
     assert (result.status, result.err) == (0, "")
+
+
+def test_review_keeps_its_verdicts_dismissals_and_group_names(toolcat):
+    shutil.copy("review.json", "toolcat-review.json")
+    report = toolcat(
+        "check", "--format", "json", "--select", "overlapping-tools,confusable-names", "snapshot.json"
+    ).json
+    assert [(each["severity"], each["pairs"]) for each in report["findings"]] == [
+        ("warning", [["ring_bell", "set_timer"]])
+    ]
+    assert "1 sure pair, 0 doubtful, 1 dismissed" in toolcat("review", "--prompt").err
+    assert "Shop floor" in toolcat("groups", "--write", "--groups", "new.toml").out

@@ -48,6 +48,8 @@ class Arrangement:
     """Tools that the file does not list yet, and the group that each joins."""
     dropped: tuple[str, ...] = ()
     """Names that the file lists and the catalog no longer has."""
+    is_proposal: bool = False
+    """Whether there is no saved file behind it."""
 
 
 class OtherCatalogError(InputError):
@@ -57,7 +59,7 @@ class OtherCatalogError(InputError):
 def arrange(catalog: Catalog, path: Path | None = None) -> Arrangement:
     """Return the saved groups brought up to date, or a proposal where there is no file."""
     if path is None:
-        return Arrangement(list(proposed_groups(catalog)))
+        return Arrangement(list(proposed_groups(catalog)), is_proposal=True)
     saved = _parse(read_text(str(path)), path)
     named = tools_by_name(catalog)
     tables = saved.get("group", ())

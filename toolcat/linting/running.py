@@ -50,7 +50,7 @@ def lint(
     if any(rule.check.needs_full_tokens for rule in chosen):
         context.start_counting_tokens()
     verdicts = None
-    if settings.verdicts_of and any(map(_finds_pairs, chosen)):
+    if settings.verdicts_of and any(map(finds_pairs, chosen)):
         verdicts = settings.verdicts_of(catalog)
     findings = []
     for rule in chosen:
@@ -75,7 +75,7 @@ def _hits(
     if exemptions and rule.check.skips_exempt_tools:
         context = context.with_only(filterfalse(is_exempt, context.tools))
     hits: Iterable[Hit] = filterfalse(rests_on_unknown, rule.check.run(context, options[rule.id]))
-    if verdicts and _finds_pairs(rule):
+    if verdicts and finds_pairs(rule):
         hits = _with_verdicts(hits, rule, verdicts, _static_warnings(context, options))
     if exemptions:
         hits = _without_exempt(hits, is_exempt)
@@ -84,7 +84,8 @@ def _hits(
     return hits
 
 
-def _finds_pairs(rule: Rule) -> bool:
+def finds_pairs(rule: Rule) -> bool:
+    """Whether a rule reports confusable pairs, on which a review has a say."""
     return any(rule.check is built_in_rules()[rule_id].check for rule_id in _PAIR_RULES)
 
 

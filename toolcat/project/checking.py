@@ -19,7 +19,7 @@ from toolcat.linting.fixes.planning import Planner
 from toolcat.linting.patterns import MatchingTime
 from toolcat.linting.reporters.findings import CheckResult
 from toolcat.linting.rules import Rule, find_rule, load_rules
-from toolcat.linting.running import chosen_rules, lint
+from toolcat.linting.running import chosen_rules, finds_pairs, lint
 from toolcat.model import Catalog, Finding
 from toolcat.project.catalogs import load_catalogs
 from toolcat.project.loading import Loaded
@@ -153,10 +153,21 @@ def _lint_all(workspace: Workspace, flags: CheckFlags, catalogs: list[Catalog], 
         settings = flags.over(workspace.settings(catalog))
         rule_ids.update(rule.id for rule in chosen_rules(rules, settings))
         found.append(lint(catalog, settings, workspace.tokenizer(), rules=rules, matching_time=matching_time))
+        if any(map(finds_pairs, chosen_rules(rules, settings))):
+            _warn_of_unreviewed(workspace, catalog)
     renumbered = iter(with_repeats_renumbered([finding for findings in found for finding in findings]))
     by_catalog = [list(islice(renumbered, len(findings))) for findings in found]
     is_whole_project = not workspace.paths and not workspace.catalog_name
     return LintRun(catalogs, by_catalog, rule_ids, workspace.project.root, is_whole_project)
+
+
+def _warn_of_unreviewed(workspace: Workspace, catalog: Catalog) -> None:
+    """Name the tools that a catalog's review no longer speaks for, so that a lapsed verdict is not taken for a fix."""
+    if workspace.reviews.own_review(catalog):
+        knowledge = workspace.reviews.knowledge_of(catalog)
+        if unreviewed := [tool.id for tool in catalog.distinct_tools if not knowledge.was_asked_about(tool)]:
+            advice = "`toolcat review` asks about what is new or edited"
+            workspace.warn(f"{workspace.review_path} does not cover {quoted(unreviewed)}; {advice}")
 
 
 def _write_baseline(workspace: Workspace, path: Path, run: LintRun, inputs: Iterable[str]) -> Baseline:

@@ -1,9 +1,11 @@
 """Shows a catalog's groups, and saves them or brings the saved ones up to date."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from toolcat.display.wording import plural
 from toolcat.documents.writing import Output, require_writable, write_output
 from toolcat.errors import ToolcatError
 from toolcat.groups.saved import GROUPS_FILE, Arrangement, arrange, new_file, updated_file
@@ -13,6 +15,7 @@ from toolcat.model import Catalog, Group
 from toolcat.project.arranging import arrangement_of, inherited_arrangement, warn_of_repeated_names
 from toolcat.project.catalog_files import groups_file_of
 from toolcat.project.workspace import Workspace
+from toolcat.review.titles import with_titles
 
 
 class SavedGroups(NamedTuple):
@@ -22,20 +25,22 @@ class SavedGroups(NamedTuple):
 
 
 def current_groups(workspace: Workspace, groups_file: Path | None = None) -> list[Group]:
-    """Return the saved groups of the workspace's one catalog, or else a proposal."""
-    return arrangement_of(workspace, _load(workspace), groups_file).groups
+    """Return the saved groups of the workspace's one catalog, or else the proposal that saving would write."""
+    catalog = _load(workspace)
+    arrangement = arrangement_of(workspace, catalog, groups_file)
+    return (_as_reviewed(workspace, catalog, arrangement) if arrangement.is_proposal else arrangement).groups
 
 
 def save_groups(workspace: Workspace, groups_file: Path | None = None) -> SavedGroups:
     """Write the groups to the file that the user typed, or else to the catalog's own."""
     catalog = _load(workspace)
     if groups_file:
-        return _save(catalog, Output(groups_file))
+        return _save(workspace, catalog, Output(groups_file))
     file = groups_file_of(workspace, catalog)
     output = workspace.configured_output(workspace.configured_input(file.path), GROUPS_FILE)
     inherited = None if os.path.lexists(file.path) else inherited_arrangement(workspace, catalog, file)
     if not (inherited and file.contested):
-        return _save(catalog, output)
+        return _save(workspace, catalog, output)
     _refuse_partial_loss(catalog, inherited, file.path)
     write_output(output, updated_file(file.contested, inherited))
     return SavedGroups(file.path, inherited, is_new=True)
@@ -47,11 +52,19 @@ def _load(workspace: Workspace) -> Catalog:
     return catalog
 
 
-def _save(catalog: Catalog, output: Output) -> SavedGroups:
+def _as_reviewed(workspace: Workspace, catalog: Catalog, proposal: Arrangement) -> Arrangement:
+    """Return a proposal with the names and descriptions that a review gave its groups."""
+    groups = with_titles(proposal.groups, workspace.reviews.knowledge_of(catalog).titles)
+    if changed := sum(new != old for new, old in zip(groups, proposal.groups, strict=True)):
+        workspace.warn(f"a model named and described {plural(changed, 'group')}, in {workspace.review_path}")
+    return replace(proposal, groups=groups)
+
+
+def _save(workspace: Workspace, catalog: Catalog, output: Output) -> SavedGroups:
     if os.path.exists(output.path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         return _update(catalog, output)
     require_writable(output)
-    arrangement = arrange(catalog)
+    arrangement = _as_reviewed(workspace, catalog, arrange(catalog))
     boilerplate = find_boilerplate(read_prose(catalog.distinct_tools))
     write_output(output, new_file(arrangement.groups, boilerplate.as_saved()))
     return SavedGroups(output.path, arrangement, is_new=True)

@@ -75,7 +75,7 @@ class Review:
             except ToolcatError as error:
                 kept = f"{done:,} of {total:,} parts saved; run it again for the rest" if done else "nothing saved"
                 raise ToolcatError(f"{error} ({kept})") from None
-        self._parts = []
+        self._parts = self._open_parts()
         self._tell_state()
 
     def _open_parts(self) -> list[Part]:
@@ -110,7 +110,7 @@ class Review:
             counts += f", {dismissed:,} dismissed"
         if self._parts:
             left = plural(len(self._parts), "part")
-            self._tell(f"{self._output.path} has {counts}, with {left} to go; --prompt gives the next.")
+            self._tell(f"{self._output.path} has {counts}, with {left} to go; the next review goes on from there.")
         else:
             advice = " `toolcat check --notes` shows them." if standing else ""
             self._tell(f"{self._output.path} is up to date: {counts}.{advice}")

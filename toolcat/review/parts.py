@@ -58,20 +58,28 @@ def _neighbourhoods(catalog: Catalog, tools: list[Tool], unnamed: list[Group], k
     neighbours = nearest_neighbours(tools, _NEIGHBOURS_EACH)
 
     def is_settled(tool: Tool) -> bool:
-        has_met_nearest = all(knowledge.were_compared(tool, nearest) for nearest in neighbours[tool][:1])
-        return knowledge.was_asked_about(tool) and has_met_nearest
+        # A nearest neighbour that is new or edited meets the tool in its own part.
+        known_nearest = filter(knowledge.was_asked_about, neighbours[tool][:1])
+        return knowledge.was_asked_about(tool) and all(knowledge.were_compared(tool, each) for each in known_nearest)
 
     waiting = [tool for tool in tools if not is_settled(tool)]
     parts = []
     for start in range(0, len(waiting), MOST_ASKED):
         asked = waiting[start : start + MOST_ASKED]
-        # Every tool's nearest neighbour comes before any tool's second nearest.
-        nearest_first = filter(None, chain.from_iterable(zip_longest(*(neighbours[tool] for tool in asked))))
-        listed = set(list(dict.fromkeys([*asked, *nearest_first]))[:MOST_TOOLS])
+        listed = _with_neighbours(asked, neighbours)
         groups = [group for group in unnamed if not set(asked).isdisjoint(group.tools)]
         unnamed = [group for group in unnamed if group not in groups]
         parts.append(_part(catalog, tools, set(asked), listed, groups))
     return parts
+
+
+def _with_neighbours(asked: list[Tool], neighbours: Mapping[Tool, list[Tool]]) -> set[Tool]:
+    """Fill a prompt: the tools, the nearest to each, those to which one of them is nearest, then the next nearest."""
+    core = set(asked)
+    nearest = (each for tool in asked for each in neighbours[tool][:1])
+    drawn = (tool for tool, near in neighbours.items() if not core.isdisjoint(near[:1]))
+    by_rank = filter(None, chain.from_iterable(zip_longest(*(neighbours[tool] for tool in asked))))
+    return set(list(dict.fromkeys([*asked, *nearest, *drawn, *by_rank]))[:MOST_TOOLS])
 
 
 def _part(catalog: Catalog, ordered: list[Tool], asked: set[Tool], listed: set[Tool], groups: list[Group]) -> Part:
