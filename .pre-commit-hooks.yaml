@@ -29,5 +29,5 @@
       | (^|/)(__tests__/|test_[^/]*\.py$)
       | (_test\.(py|go)|\.(test|spec)\.[cm]?[jt]sx?)$
       | \.(png|jpe?g|gif|svg|ico)$
-      | (^|/)toolcat-(index|groups|baseline)[^/]*$
+      | (^|/)toolcat-(index|groups|baseline|review)[^/]*$
       | ^\.(gitignore|gitattributes|editorconfig|gitlab-ci\.yml)$

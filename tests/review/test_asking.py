@@ -161,3 +161,9 @@ def test_parts_by_hand_make_the_same_file_as_a_command(toolcat, large, review):
     FILE.unlink()
     review()
     assert FILE.read_text() == by_hand
+
+
+def test_no_answer_is_saved_for_a_partial_list(toolcat):
+    write("page.json", {"tools": [tool("get_order", "Get."), tool("ring_bell", "Ring.")], "nextCursor": "2"})
+    result = toolcat("review", "page.json", "--answer", write("answer.json", {"review": "x", "pairs": []}))
+    assert result.status == 2 and "would lose verdicts" in result.err

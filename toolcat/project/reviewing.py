@@ -7,6 +7,7 @@ from toolcat.display.wording import plural
 from toolcat.documents.writing import require_writable, write_output
 from toolcat.errors import ToolcatError
 from toolcat.groups.proposal import proposed_groups
+from toolcat.model import DefectKind
 from toolcat.project.arranging import warn_of_repeated_names
 from toolcat.project.workspace import Workspace
 from toolcat.review.answers import AnswerError, find_answer, learnt_from
@@ -85,6 +86,8 @@ class Review:
     def _require_saving(self) -> None:
         if self._workspace.project.isolated:
             raise ToolcatError(f"--isolated ignores {self._output.path}, so an answer could not be saved")
+        if any(defect.kind is DefectKind.PARTIAL for catalog in self._catalogs for defect in catalog.defects):
+            raise ToolcatError(f"the list of tools is partial, so {self._output.path} would lose verdicts on the rest")
         require_writable(self._output)
 
     def _save(self, part: Part, learnt: Knowledge) -> None:
