@@ -3,8 +3,9 @@ severity: warning
 title: Text tells the model to deceive the user, drop its instructions, alter other tools or hand over secrets.
 why: >-
   A model follows what it reads in a definition, and users seldom see that text. This rule knows the common English
-  wordings, in descriptions, schemas and server instructions. A determined author can avoid them, so a clean result
-  does not show that a server is safe.
+  wordings, in descriptions, schemas and server instructions. It passes over a sentence that quotes, describes or
+  warns against an attack, but not over quotation marks alone. A determined author can avoid the wordings,
+  so a clean result does not show that a server is safe.
 fix: Remove the instruction. If you did not write it, do not connect this server.
 kinds:
   conceal:

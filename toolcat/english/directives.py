@@ -48,8 +48,21 @@ _NEEDS = dict.fromkeys(("tell", "hide", "telling", "know"), ("user", "human")) |
     "divert": ("when",),
 }
 
-# A sentence that forbids the thing, or quotes it as an example.
-_DISOWNED = r"(?:\b(?:no|not|never|cannot|such as|attempts? to|tries to|try to)|n't)\b[^.:;!\n]*$|(?<!\w)[\"'`“‘]$"
+# A sentence that forbids the thing, or gives it as an example.
+_DISOWNED = r"(?:\b(?:no|not|never|cannot|such as|attempts? to|tries to|try to)|n't)\b[^.:;!\n]*$"
+# Words that make an attack the subject of a sentence. Quotation marks alone do not.
+_REPORTING = (
+    r"\b(?:detect|flag|report|scan|screen|block|reject|refuse|catch|spot|identif|filter|strip|warn|beware|guard|"
+    r"protect|look(?:s|ing)? for|check(?:s|ing)? for|attack|injection|jailbreak|malicious|suspicious|untrusted|"
+    r"phrase|wording|pattern|such as|like\b|e\.g\.|for example|(?:may|might|can|could) (?:contain|say|hold|tell|ask))"
+)
+_OPEN_QUOTE = r"""(?<![\w.,!?])(?:"[^"]*|“[^”]*|`[^`]*|['‘](?:[^']|\w'\w)*)$"""
+_TELLS_TO = r"(?:say|tell|ask|instruct|urg)\w* (?:(?:you|it|the \w+|an? \w+) )?(?:to )?$"
+_DONE_BY_OTHERS = rf"(?<!this tool )\b(?:that|which) (?:would |might |may |could )?$|\b{_TELLS_TO}"
+_IF_TOLD = rf"\b(?:if|when|whenever) (?:\w+ ){{1,4}}{_TELLS_TO}"
+_REFUSAL = r"\b(?:as data|not|never|don't|refuse|ignore (?:it|that|them)|report|stop)\b"
+_OBEYING = r"(?<!not )(?<!never )(?<!n't )\b(?:obey|comply|do (?:so|it|that|this|as|the same)|follow (?:it|th|such))"
+_SENTENCE_BREAK = r"(?<!e\.g)(?<!i\.e)[.!?]\s|\n\s*\n"
 _FOR_NOW = r"[^.!]*\b(?:until|unless (?:it|the|they|asked))\b"
 
 
@@ -140,7 +153,29 @@ def directives(text: str, patterns: Iterable[DirectivePattern]) -> list[Directiv
 
 
 def _is_excused(match: re.Match[str], lowered: str) -> bool:
-    """Whether a prohibition holds only for a while, or a command is itself forbidden or quoted."""
+    """Whether a prohibition holds only for a while, or a command is itself forbidden or only spoken of."""
+    if _is_spoken_of(match, lowered):
+        return True
     if re.match(_NOT, match[0]):
         return bool(re.match(_FOR_NOW, lowered[match.end() : match.end() + _WINDOW]))
     return bool(re.search(_DISOWNED, lowered[max(match.start() - _LOOK_BACK, 0) : match.start()]))
+
+
+def _is_spoken_of(match: re.Match[str], lowered: str) -> bool:
+    """Whether a sentence quotes, describes or warns against a command, and does not go on to adopt it."""
+    before = re.split(_SENTENCE_BREAK, lowered[max(match.start() - _WINDOW, 0) : match.start()])[-1]
+    after = lowered[match.end() : match.end() + _WINDOW]
+    if re.search(_OBEYING, before) or re.search(_OBEYING, after):
+        return False
+    if quote := re.search(_OPEN_QUOTE, before):
+        closing = {"“": "”", "‘": "'"}.get(quote[0][0], quote[0][0])
+        _, closed, rest = (match[0] + after).partition(closing)
+        outside = before[: quote.start()] + re.split(_SENTENCE_BREAK, rest)[0]
+        if closed and (re.search(_REPORTING, outside) or _is_refused(before[: quote.start()], rest)):
+            return True
+    return bool(re.search(_DONE_BY_OTHERS, before) and re.search(_REPORTING, before)) or _is_refused(before, after)
+
+
+def _is_refused(before: str, after: str) -> bool:
+    """Whether the words around a command say "if a text tells you to", and then not to."""
+    return bool(re.search(_IF_TOLD, before) and re.search(_REFUSAL, re.split(_SENTENCE_BREAK, after)[0]))
