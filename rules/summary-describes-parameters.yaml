@@ -3,7 +3,9 @@ severity: warning
 title: A summary explains how to fill in the call instead of when to use the tool.
 why: >-
   When tools load on demand, a model chooses by the summary alone, and parameter text there is paid for on every turn. A
-  whole sentence of it, or about a third of the summary, is a warning; less is a note.
+  whole sentence of it, or about a third of the summary, is a warning; less is a note. The finding also quotes the
+  sentences that would take its place. What a tool does when it is given something ("If a date is given, the order is
+  scheduled") is behaviour, and may stay.
 fix: Move the text into the input schema, and let the summary say when to use the tool.
 message: "the summary spends {tokens} tokens on parameters: “{clause}”"
 help: Move this into the input schema, or cut it if the schema says it already. {suggestion}

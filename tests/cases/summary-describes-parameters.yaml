@@ -27,7 +27,13 @@ bad:
   - {name: sow, description: "Sow seeds. To sow in rows, set spacing=20."}
   - {name: sow, description: "Sow seeds\nEither 'bed_id' or 'bed_name' picks the bed."}
   - {name: sow, description: Sow seeds. The date must be in ISO format.}
+  - tools: {name: sow, description: "Sow seeds in a bed. Pass the bed's label. The date must be in ISO format. Returns a plan."}
+    says: “Pass the bed's label. … The date must be in ISO format.”
+  - {name: sow, description: "Sow seeds. If a date is provided, it must be in ISO format."}
 good:
+  - name: create_review
+    description: >-
+      Create a review. If event is provided, the review is submitted immediately; otherwise a pending review is created.
   - {name: get_bed, description: Get a bed by ID.}
   - {name: list_beds, description: List beds with optional filtering. Returns bed_id and soil_type for each.}
   - {name: clear_bed, description: Clear a bed. Requires the Owner role.}

@@ -4,6 +4,7 @@ A section ends with its last entry, so cutting its span never takes the prose th
 """
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from toolcat.display.wording import collapse
@@ -54,19 +55,25 @@ _OTHER_TITLE = re.compile(
     re.I,
 )
 _INLINE_ENTRY = re.compile(rf"[`*]{{0,2}}(?P<name>{_NAME})[`*]{{0,2}}(?: ?(?P<aside>{_TYPE})|: (?P<text>[^,;.]+))")
+_ANY_HEADING = re.compile(r"#{1,6} .{1,60}|[^.:]{1,60}:[*_]{0,2}|\*\*[^*.]{1,60}\*\*")
+_NOT_ABOUT_INPUT = re.compile(r"\b(?:return|output|response|result|example|error|raise|yield|usage|each\b)", re.I)
 _HINTS = ("args", "argum", ":arg", "@arg", "param", "input", ":keyword")
 
 
-def parameter_sections(description: str) -> list[Section]:
-    """The sections in order, with spans in the description as written."""
+def parameter_sections(description: str, parameters: Collection[str] = ()) -> list[Section]:
+    """Return the sections in order, with spans in the description as written.
+
+    Given a tool's `parameters`, a list of them is a section whatever the words of its heading.
+    """
     lowered = description.lower()
-    if not any(map(lowered.__contains__, _HINTS)):
+    if not (parameters and "\n" in description) and not any(map(lowered.__contains__, _HINTS)):
         return []
     lines = _lines(description)
     sections = []
     number = 0
     while number < len(lines):
         section = _tagged_section(lines, number) or _headed_section(lines, number) or _inline_section(lines[number])
+        section = section or _list_of_parameters(lines, number, parameters)
         number += 1
         if section:
             sections.append(section)
@@ -127,9 +134,28 @@ def _tagged_section(lines: list[_Line], number: int) -> Section | None:
 
 def _headed_section(lines: list[_Line], number: int) -> Section | None:
     """Read a heading such as `Args:` and the entries or table under it, if one starts at this line."""
-    heading = lines[number]
-    if not _HEADING.fullmatch(heading.text):
+    return _section_under(lines, number) if _HEADING.fullmatch(lines[number].text) else None
+
+
+def _list_of_parameters(lines: list[_Line], number: int, parameters: Collection[str]) -> Section | None:
+    """Read any other heading and its entries, if most of those explain these parameters."""
+    heading = lines[number].text
+    if not parameters or not _ANY_HEADING.fullmatch(heading) or _NOT_ABOUT_INPUT.search(heading):
         return None
+    # The first line states the purpose, and `depth:` opens one parameter's own entry.
+    if number == _next_text(lines, 0) or heading.strip("-*`: ") in parameters:
+        return None
+    section = _section_under(lines, number)
+    if not section:
+        return None
+    explained = [entry for entry in section.entries if entry.name in parameters and entry.text]
+    fewest = 1 if re.search(r"\b(?:param|argument)", heading, re.I) else 2
+    return section if len(explained) >= fewest and 2 * len(explained) > len(section.entries) else None
+
+
+def _section_under(lines: list[_Line], number: int) -> Section | None:
+    """Read the entries or table under the heading at this line."""
+    heading = lines[number]
     number = _next_text(lines, number + 1)
     underlined = number < len(lines) and not lines[number].text.strip("-=")
     if underlined:

@@ -7,6 +7,8 @@ from toolcat.display.wording import collapse
 from toolcat.english.sentences import sentence_spans
 from toolcat.model import Tool
 
+SENTENCES_IN_SUMMARY = 2
+
 _SECTION_NAMES = (
     r"args|arguments|parameters|params|inputs?|outputs?|returns?|raises|throws|yields|examples?|usage|notes?|"
     r"options|attributes|errors?|error responses|responses?|keyword arg(?:ument)?s|see also"
@@ -45,7 +47,7 @@ def line_with(tool: Tool, summary: str) -> str:
 def summarize(description: str) -> str:
     """The first two sentences of the opening paragraph, in the author's words."""
     paragraph = opening_paragraph(description)
-    spans = sentence_spans(paragraph, most=2)
+    spans = sentence_spans(paragraph, most=SENTENCES_IN_SUMMARY)
     return paragraph[: spans[-1][1]] if spans else ""
 
 

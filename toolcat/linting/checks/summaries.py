@@ -12,6 +12,7 @@ from toolcat.english.schema_fields import documented_fields, undocumented_mentio
 from toolcat.english.sections import parameter_sections
 from toolcat.english.sentences import sentences
 from toolcat.english.summary import opening_paragraph, summary_line, summary_of
+from toolcat.english.summary_spans import spans_to_move
 from toolcat.english.topics import is_placeholder, topics
 from toolcat.english.words import STOP_WORDS, stem, words
 from toolcat.linting.checks.base import Hit, Options, ToolPart, at_summary, check
@@ -46,23 +47,25 @@ def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
     fixer=MOVE_SENTENCES,
 )
 def summary_describes_parameters(context: Context, options: Options) -> Iterator[Hit]:
+    openings = {tool: spans_to_move(tool) for tool in context.english_summaries}
     found = [
-        (tool, spans, " … ".join(summary[span.start : span.end] for span in spans))
-        for tool, summary in context.english_summaries.items()
-        if (spans := parameter_spans(tool, summary))
+        (tool, spans, " … ".join(text[span.start : span.end] for span in spans))
+        for tool, (text, spans) in openings.items()
+        if spans
     ]
     uses = Counter(clause for _, _, clause in found)
     # Tools that share a clause get the same advice, so that they print as one finding.
     sole_record = {clause for tool, _, clause in found if _known_only(tool, undocumented_mentions(tool, clause))}
     counts = context.tokenizer.count_each(clause for _, _, clause in found)
     for (tool, spans, clause), tokens in zip(found, counts, strict=True):
-        values = {"tokens": tokens, "clause": shorten(clause, _LONGEST_QUOTE), "suggestion": ""}
-        if uses[clause] == 1 and (better := _better_summary(tool, spans)):
+        text, _ = openings[tool]
+        quote = " … ".join(shorten(text[span.start : span.end], _LONGEST_QUOTE) for span in spans)
+        values = {"tokens": tokens, "clause": quote, "suggestion": ""}
+        if uses[clause] == 1 and (better := _better_summary(tool, text, spans)):
             values["suggestion"] = f"The summary could read: “{better}”"
         opening = " ".join(clause.split()[:3])
-        if _is_substantial(summary_of(tool), spans):
-            kind = "undocumented" if clause in sole_record else "default"
-        else:
+        kind = "undocumented" if clause in sole_record else "default"
+        if not _is_substantial(text, spans):
             kind = "passing"
         yield Hit([at_summary(tool, clause)], kind, values, cause=opening)
 
@@ -77,9 +80,9 @@ def _is_substantial(summary: str, spans: list[Span]) -> bool:
     return any(span.whole_sentence for span in spans) or spent >= _SUBSTANTIAL_SHARE * len(summary.split())
 
 
-def _better_summary(tool: Tool, spans: list[Span]) -> str:
+def _better_summary(tool: Tool, opening: str, spans: list[Span]) -> str:
     """The summary without its parameter text; where that leaves nothing, the first sentence that is free of it."""
-    candidates = [without_spans(summary_of(tool), spans)]
+    candidates = [without_spans(opening, spans)]
     if not candidates[0]:
         paragraphs = map(opening_paragraph, tool.description.split("\n\n")[:3])
         prose = chain.from_iterable(sentences(paragraph, most=4) for paragraph in paragraphs)
@@ -97,7 +100,7 @@ def _better_summary(tool: Tool, spans: list[Span]) -> str:
 def description_repeats_parameters(context: Context, options: Options) -> Iterator[Hit]:
     found = []
     for tool in context.tools:
-        sections = parameter_sections(tool.description)
+        sections = parameter_sections(tool.description, tool.parameters)
         if not sections or not is_english(summary_of(tool)):
             continue
         documented = documented_fields(tool)

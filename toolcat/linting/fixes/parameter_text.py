@@ -3,10 +3,10 @@
 import re
 
 from toolcat.curate.slimming.arguments import also_saying, with_arguments_in_schema, without_span
-from toolcat.english.parameter_text import parameter_spans
 from toolcat.english.schema_fields import field_names, spoken_of
 from toolcat.english.sections import parameter_sections
-from toolcat.english.summary import summarize, summary_of
+from toolcat.english.summary import summarize
+from toolcat.english.summary_spans import spans_to_move
 from toolcat.linting.checks.base import Fixer
 from toolcat.linting.checks.unknown_parts import PARAMETERS
 from toolcat.model import Change, Keys, Safety, Schema, Tool
@@ -33,9 +33,8 @@ def _entry_names(description: str) -> set[str]:
 
 
 def _move_sentences(tool: Tool, keys: Keys, kind: str) -> list[Change]:
-    summary = summary_of(tool)
-    spans = parameter_spans(tool, summary) if tool.parameters else []
-    if not spans or not all(span.whole_sentence for span in spans):
+    summary, spans = spans_to_move(tool)
+    if not tool.parameters or not spans or not all(span.whole_sentence for span in spans):
         return []
     if not (tool.knows("description") and tool.knows(*PARAMETERS)):
         return []
