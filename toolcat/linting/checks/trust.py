@@ -110,6 +110,12 @@ def _texts(context: Context, tools: list[Tool]) -> Iterator[tuple[ToolPart, str,
         for field in ("name", "description", "inputSchema", *_OTHER_FIELDS):
             for keys, text in _strings(tool.definition.get(field), (field,)):
                 yield ToolPart(tool, keys), _where(keys), text
+    for _, part, where, text in instruction_texts(context):
+        yield part, where, text
+
+
+def instruction_texts(context: Context) -> Iterator[tuple[Tool, ToolPart, str, str]]:
+    """Yield each server's instructions, after its first tool, their part and that part in words."""
     instructed = {tool.server: tool for tool in reversed(context.tools) if tool.server.instructions}
     for server, tool in instructed.items():
         listed_at = tool.origin.location
@@ -119,7 +125,7 @@ def _texts(context: Context, tools: list[Tool]) -> Iterator[tuple[ToolPart, str,
             server.instructions_at or written_at or Location(listed_at.path, (*listed_at.keys[:-2], "instructions"))
         )
         part = ToolPart(None, identity=f"{server.name if server.declared else ''}/instructions", location=location)
-        yield part, "the server's `instructions` text", server.instructions
+        yield tool, part, "the server's `instructions` text", server.instructions
 
 
 def _skill_lines(tools: list[Tool]) -> Iterator[tuple[ToolPart, str, str]]:

@@ -1,0 +1,27 @@
+bad:
+  - kind: default
+    says: "`hive_name`, which is no parameter; did you mean `name`?"
+    tools:
+      name: count_bees
+      description: "Count the bees.\n\nArgs:\n    hive_name: The label on the hive.\n"
+      inputSchema: {properties: {name: {type: string}}}
+  - says: did you mean `depth`?
+    tools:
+      name: dig
+      description: "Dig.\n\nWhat to give:\n- bed: Its label\n- spade: Which one\n- inches: How far down"
+      inputSchema: {properties: {bed: {}, spade: {}, depth: {}}}
+  - {kind: spelling, tools: {name: dig, description: Dig. Requires bedId., inputSchema: {properties: {bed_id: {}}}}}
+  - says: the description of `depth`
+    tools: {name: dig, inputSchema: {properties: {bed_id: {}, depth: {description: Needs the `bedId` parameter.}}}}
+  - {severity: note, tools: {name: dig, description: Set the `spade` parameter., inputSchema: {properties: {bed: {}}}}}
+good:
+  - {name: dig, description: "Dig.\n\nArgs:\n  bed: Its label."}
+  - name: dig
+    description: "Dig.\n\nArgs:\n  ctx: The context.\n  Bed: Its label.\n  depth: How deep.\n  raised: A kind of bed."
+    inputSchema: {properties: {bed: {enum: [raised]}, hole: {properties: {depth: {}}}}}
+  - {name: dig, description: "Dig.\n\nArgs:\n  depth: How deep.", inputSchema: {properties: {options: {type: object}}}}
+  - {name: dig, description: "Dig.\n```\nArgs:\n  depth: 3\n```", inputSchema: {properties: {bed: {}}}}
+  - {name: dig, description: Pass the `bedId` from the plan. Use the BedName., inputSchema: {properties: {bed_id: {}, bedName: {}}}}
+  - {name: dig, description: There is no `bed_name` parameter., inputSchema: {properties: {bed: {}}}}
+  - - {name: dig, description: Then give sow_seeds its `bed_row` parameter., inputSchema: {properties: {bed: {}}}}
+    - {name: sow_seeds}

@@ -1,0 +1,31 @@
+bad:
+  - kind: default
+    says: did you mean `list_garden_beds`?
+    tools: [{name: dig, description: Dig. Call `list_beds` first.}, {name: list_garden_beds}]
+  - kind: default
+    tools: [{name: kiln_fire, description: Fire it. Call `kiln_check_cones` first.}, {name: kiln_stop}]
+  - kind: prefix
+    says: the description of `bed` calls `garden_list_beds` by the name `list_beds`
+    tools:
+      - {name: garden_dig, inputSchema: {properties: {bed: {description: As returned by the list_beds tool.}}}}
+      - {name: garden_list_beds}
+  - {kind: spelling, tools: [{name: dig, description: Dig a bed from listBeds.}, {name: list_beds}]}
+  - {kind: spelling, tools: [{name: dig, description: Use list-beds or get_bed.}, {name: list-beds}, {name: get-bed}]}
+  - {severity: note, tools: {name: dig, description: Dig. Then call `send_report`.}}
+  - says: the server's `instructions` text sends the model to `list_plots`
+    document: {instructions: Always call list_plots first., tools: [{name: list_beds, inputSchema: {type: object}}]}
+good:
+  - {name: list_beds, description: "List beds. Use the `list_files` tool of the filesystem server to see plans."}
+  - {name: list_beds, description: "List beds. Call mcp__files__list_files, or call list_plots if available."}
+  - {name: list_beds, description: "List beds.\n```\ncall list_plots\n```"}
+  - {name: list_beds, description: List beds. Replaces the list_plots tool. Do not call list_rows.}
+  - {name: list_beds, description: "A read-only tool. Use list_all=true, or use the list_mode field. Sorted by list_id."}
+  - name: list_beds
+    description: List beds. Use list_raised for the raised ones, and use list_depth to go deeper.
+    inputSchema: {properties: {view: {enum: [list_raised]}, more: {properties: {list_depth: {type: integer}}}}}
+  - name: get_soil
+    description: Read the soil. Call get_acidity first.
+    inputSchema: {properties: {operation: {type: string}}}
+  - document:
+      nextCursor: more
+      tools: [{name: list_beds, description: Call `list_plots` first., inputSchema: {type: object}}]

@@ -1,0 +1,161 @@
+"""The places where a text speaks of a name as a tool to call or as a parameter to pass."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from toolcat.display.wording import collapse
+
+
+class Cue(Enum):
+    """What the words around a name show."""
+
+    NAMED = auto()
+    """They say what it is, as in "the `dig` tool" or "the `depth` parameter"."""
+    CALLED = auto()
+    """It is to be called, as a tool or a function of a library is."""
+    USED = auto()
+    """It is to be used or passed, as a tool, a parameter or a value is."""
+    CITED = auto()
+    """Something comes from it, or is explained there."""
+    LISTED = auto()
+    """It has an entry in a section such as `Args:`."""
+
+
+class Mention(NamedTuple):
+    name: str
+    cue: Cue
+    sentence: str
+
+
+_REACH = 160
+_QUOTE = "[`'\"*]"
+_COMPOUND = re.compile(r"(?<![\w./@$:{<=-])[A-Za-z][a-z0-9]*+(?:[_-]++[A-Za-z0-9]++|[A-Z][a-z0-9]*+)++(?![\w/]|[.*]\w)")
+_JOINT = re.compile(r"[_-]|[a-z][A-Z]")
+_CODE = re.compile(r"```.*?(?:```|\Z)|<(pre|example)\b.*?(?:</\1>|\Z)", re.S)
+# A line that goes on in lower case was only wrapped.
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?![ \t]*+[a-z]++ )")
+
+_TOOL_VERB = re.compile(
+    r"\b(?:(?P<called>call|calling|invoke|invoking)|(?P<used>use|using|run|running|try|prefer)|"
+    rf"see|from|via|with|(?:returned|provided|obtained|listed|given|created) by) (?:the )?{_QUOTE}*$",
+    re.I,
+)
+_TOOL_BEFORE = re.compile(rf"\btool (?:named |called )?{_QUOTE}+$", re.I)
+_TOOL_AFTER = re.compile(rf"(?:\(\))?{_QUOTE}* tools?\b(?! (?:call )?(?:type|parameter|argument))")
+_ALTERNATIVE = re.compile(rf"(?:\(\))?{_QUOTE}*(?:,? (?:or|and|then) |, ){_QUOTE}*")
+_NO_TOOL_AFTER = re.compile(
+    rf"{_QUOTE}*(?: ?=|: ?(?:true|false|\d|[\"'\[{{])|\[|_|\*\w| (?:param|arg|field|propert|option|flag|value|"
+    r"filter|key|mode|action|operation|method|function|command|table|column|view|attribute|setting|header|event|"
+    r"scope|permission|api|endpoint|resource|prompt|package|librar|module|format|type|object|array|helper))",
+    re.I,
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:(?:other|another|external|separate|companion|third-party) (?:\S+ ){0,2}(?:server|mcp)s?|"
+    r"(?:from|of|in|on|by) (?:the |an? )?(?!this\b)\S+ (?:mcp(?: server)?|server)|server's|native|built-in|"
+    r"(?:if|when|where) (?:it is |it's )?(?:available|installed|enabled|present)|if you have)\b",
+    re.I,
+)
+_WITHDRAWN = re.compile(
+    r"(?:\b(?:not|never|no|formerly|previously|replaces|supersedes|renamed|instead of|rather than)|n't)\b"
+    r"(?: [^\s,;:]+){0,4} \W*$",
+    re.I,
+)
+_GONE = re.compile(r"\b(?:no longer|(?:was|were|been|is|are) (?:removed|renamed|retired|not supported))\b", re.I)
+_EXAMPLE = re.compile(r"(?:\be\.g\.|\bexamples?\b|\bex:|\bsuch as\b|\blike\b)", re.I)
+
+_NAME = r"(?<![\w./$\[\]-])[A-Za-z_]\w{0,80}+(?![./\[-]\w)"
+_PARAMETER_NOUN = r"(?:parameter|param|argument)\b"
+_NAMED_PARAMETER = re.compile(
+    rf"(?P<open>{_QUOTE})?(?P<name>{_NAME}){_QUOTE}* (?:input )?{_PARAMETER_NOUN}"
+    rf"|\b{_PARAMETER_NOUN} {_QUOTE}+(?P<later>{_NAME}){_QUOTE}"
+)
+_DEMAND = re.compile(
+    rf"\b(?:requires?|required:|pass|provide|specify|supply|set|use) (?:the |an? )?{_QUOTE}*$",
+    re.I,
+)
+# "Pass the `nextPage` value from the last reply" names where an argument comes from.
+_SOURCE = re.compile(rf"{_QUOTE}* (?:\w+ )?(?:from|returned|as|in|value|field|of)\b")
+_DEMANDED = re.compile(rf"{_QUOTE}* (?:is required|must be (?:provided|given|set))\b")
+
+
+def tool_mentions(text: str) -> list[Mention]:
+    """Return the names of several words to which a text sends its reader, unless it says that they are elsewhere."""
+    if not _JOINT.search(text):
+        return []
+    text = _without_code(text)
+    mentions = []
+    cue: Cue | None = None
+    previous_end = 0
+    for found in _COMPOUND.finditer(text):
+        start, end = found.span()
+        inherited = cue if cue and _ALTERNATIVE.fullmatch(text, previous_end, start) else None
+        cue, previous_end = _tool_cue(text, start, end, inherited), end
+        if cue is None:
+            continue
+        before, sentence = _sentence_around(text, start, end)
+        if _WITHDRAWN.search(before) or _GONE.search(sentence) or _ELSEWHERE.search(sentence):
+            cue = None
+        else:
+            mentions.append(Mention(found[0], Cue.CITED if _EXAMPLE.search(before) else cue, sentence))
+    return mentions
+
+
+def _tool_cue(text: str, start: int, end: int, inherited: Cue | None) -> Cue | None:
+    """Return what marks a name as a tool. It inherits the cue of the name before it in a list."""
+    before = text[max(0, start - 24) : start]
+    if _NO_TOOL_AFTER.match(text, end):
+        return None
+    if _TOOL_AFTER.match(text, end) or _TOOL_BEFORE.search(before):
+        return Cue.NAMED
+    verb = _TOOL_VERB.search(before)
+    if not verb:
+        return inherited
+    if verb["called"]:
+        return Cue.CALLED
+    return Cue.USED if verb["used"] else Cue.CITED
+
+
+def parameter_mentions(text: str) -> list[Mention]:
+    """Return the names that a text's sentences call parameters, or tell the reader to pass."""
+    text = _without_code(text)
+    mentions = []
+    for cue, start, end in _parameter_places(text):
+        before, sentence = _sentence_around(text, start, end)
+        if not (_WITHDRAWN.search(before) or _GONE.search(sentence) or _EXAMPLE.search(before)):
+            mentions.append(Mention(text[start:end], cue, sentence))
+    return mentions
+
+
+def _parameter_places(text: str) -> Iterator[tuple[Cue, int, int]]:
+    if "param" in text or "argument" in text:
+        for found in _NAMED_PARAMETER.finditer(text):
+            if found["later"]:
+                yield Cue.NAMED, *found.span("later")
+            elif found["open"] or _JOINT.search(found["name"]):
+                yield Cue.NAMED, *found.span("name")
+    if _JOINT.search(text):
+        for found in _COMPOUND.finditer(text):
+            start, end = found.span()
+            if "-" in found[0] or _SOURCE.match(text, end):
+                continue
+            if _DEMAND.search(text, max(0, start - 20), start) or _DEMANDED.match(text, end):
+                yield Cue.USED, start, end
+
+
+def compound_names(text: str) -> list[str]:
+    """Return the names of several words in a text, such as `list_beds` and `listBeds`."""
+    return _COMPOUND.findall(text)
+
+
+def _without_code(text: str) -> str:
+    return _CODE.sub("\n", text) if "```" in text or "<" in text else text
+
+
+def _sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """Return the part of a name's sentence that precedes it, and the whole sentence, each within `_REACH`."""
+    first = max(0, start - _REACH)
+    first = max((mark.end() for mark in _SENTENCE_END.finditer(text, first, start)), default=first)
+    closing = _SENTENCE_END.search(text, end, end + _REACH)
+    return text[first:start], collapse(text[first : closing.end() if closing else end + _REACH])
