@@ -4,10 +4,11 @@ title: Tools have names that mean the same.
 why: >-
   A model that cannot tell two tools apart picks either, and the wrong one often succeeds with the wrong result. Names
   are compared by service, action, object and qualifier, within and across servers, so opposites such as `lock` and
-  `unlock` are not flagged. The finding is only a note where the likeness is doubtful, one description names the other
-  tool, or each summary says what the other does not.
+  `unlock` are not flagged. The finding is only a note where the pair's fitted score is low, one description names the
+  other tool, or each summary says what the other does not.
 
-  `synonyms` adds your own, as lists of words: `[["shipment", "consignment"]]`.
+  `synonyms` adds your own, as lists of words: `[["shipment", "consignment"]]`. `never_together` names tools that are
+  never listed together, as it does for `overlapping-tools`.
 fix: Merge the tools, rename one, or say in each summary when to use the other.
 kinds:
   spelling:
@@ -23,7 +24,7 @@ kinds:
     message: "{names} differ only by an abbreviation ({words})"
     help: Keep one. If the tools differ, name the difference.
   edition:
-    message: "{names} are editions of one tool ({words}), and nothing says which to pick"
+    message: "{names} are named like editions of one tool ({words})"
     help: Expose only the one that should be used, or say in each summary when to use the other.
   plural:
     message: "{names} differ only in number"
@@ -35,7 +36,7 @@ kinds:
     message: "{names} act on things that sound the same ({words})"
     help: Add a sentence to each summary that separates them, or use one word for one thing.
   same-meaning:
-    message: "{names} mean the same"
+    message: "{names} have names that say nearly the same"
 examples:
   bad:
     - - {name: update_ticket, description: Update a ticket.}

@@ -260,6 +260,12 @@ class Tool:
         return self.format == "skill"
 
     @property
+    def is_app_only(self) -> bool:
+        """Whether only an app's interface may call it, so that no model sees it."""
+        visibility = as_object(as_object(self.definition.get("_meta")).get("ui")).get("visibility")
+        return isinstance(visibility, list) and "app" in visibility and "model" not in visibility
+
+    @property
     def qualified_name(self) -> str:
         return f"{self.server.name}/{self.name}"
 
@@ -492,6 +498,8 @@ class Finding:
     """Whether a member is known that the fix cannot mend."""
     paste: Paste | None = None
     """Set by `check` where the tool is someone else's, and curation can clear the finding."""
+    score: float | None = None
+    """For confusable tools, how likely the likeliest pair is to be confused, from 0 to 1."""
 
     @property
     def full_help(self) -> str:

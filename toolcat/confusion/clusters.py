@@ -35,6 +35,10 @@ class Cluster(NamedTuple):
     def sure(self) -> bool:
         return self.pairs[0].sure
 
+    @property
+    def score(self) -> float:
+        return max(pair.score for pair in self.pairs)
+
 
 def cluster_pairs(pairs: Iterable[Pair]) -> Iterator[Cluster]:
     """Each pair is in one cluster. Which clusters form does not depend on the order of the tools."""

@@ -25,6 +25,8 @@ class Pair(NamedTuple):
     sure: bool
     difference: tuple[str, ...] = ()
     """The words that the finding quotes."""
+    score: float = 0.0
+    """How likely the scorer finds it that the two are confused, from 0 to 1."""
 
     @property
     def key(self) -> tuple[int, int]:
@@ -53,6 +55,10 @@ def sharing(profiles: Iterable[Profile], key: Callable[[Profile], Hashable]) -> 
 
 def refer_to_each_other(one: Profile, other: Profile) -> bool:
     return one.mentions(other) or other.mentions(one)
+
+
+def have_one_summary(one: Profile, other: Profile) -> bool:
+    return one.summary.lower().rstrip(".") == other.summary.lower().rstrip(".")
 
 
 def own_words(one: Profile, other: Profile) -> tuple[int, int]:

@@ -180,7 +180,7 @@ class Profile:
     def parameters(self) -> frozenset[str]:
         return frozenset(map(parameter_key, self.tool.parameters))
 
-    @property
+    @lazy
     def speaks_of_many(self) -> bool:
         return bool(_MANY.search(self.claim))
 

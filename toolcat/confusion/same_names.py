@@ -3,12 +3,21 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 
-from toolcat.confusion.pairs import Pair, are_opposed, gives_guidance, sharing, states_difference
+from toolcat.confusion.pairs import (
+    Pair,
+    are_opposed,
+    gives_guidance,
+    have_one_summary,
+    own_words,
+    sharing,
+    states_difference,
+)
 from toolcat.confusion.profiles import Profile
 from toolcat.english.words import singular
 
 _SEPARATORS = re.compile(r"[\W_]+")
 _ONE = re.compile(r"\b(?:specific|single|one)\b", re.I)
+_EDITION_LETTERS = 5
 
 
 def same_name_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
@@ -42,7 +51,15 @@ def _editions(one: Profile, other: Profile) -> Pair | None:
     numbered = all(word[-1].isdigit() for word in editions)
     words_each = 1 if all(map(str.isdigit, editions)) else 2
     apart = states_difference(one, other, words_each) if numbered else gives_guidance(one, other)
-    return Pair(plain, marked, "edition", not apart, editions)
+    mine, theirs = _editions_said(one), _editions_said(other)
+    each_says_which = bool(mine - theirs and theirs - mine)
+    return Pair(plain, marked, "edition", not (apart or each_says_which), editions)
+
+
+def _editions_said(profile: Profile) -> set[str]:
+    """Return the editions that a summary claims, such as `simple` for `Get a simplified event`."""
+    openings = {word[:_EDITION_LETTERS] for word in profile.lead}
+    return {edition for edition in profile.server_words.lexicon.editions if edition[:_EDITION_LETTERS] in openings}
 
 
 def _meaning(profile: Profile) -> Hashable:
@@ -91,14 +108,27 @@ def _judge(one: Profile, other: Profile) -> Pair | None:
         abbreviations = one.server_words.lexicon.abbreviations
         if singular(short[0]) in abbreviations or singular(long[0]) in abbreviations:
             return Pair(one, other, "abbreviation", not states_difference(one, other, 3), (short[0], long[0]))
-    return Pair(one, other, "same-meaning", not states_difference(one, other, 1), (*short, *long))
+    apart = states_difference(one, other, 1) or _summaries_differ(one, other, (*short, *long))
+    return Pair(one, other, "same-meaning", not apart, (*short, *long))
+
+
+def _summaries_differ(one: Profile, other: Profile, name_words: tuple[str, ...]) -> bool:
+    """Whether a summary has a word of its own, or alone repeats what its name adds, such as `metadata`."""
+    added = {one.server_words.terms[word] for word in name_words}
+    return any(own_words(one, other)) or not added.isdisjoint(one.lead_terms ^ other.lead_terms)
 
 
 def _synonyms(one: Profile, other: Profile, kind: str, difference: tuple[str, str], words_each: int) -> Pair:
     loose = not one.server_words.lexicon.loose.isdisjoint(difference)
     one_changes_membership = _changes_membership(one) != _changes_membership(other)
-    apart = one_changes_membership or states_difference(one, other, 1 if loose else words_each)
+    # `get_sender_statistics` is about one sender, and `list_senders_statistics` about them all.
+    one_and_many = any(_has_plural_of(a, b) for a, b in ((one, other), (other, one)))
+    apart = one_changes_membership or one_and_many or states_difference(one, other, 1 if loose else words_each)
     return Pair(one, other, kind, not apart, difference)
+
+
+def _has_plural_of(many: Profile, single: Profile) -> bool:
+    return any(singular(word) in single.name_words for word in many.name_words - single.name_words)
 
 
 def _changes_membership(profile: Profile) -> bool:
@@ -115,4 +145,4 @@ def _judge_number(one: Profile, other: Profile) -> Pair | None:
     single, many = sorted((one, other), key=lambda profile: sum(map(len, profile.name.words)))
     if (many.speaks_of_many and not single.speaks_of_many) or _ONE.search(single.claim):
         return None
-    return Pair(single, many, "plural", not states_difference(one, other, 1))
+    return Pair(single, many, "plural", have_one_summary(one, other) and not gives_guidance(one, other))

@@ -29,8 +29,6 @@ class Lexicon:
     filler_stems: frozenset[str]
     loose: frozenset[str]
     selectors: frozenset[str]
-    narrower_actions: Mapping[str, frozenset[str]]
-    broad_objects: frozenset[str]
 
     @lazy
     def compound_openings(self) -> frozenset[str]:
@@ -111,6 +109,4 @@ def english() -> Lexicon:
         filler_stems=frozenset(map(stem, data["filler"].split())),
         loose=frozenset(data["loose"].split()),
         selectors=frozenset(data["selectors"].split()),
-        narrower_actions={line.split()[0]: frozenset(line.split()[1:]) for line in data["broader_actions"]},
-        broad_objects=frozenset(data["broad_objects"].split()),
     )

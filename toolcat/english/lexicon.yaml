@@ -162,7 +162,7 @@ contrasts:
 # Words of a summary that tell nothing about which tool it is.
 filler: >-
   allow api available based data detail detailed endpoint existing full function given help id identifier include
-  including information item its list need new object operation optional optionally particular perform provide provided
+  including information item its list need new object one operation optional optionally particular perform provide provided
   related resource result return single specific specified support tool unique use used using various want
 
 # Synonyms only in some catalogs: `add_label` may put one on an issue, where `create_label` defines one.
@@ -174,19 +174,3 @@ loose: >-
 
 # Parameters whose values choose what a tool does.
 selectors: action actions command function method mode op operation subcommand
-
-# Actions that are not the same, but that one request can mean. The first of a line is the broader.
-broader_actions:
-  - update assign transition rename reschedule move link close reopen archive mark replace format apply
-  - get download export extract analyze check parse
-  - search list scan filter ask
-  - create run upsert upload save submit
-  - export download
-  - manage create update delete submit
-  - run start
-  - deploy redeploy start release publish
-  - reload restart rebuild redeploy refresh
-  - reset revert rollback restore
-
-# Things that most other things are a kind of.
-broad_objects: content element entity entry file item object record resource

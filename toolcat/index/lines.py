@@ -75,7 +75,7 @@ def _sentences_of(tool: Tool) -> list[Sentence]:
 
 def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dict[Tool, list[Piece]]:
     """Return each tool's purpose, when to use it, and whatever separates it from a confusable sibling."""
-    prose = read_prose(catalog.distinct_tools)
+    prose = read_prose(tool for tool in catalog.distinct_tools if not tool.is_app_only)
     if boilerplate is None:
         boilerplate = find_boilerplate(prose)
     shared_topics = boilerplate.topics()

@@ -69,6 +69,7 @@ def _cluster(rule: Rule, hit: Hit, severity: Severity) -> Finding:
     wording = rule.wording(hit.kind)
     members = tuple(_member(rule, part) for part in hit.parts)
     message = fill(wording.message, hit.values)
+    score = hit.values.get("score")
     return Finding(
         rule.id,
         severity,
@@ -82,6 +83,7 @@ def _cluster(rule: Rule, hit: Hit, severity: Severity) -> Finding:
         habit=hit.cause,
         topic=rule.check.topic,
         statement=message,
+        score=score if isinstance(score, float) else None,
     )
 
 

@@ -1,8 +1,10 @@
 """Tools that a model could take for one another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from toolcat.confusion.clusters import NAME_KINDS, Cluster, cluster_pairs
+from toolcat.confusion.detection import pairs_of
+from toolcat.confusion.never_together import NeverTogether
 from toolcat.display.wording import quoted
 from toolcat.english.lexicon import Lexicon
 from toolcat.linting.checks.base import Hit, Options, at_name, check
@@ -13,9 +15,11 @@ from toolcat.model import Severity, Tool, Topic
 _PLACEHOLDERS = ("names", "first", "others", "words", "word", "later_words")
 
 
-@check(kinds=NAME_KINDS, placeholders=_PLACEHOLDERS, options={"synonyms": []}, topic=Topic.CONFUSION)
+@check(
+    kinds=NAME_KINDS, placeholders=_PLACEHOLDERS, options={"synonyms": [], "never_together": []}, topic=Topic.CONFUSION
+)
 def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
-    return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind in NAME_KINDS)
+    return (_hit(cluster, context.lexicon) for cluster in _clusters(context, options) if cluster.kind in NAME_KINDS)
 
 
 @check(
@@ -32,10 +36,20 @@ def confusable_names(context: Context, options: Options) -> Iterator[Hit]:
         "reviewed-doubtful",
     ),
     placeholders=(*_PLACEHOLDERS, "request", "separation"),
+    options={"never_together": []},
     topic=Topic.CONFUSION,
 )
 def overlapping_tools(context: Context, options: Options) -> Iterator[Hit]:
-    return (_hit(cluster, context.lexicon) for cluster in context.confusions if cluster.kind not in NAME_KINDS)
+    return (_hit(cluster, context.lexicon) for cluster in _clusters(context, options) if cluster.kind not in NAME_KINDS)
+
+
+def _clusters(context: Context, options: Options) -> Iterable[Cluster]:
+    """Return the clusters, without the pairs that the owner says are never listed together."""
+    if not options["never_together"]:
+        return context.confusions
+    apart = NeverTogether(options["never_together"])
+    pairs = pairs_of(context.catalog, context.lexicon)
+    return cluster_pairs(pair for pair in pairs if not apart.separates(pair.first.tool, pair.second.tool))
 
 
 def _is_sure(cluster: Cluster) -> bool:
@@ -61,6 +75,7 @@ def _hit(cluster: Cluster, lexicon: Lexicon) -> Hit:
         "words": quoted(words),
         "word": quoted(words[:1]),
         "later_words": quoted(words[1:]),
+        "score": cluster.score,
     }
 
     def among(kept: set[Tool | None]) -> Iterator[Hit]:

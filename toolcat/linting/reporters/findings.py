@@ -50,13 +50,15 @@ class CheckResult:
         return [finding for finding in asked_for if finding.fix]
 
     def placed(self, findings: Sequence[Finding]) -> tuple[list[Finding], Regions]:
-        """Return findings in reading order, with the positions of their members."""
+        """Return findings in reading order, with the positions of their members. Scored notes go last, best first."""
         locations = (member.location for finding in findings for member in finding.members)
         regions = find_regions(self.sources, locations)
 
         def order(finding: Finding) -> tuple[object, ...]:
             first = finding.members[0].location
-            return first.path, regions[first].start, finding.rule, finding.message
+            is_ranked = finding.severity is Severity.NOTE and finding.score is not None
+            rank = (1, -(finding.score or 0)) if is_ranked else (0, 0)
+            return rank, first.path, regions[first].start, finding.rule, finding.message
 
         return sorted(findings, key=order), regions
 
@@ -97,6 +99,7 @@ def finding_json(finding: Finding, regions: Regions) -> Json:
         **({"fix": finding.fix.value} if finding.fix else {}),
         "tools": finding.tools,
         **({"pairs": finding.pairs} if finding.pairs else {}),
+        **({} if finding.score is None else {"score": finding.score}),
         "locations": [location_json(location) for location in numbers],
         "members": [member_json(member) for member in finding.members],
     }
