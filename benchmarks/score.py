@@ -159,6 +159,41 @@ def confusable(data, _):
     return {"warnings": against_labels(*task), "with_notes": against_labels(*task, notes=True)}
 
 
+def wild(data, _):
+    """confusable pairs on the `check` servers of wild.jsonl, which nothing is fitted on"""
+    servers = [json.loads(line) for line in (data / "wild.jsonl").read_text(encoding="utf-8").split("\n") if line]
+    grades, configuration = {}, []
+    with tempfile.TemporaryDirectory() as folder:
+        for number, server in enumerate(each for each in servers if each["split"] == "check"):
+            name = f"server{number}"
+            tools = [{"inputSchema": {"type": "object"}} | visible(tool) for tool in server["tools"]]
+            Path(folder, f"{name}.json").write_text(json.dumps({"tools": tools}), encoding="utf-8")
+            configuration.append(f'catalogs.{name}.paths = ["{name}.json"]')
+            grades |= {(name, frozenset(pair["tools"])): pair["grade"] for pair in server["pairs"]}
+        Path(folder, "toolcat.toml").write_text("\n".join(configuration), encoding="utf-8")
+        command = ["toolcat", "check", "--format", "json", "--select", "confusable-names,overlapping-tools"]
+        found = json.loads(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE).stdout)["findings"]
+    warnings = [finding for finding in found if finding["severity"] != "note"]
+    return {"warnings": graded(warnings, grades), "with_notes": graded(found, grades)}
+
+
+def graded(found, grades):
+    """Figures for the pairs of some findings. A `maybe` pair is useful, and otherwise counts for nothing."""
+    given = {}
+    for finding in found:
+        server = Path(finding["locations"][0]["path"]).stem
+        given |= {(server, pair): grades.get((server, pair)) for pair in map(frozenset, finding["pairs"])}
+    sure, maybe, wrong = (list(given.values()).count(grade) for grade in ("sure", "maybe", None))
+    wanted = list(grades.values()).count("sure")
+    shares = {
+        "useful": (sure + maybe) / max(len(given), 1),
+        "precision": sure / max(sure + wrong, 1),
+        "recall": sure / wanted,
+        "f1": 2 * sure / (sure + wrong + wanted),
+    }
+    return {"pairs": len(given), **{key: round(value, 2) for key, value in shares.items()}}
+
+
 def tokens(data, _):
     """every tool's two counts against tiktoken itself"""
     checked = wrong = 0
@@ -299,7 +334,7 @@ def speed(data, options):
 
 
 if __name__ == "__main__":
-    measures = {f.__name__: f for f in (tokens, summaries, confusable, groups, index, search, speed)}
+    measures = {f.__name__: f for f in (tokens, summaries, confusable, wild, groups, index, search, speed)}
     listing = "\n".join(f"  {name:11}{measure.__doc__}" for name, measure in measures.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)

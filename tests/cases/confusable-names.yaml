@@ -42,6 +42,9 @@ bad:
       - {name: get_order_comments, description: Get the public comments that the buyer left on an order.}
   - kind: plural
     severity: warning
+    tools: [{name: get_user, description: Get user data.}, {name: get_users, description: Get user data.}]
+  - kind: plural
+    severity: note
     tools: [{name: get_user, description: Get user data.}, {name: get_users, description: Get users.}]
   - kind: synonymous-objects
     options: {synonyms: [[shipment, consignment]]}

@@ -18,7 +18,9 @@ bad:
     tools: [{name: list_orders, description: List orders.}, {name: search_orders, description: Search orders.}]
   - kind: batch
     severity: note
-    tools: [{name: create_order, description: Create an order.}, {name: batch_create_orders, description: Create orders.}]
+    tools:
+      - {name: geocode_address, description: Find the coordinates of a street address.}
+      - {name: bulk_geocode_address, description: Find the coordinates of a street address or several.}
   - kind: same-summary
     severity: warning
     tools: [{name: sync_stock, description: Refresh the counts.}, {name: sync_shelves, description: Refresh the counts.}]

@@ -3,11 +3,13 @@
 from textwrap import indent
 
 from toolcat.audit.wording import (
+    LIKELIEST_NOTES,
     NO_ACTIONS,
     STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
     findings_tally,
+    likeliest_notes,
     paste_instruction,
     strategy_figures,
     strategy_note,
@@ -20,6 +22,7 @@ from toolcat.display.wording import listing, shorten
 from toolcat.model import Json, Severity
 
 _MOST_ROWS = 10
+_MOST_NOTES = 5
 _MOST_FINDINGS = 30
 _MOST_NAMES = 200
 
@@ -103,4 +106,8 @@ def _findings(audit: Json) -> list[str]:
         for each in serious[:_MOST_FINDINGS]
     ]
     blocks = ["## Findings", f"{findings_tally(audit)}. `toolcat check --notes` lists them all."]
-    return [*blocks, table(["Severity", "Rule", "Finding", "Place"], rows, "llll")] if rows else blocks
+    if rows:
+        blocks.append(table(["Severity", "Rule", "Finding", "Place"], rows, "llll"))
+    if notes := likeliest_notes(audit, _MOST_NOTES):
+        blocks += [f"{LIKELIEST_NOTES}:", "\n".join(f"- {prose(shorten(each['message'], 400))}" for each in notes)]
+    return blocks

@@ -3,11 +3,13 @@
 from itertools import zip_longest
 
 from toolcat.audit.wording import (
+    LIKELIEST_NOTES,
     NO_ACTIONS,
     STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
     findings_tally,
+    likeliest_notes,
     paste_instruction,
     strategy_figures,
     strategy_note,
@@ -16,11 +18,12 @@ from toolcat.audit.wording import (
 )
 from toolcat.display.escaping import printable
 from toolcat.display.terminal import bold, dim, share, table, wrap
-from toolcat.display.wording import shorten
+from toolcat.display.wording import quoted, shorten
 from toolcat.model import Json
 
 _MOST_ROWS = 5
 _MOST_ACTIONS = 5
+_MOST_NOTES = 3
 _MOST_PASTED = 16
 _BAR_WIDTH = 24
 _MOST_TOOLS_ALONE = 3
@@ -31,6 +34,9 @@ def audit_text(audit: Json) -> str:
     if audit["usage"]:
         blocks.append(wrap(usage_note(audit["usage"]), first="Usage: ").replace("Usage:", bold("Usage:"), 1))
     blocks.append(_actions(audit["actions"]))
+    if notes := likeliest_notes(audit, _MOST_NOTES):
+        sets = "; ".join(quoted(note["tools"], 2) for note in notes)
+        blocks.append(wrap(f"{LIKELIEST_NOTES}: {sets}."))
     blocks.append(f"{findings_tally(audit)}. {dim('For all of it: --format html -o audit.html')}")
     return "\n\n".join(blocks) + "\n"
 

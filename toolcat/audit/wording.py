@@ -4,6 +4,7 @@ from toolcat.display.wording import listing, plural
 from toolcat.model import Json
 
 STRATEGY_HEADINGS = ("Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching")
+LIKELIEST_NOTES = "May also be confused, likeliest first"
 NO_ACTIONS = "Nothing here is worth changing."
 
 
@@ -47,6 +48,12 @@ def severity_counts(audit: Json) -> dict[str, int]:
     """Return the number of findings of each severity that has any, gravest first."""
     counts = {severity: audit["totals"][f"{severity}s"] for severity in ("error", "warning", "note")}
     return {severity: count for severity, count in counts.items() if count}
+
+
+def likeliest_notes(audit: Json, most: int) -> list[Json]:
+    """Return the notes on confusable tools that have the highest scores."""
+    notes = [each for each in audit["findings"] if each["severity"] == Severity.NOTE and "score" in each]
+    return sorted(notes, key=lambda each: -each["score"])[:most]
 
 
 def findings_tally(audit: Json) -> str:

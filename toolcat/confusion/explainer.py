@@ -5,16 +5,16 @@ from toolcat.confusion.pairs import Pair
 from toolcat.confusion.profiles import Profile
 
 # Both were chosen by cross-validation, whose figures `benchmarks/fit_confusion.py` prints.
-LEAST_FOR_NOTE = 0.2
+LEAST_FOR_NOTE = 0.25
 LEAST_FOR_WARNING = 0.5
 
-_EVIDENT_KINDS = frozenset({*NAME_KINDS, "umbrella-action", "umbrella-parameter"})
-"""What these say can be seen in the names or schemas, so a low score leaves them as notes."""
+_EVIDENT_KINDS = frozenset({*NAME_KINDS, "same-summary", "umbrella-action", "umbrella-parameter"})
+"""What these say can be seen in the tools themselves, so a low score leaves them as notes."""
 
 
 def explained(pair: Pair, score: float) -> Pair | None:
     """Return the pair as it is reported, if it is. A warning needs both a sure kind and a high score."""
-    if score < LEAST_FOR_NOTE and not pair.sure and pair.kind not in _EVIDENT_KINDS:
+    if score < LEAST_FOR_NOTE and pair.kind not in _EVIDENT_KINDS:
         return None
     if pair.kind == "similar":
         pair = _described(pair)

@@ -67,12 +67,12 @@ def _standing(one: Profile, other: Profile, neighbourhood: Neighbourhood) -> Fea
 
 
 def _names(one: Profile, other: Profile, rarity: Vector) -> Features:
-    mine, theirs = one.name_terms - other.name_terms, other.name_terms - one.name_terms
-    unsaid = _weight(mine - other.terms, rarity), _weight(theirs - one.terms, rarity)
-    unclaimed = _weight(mine - other.lead_terms, rarity), _weight(theirs - one.lead_terms, rarity)
+    mine, theirs = one.name_gist - other.name_gist, other.name_gist - one.name_gist
+    unsaid = _weight(mine - other.gist, rarity), _weight(theirs - one.gist, rarity)
+    unclaimed = _weight(mine - other.lead_gist, rarity), _weight(theirs - one.lead_gist, rarity)
     uses = one.server_words.tools_by_nouns
     return {
-        "name_overlap": _overlap(one.name_terms, other.name_terms),
+        "name_overlap": _overlap(one.name_gist, other.name_gist),
         "fewest_own_name_terms": min(len(mine), len(theirs)),
         "most_own_name_terms": max(len(mine), len(theirs)),
         "least_unsaid": min(unsaid),
@@ -97,17 +97,17 @@ def _names(one: Profile, other: Profile, rarity: Vector) -> Features:
 
 def _summaries(one: Profile, other: Profile, rarity: Vector) -> Features:
     own = (
-        _weight(one.lead_terms - other.terms - other.name_terms, rarity),
-        _weight(other.lead_terms - one.terms - one.name_terms, rarity),
+        _weight(one.lead_gist - other.gist - other.name_gist, rarity),
+        _weight(other.lead_gist - one.gist - one.name_gist, rarity),
     )
     return {
-        "lead_overlap": _overlap(one.lead_terms, other.lead_terms),
-        "summary_overlap": _overlap(one.terms, other.terms),
-        "lead_within_summary": max(_share(one.lead_terms, other.terms), _share(other.lead_terms, one.terms)),
-        "shared_weight": _weight(one.terms & other.terms, rarity),
+        "lead_overlap": _overlap(one.lead_gist, other.lead_gist),
+        "summary_overlap": _overlap(one.gist, other.gist),
+        "lead_within_summary": max(_share(one.lead_gist, other.gist), _share(other.lead_gist, one.gist)),
+        "shared_weight": _weight(one.gist & other.gist, rarity),
         "least_own_weight": min(own),
         "most_own_weight": max(own),
-        "shortest_summary": min(len(one.terms), len(other.terms)),
+        "shortest_summary": min(len(one.gist), len(other.gist)),
         "one_against_many": one.speaks_of_many != other.speaks_of_many,
         "same_lead_family": one.lead_family == other.lead_family,
         "same_lead_object": not one.lead_objects.isdisjoint(other.lead_objects),

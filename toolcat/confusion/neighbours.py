@@ -63,15 +63,15 @@ class Neighbourhood:
 
 
 def _rarity(together: list[Profile]) -> Vector:
-    uses = Counter(term for profile in together for term in profile.terms | profile.name_terms)
+    uses = Counter(term for profile in together for term in profile.gist | profile.name_gist)
     # The added tools keep a small catalog from making every shared term look common.
     size = len(together) + 5
     return {term: math.log(size / count) / math.log(size) for term, count in uses.items()}
 
 
 def _vector(profile: Profile, rarity: Vector) -> Vector:
-    vector = {term: rarity[term] * _LATER_WEIGHT for term in profile.terms}
-    vector |= {term: rarity[term] for term in profile.lead_terms}
-    vector |= {term: rarity[term] * _NAME_WEIGHT for term in profile.name_terms}
+    vector = {term: rarity[term] * _LATER_WEIGHT for term in profile.gist}
+    vector |= {term: rarity[term] for term in profile.lead_gist}
+    vector |= {term: rarity[term] * _NAME_WEIGHT for term in profile.name_gist}
     length = math.hypot(*sorted(vector.values()))
     return {term: weight / length for term, weight in vector.items()}

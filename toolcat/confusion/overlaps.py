@@ -18,7 +18,7 @@ def same_summary_pairs(profiles: Sequence[Profile]) -> Iterator[Pair]:
     """Summaries that are the same but for word forms, synonyms and filler."""
     described = [profile for profile in profiles if profile.lead_terms]
     for one, other in sharing(described, lambda profile: (profile.lead_action, _said(profile))):
-        if one.tool.name == other.tool.name or are_opposed(one, other) or one.terms != other.terms:
+        if one.tool.name == other.tool.name or are_opposed(one, other) or one.gist != other.gist:
             continue
         if one.family != other.family and one.name.action and other.name.action:
             continue

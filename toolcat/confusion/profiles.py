@@ -52,6 +52,13 @@ class Terms(dict[str, str]):
         plain = READING | {"create", "update", "delete", "run"}
         self.is_polar = cache(lambda word: word in lexicon.contrasts or word.startswith(NEGATING))
         self.plain_verbs = frozenset(stem(verb) for verb, action in lexicon.actions.items() if action in plain)
+        self._actions = {stem(verb): stem(action) for verb, action in lexicon.actions.items() if verb != action}
+
+    def gist(self, terms: frozenset[str]) -> frozenset[str]:
+        """Return the terms with each verb replaced by its action, so that `edit` meets `update`."""
+        if self._actions.keys().isdisjoint(terms):
+            return terms
+        return frozenset([self._actions.get(term, term) for term in terms])
 
     def __missing__(self, word: str) -> str:
         lexicon = self._lexicon
@@ -147,6 +154,18 @@ class Profile:
         if not later:
             return self.lead_terms
         return self.lead_terms | frozenset(filter(None, map(self.server_words.terms.__getitem__, later)))
+
+    @lazy
+    def gist(self) -> frozenset[str]:
+        return self.server_words.terms.gist(self.terms)
+
+    @lazy
+    def lead_gist(self) -> frozenset[str]:
+        return self.server_words.terms.gist(self.lead_terms)
+
+    @lazy
+    def name_gist(self) -> frozenset[str]:
+        return self.server_words.terms.gist(self.name_terms)
 
     @lazy
     def own_terms(self) -> frozenset[str]:
