@@ -127,9 +127,9 @@ def test_never_together_must_hold_lists(toolcat):
 
 
 def test_notes_follow_warnings_and_the_likeliest_is_first(toolcat):
-    path = write("t.json", [*NOTED, *GETTERS])
+    path = write("t.json", [*NOTED, *UPDATERS[:2]])
     found = toolcat("check", "--select", ",".join(BOTH.select), "--format", "json", path).json["findings"]
-    assert [each["tools"][0] for each in found[:2]] == ["get_order", "export_report"]
+    assert [each["tools"][0] for each in found[:2]] == ["update_ticket", "export_report"]
     scores = [each["score"] for each in found[1:]]
     assert len(scores) > 1 and scores == sorted(scores, reverse=True)
 

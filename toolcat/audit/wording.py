@@ -1,7 +1,7 @@
 """Sentences that every format of the audit shares. Each takes part of the JSON document."""
 
 from toolcat.display.wording import listing, plural
-from toolcat.model import Json
+from toolcat.model import Json, Severity
 
 STRATEGY_HEADINGS = ("Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching")
 LIKELIEST_NOTES = "May also be confused, likeliest first"

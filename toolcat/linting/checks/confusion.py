@@ -12,7 +12,7 @@ from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.unknown_parts import PARAMETERS, is_unknown
 from toolcat.model import Severity, Tool, Topic
 
-_PLACEHOLDERS = ("names", "first", "others", "words", "word", "later_words")
+_PLACEHOLDERS = ("names", "first", "others", "words", "word", "later_words", "score")
 
 
 @check(
