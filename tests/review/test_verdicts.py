@@ -78,7 +78,11 @@ def test_static_note_gives_way_only_where_both_tools_were_seen_together():
 
 
 def test_review_clears_the_static_notes_that_it_passed_over(review, reported):
-    write("tools.json", json.loads(HELPDESK.read_text("utf-8")))
+    editions = [
+        tool("print_map", "Print a map. For large ones use print_map_v2."),
+        tool("print_map_v2", "Print a map."),
+    ]
+    write("tools.json", [*json.loads(HELPDESK.read_text("utf-8"))["tools"], *editions])
     before = reported()
     warnings = [pair for pair in before if pair[2] == "warning"]
     assert warnings and warnings != before
