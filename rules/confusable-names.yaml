@@ -8,7 +8,7 @@ why: >-
   other tool, or each summary says what the other does not.
 
   `synonyms` adds your own, as lists of words: `[["shipment", "consignment"]]`. `never_together` names tools that are
-  never listed together, as it does for `overlapping-tools`.
+  never listed together, as it does for `overlapping-tools`; either rule's list holds for both.
 fix: Merge the tools, rename one, or say in each summary when to use the other.
 kinds:
   spelling:

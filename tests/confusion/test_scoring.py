@@ -138,3 +138,20 @@ def test_notes_follow_warnings_and_the_likeliest_is_first(toolcat):
 def test_the_audit_shows_the_likeliest_notes(toolcat, form):
     _, _, notes = toolcat("audit", "--format", form, write("t.json", NOTED)).out.partition("likeliest first")
     assert notes.index("export_report_v2") < notes.index("search_orders")
+
+
+def test_never_together_holds_for_both_rules(toolcat):
+    write("t.json", [tool("get_order", "Get an order."), tool("fetch_order", "Fetch an order.")])
+    assert toolcat("check", "--select", "confusable-names").status == 1
+    write_text("toolcat.toml", '[rules.overlapping-tools]\nnever_together = [["get_*", "fetch_*"]]\n')
+    assert toolcat("check", "--select", "confusable-names").status == 0
+
+
+@pytest.mark.parametrize("output_format", ["markdown", "json", "anthropic"])
+def test_a_tool_for_an_app_alone_is_not_in_the_index(toolcat, output_format):
+    hidden = tool("poll_chart", "Refresh the chart.") | {"_meta": {"ui": {"visibility": ["app"]}}}
+    write("t.json", [tool("ring_bell", "Signal closing time."), hidden])
+    result = toolcat("index", "--format", output_format)
+    assert "ring_bell" in result.out and "poll_chart" not in result.out
+    assert "left out `poll_chart`" in result.err
+    assert toolcat("audit").status == toolcat("search", "--index-lines", "-q", "chart").status == 0

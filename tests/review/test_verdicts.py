@@ -194,3 +194,10 @@ def test_faulty_file_is_named_and_never_overwritten(toolcat, shop, review, old, 
         assert result.status == 2 and complaint in result.err and str(FILE) in result.err
     assert FILE.read_text() == faulty
     assert toolcat("tokens", "tools.json").status == 0
+
+
+def test_a_verdict_on_tools_that_are_never_together_is_dropped(review, reported, shop):
+    review(pairs=[["cancel_order", "refund_payment", "sure"]])
+    assert len(reported()) == 1
+    Path("toolcat.toml").write_text('[rules.overlapping-tools]\nnever_together = [["cancel_*", "refund_*"]]')
+    assert reported() == []

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import filterfalse
 
+from toolcat.confusion.never_together import NeverTogether
 from toolcat.errors import ToolcatError
 from toolcat.linting.checks.base import Hit, Options
 from toolcat.linting.checks.context import Context
@@ -43,6 +44,11 @@ def lint(
     options = {rule.id: {**rule.options, **settings.options.get(rule.id, {})} for rule in rules.values()}
     # A team's synonyms bear on every check that reads names, whichever rule lists them.
     synonyms = [group for each in options.values() for group in each.get("synonyms", ())]
+    # So do the tools that are never listed together.
+    never_together = [names for each in options.values() for names in each.get("never_together", ())]
+    for each in options.values():
+        if "never_together" in each:
+            each["never_together"] = never_together
     tokenizer = tokenizer or Tokenizer(settings.encoding)
     context = Context(catalog, tokenizer, settings.targets, synonyms, matching_time or MatchingTime())
     # Rules that wait for the token counts go last, so that the others run while those are made.
@@ -77,6 +83,8 @@ def _hits(
     hits: Iterable[Hit] = filterfalse(rests_on_unknown, rule.check.run(context, options[rule.id]))
     if verdicts and finds_pairs(rule):
         hits = _with_verdicts(hits, rule, verdicts, _static_warnings(context, options))
+        apart = NeverTogether(options[rule.id]["never_together"])
+        hits = (hit for hit in hits if not any(apart.separates(*pair) for pair in hit.pairs))
     if exemptions:
         hits = _without_exempt(hits, is_exempt)
     if (severity := settings.severities.get(rule.id, "off")) != "off":

@@ -77,6 +77,8 @@ def _runnable_tools(workspace: Workspace, catalog: Catalog, servers: Container[s
             reason = "skill", "`serve` runs only MCP servers"
         elif tool.format == "openapi":
             reason = "OpenAPI operation", "`serve` runs only MCP servers; `slim --format openapi` suits a gateway"
+        elif tool.is_app_only:
+            reason = "tool", "only the server's own app may see it"
         elif tool.server.name not in servers:
             reason = "tool", f"the server `{tool.server.name}` has no `command` or `url` in the configuration"
         else:

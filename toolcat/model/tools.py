@@ -1,144 +1,21 @@
-"""The plain values that every other layer exchanges."""
+"""Tools, their servers, and the catalogs and groups that hold them."""
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
-Json: TypeAlias = Any
-Schema: TypeAlias = Mapping[str, Json]
-Key: TypeAlias = str | int
-Keys: TypeAlias = tuple[Key, ...]
-
-VISIBLE_FIELDS = ("name", "description", "inputSchema")
-
-_compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
-
-
-def compact_json(value: Json) -> str:
-    """JSON as it is sent to a model: no spaces, keys in the order written, non-ASCII unescaped."""
-    return _compact(value)
-
-
-def as_object(value: Json) -> dict[str, Json]:
-    """The value, or an empty object in place of anything else."""
-    return value if isinstance(value, dict) else {}
-
-
-def is_text_list(value: Json) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-_TYPE_NAMES = {
-    dict: "an object",
-    list: "a list",
-    str: "a string",
-    bool: "a boolean",
-    int: "a number",
-    float: "a number",
-    type(None): "null",
-}
-
-
-def type_name(value: Json) -> str:
-    return _TYPE_NAMES[type(value)]
-
-
-def json_pointer(keys: Iterable[Key]) -> str:
-    return "".join(
-        [f"/{key}" if type(key) is int else f"/{str(key).replace('~', '~0').replace('/', '~1')}" for key in keys]
-    )
-
-
-class Severity(StrEnum):
-    NOTE = "note"
-    WARNING = "warning"
-    ERROR = "error"
-
-    @property
-    def rank(self) -> int:
-        return ("note", "warning", "error").index(self.value)
-
-
-class Region(NamedTuple):
-    """A stretch of a file. Lines and columns count from 1, in characters, and the end is just past the last one."""
-
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-
-    @property
-    def start(self) -> tuple[int, int]:
-        return self.line, self.column
-
-
-class Location(NamedTuple):
-    """A value in a file. In a file of several documents, the first key is the document's number."""
-
-    path: str
-    keys: Keys = ()
-
-    @property
-    def pointer(self) -> str:
-        return json_pointer(self.keys)
-
-    @property
-    def region(self) -> Region | None:
-        """Where the value starts and ends, if that is known already. Otherwise it is found by following `keys`."""
-        return None
-
-    def child(self, *keys: Key) -> Location:
-        # Readers make one for every value they touch, and this skips the slower generated constructor.
-        return tuple.__new__(Location, (self.path, self.keys + keys))
-
-
-class TextLocation(Location):
-    """A place in a file that has no keys to follow, such as prose or code. `keys` only names it.
-
-    It is a subclass because programs may unpack a `Location` as a pair.
-    """
-
-    _region: Region
-
-    def __new__(cls, path: str, keys: Keys, region: Region) -> TextLocation:
-        location = tuple.__new__(cls, (path, keys))
-        location._region = region
-        return location
-
-    @property
-    def region(self) -> Region:
-        return self._region
-
-    def child(self, *keys: Key) -> Location:
-        return TextLocation(self.path, self.keys + keys, self._region)
-
-    def __getnewargs__(self) -> tuple[str, Keys, Region]:
-        return self.path, self.keys, self._region
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, Location) and other.region != self._region:
-            return False
-        return tuple.__eq__(self, other)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash((self.path, self.keys, self._region))
-
-
-class Edit(NamedTuple):
-    """New text for the characters of a file from `start` up to `end`. Where those are equal, it is an insertion."""
-
-    path: str
-    start: int
-    end: int
-    text: str
+from toolcat.model.places import Edit, Location, Origin, SourceText
+from toolcat.model.values import (
+    VISIBLE_FIELDS,
+    Json,
+    Key,
+    Keys,
+    as_object,
+)
 
 
 class Change(NamedTuple):
@@ -154,29 +31,6 @@ class Editor(Protocol):
 
     def edits(self, tool: Tool, changes: Sequence[Change]) -> list[Edit] | None:
         """Return the edits that make all the changes, or None if any of them cannot be made."""
-
-
-class Origin(NamedTuple):
-    """Where a value was written. `moved` lists only the members that were written somewhere else."""
-
-    location: Location
-    moved: Mapping[Key, Origin] | None = None
-
-    def at(self, *keys: Key) -> Origin:
-        origin = self
-        for depth, key in enumerate(keys):
-            if not origin.moved or key not in origin.moved:
-                return Origin(origin.location.child(*keys[depth:]))
-            origin = origin.moved[key]
-        return origin
-
-
-class SourceText(NamedTuple):
-    """A file's text, kept so that lines and columns can be worked out later."""
-
-    text: str
-    syntax: Literal["json", "yaml", "markdown", "code"]
-    several_documents: bool = False
 
 
 @dataclass(frozen=True)
@@ -410,108 +264,6 @@ class Catalog:
             defect.kind is DefectKind.PARTIAL or (defect.kind is DefectKind.UNREADABLE and not defect.tool_name)
             for defect in self.defects
         )
-
-
-class Topic(StrEnum):
-    """What a check is about. Other features pick findings by this, so that they need not know any rule's id."""
-
-    OTHER = "other"
-    CONFUSION = "confusion"
-    """Tools that a model could take for one another, by their names or their purposes."""
-    PARAMETERS_IN_SUMMARY = "parameters-in-summary"
-    NO_DESCRIPTION = "no-description"
-    REPEATED_SCHEMAS = "repeated-schemas"
-
-
-class Size(NamedTuple):
-    """How large a fault is, such as 1,500 tokens."""
-
-    amount: int
-    unit: str
-
-
-class Safety(StrEnum):
-    """Whether a fix is sure to keep what a tool's text means."""
-
-    SAFE = "safe"
-    UNSAFE = "unsafe"
-
-
-@dataclass(frozen=True)
-class FaultyPart:
-    """The part of a tool that is at fault, which a fix starts from."""
-
-    tool: Tool = field(compare=False, repr=False)
-    keys: Keys
-
-
-class Paste(NamedTuple):
-    """Lines for the configuration."""
-
-    instruction: str
-    """A sentence that says what they do and where they go, and ends with a colon."""
-    lines: str
-    saves: int | None = None
-    """How many tokens a turn they save, if that was measured."""
-
-
-class Member(NamedTuple):
-    """One tool's part in a finding."""
-
-    tool: str
-    """The tool's id; empty where the fault lies in no one tool."""
-    location: Location
-    fingerprint: str
-    excerpt: str = ""
-    detail: str = ""
-    """What is wrong with this member, where the finding speaks of them all."""
-    stable_tool: str = ""
-    """The tool's `stable_id`."""
-    size: Size | None = None
-    """Set for a fault that can grow, such as a cost over its budget."""
-    former_fingerprint: str = ""
-    """What a baseline of format version 1 holds in place of `fingerprint`, where the two differ."""
-    part: FaultyPart | None = None
-    """Set where the fault lies in a tool."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    rule: str
-    severity: Severity
-    message: str
-    help: str
-    fingerprint: str
-    members: tuple[Member, ...]
-    kind: str = ""
-    pairs: tuple[tuple[str, str], ...] = ()
-    is_cluster: bool = False
-    """Whether the fault lies between the members, rather than in each of them."""
-    habit: str = ""
-    """Equal for findings that have one cause, such as the same two synonyms."""
-    topic: Topic = Topic.OTHER
-    statement: str = ""
-    """The message without its opening, which names the tool or counts the tools."""
-    fix: Safety | None = None
-    """Set by `check` where `--fix` can mend some or all of the members."""
-    is_fix_partial: bool = False
-    """Whether a member is known that the fix cannot mend."""
-    paste: Paste | None = None
-    """Set by `check` where the tool is someone else's, and curation can clear the finding."""
-    score: float | None = None
-    """For confusable tools, how likely the likeliest pair is to be confused, from 0 to 1."""
-
-    @property
-    def full_help(self) -> str:
-        return f"{self.help} {self.paste.instruction}\n{self.paste.lines}".lstrip() if self.paste else self.help
-
-    @property
-    def tools(self) -> list[str]:
-        return list(dict.fromkeys(member.tool for member in self.members if member.tool))
-
-    @property
-    def locations(self) -> list[Location]:
-        return list(dict.fromkeys(member.location for member in self.members))
 
 
 @dataclass(frozen=True)
