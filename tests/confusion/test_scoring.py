@@ -13,7 +13,10 @@ from toolcat.english.names import parse_names
 from toolcat.index.lines import line_pieces
 from toolcat.linting.running import lint
 from toolcat.model import Severity
+from toolcat.project.configuration import Project
+from toolcat.project.serving import offer_of
 from toolcat.project.settings import Settings
+from toolcat.project.workspace import Workspace
 
 BOTH = Settings(select=("confusable-names", "overlapping-tools"))
 UPDATERS = [
@@ -147,11 +150,11 @@ def test_never_together_holds_for_both_rules(toolcat):
     assert toolcat("check", "--select", "confusable-names").status == 0
 
 
-@pytest.mark.parametrize("output_format", ["markdown", "json", "anthropic"])
-def test_a_tool_for_an_app_alone_is_not_in_the_index(toolcat, output_format):
+def test_a_tool_for_an_app_alone_is_not_served(toolcat):
     hidden = tool("poll_chart", "Refresh the chart.") | {"_meta": {"ui": {"visibility": ["app"]}}}
-    write("t.json", [tool("ring_bell", "Signal closing time."), hidden])
-    result = toolcat("index", "--format", output_format)
-    assert "ring_bell" in result.out and "poll_chart" not in result.out
-    assert "left out `poll_chart`" in result.err
-    assert toolcat("audit").status == toolcat("search", "--index-lines", "-q", "chart").status == 0
+    write("t.json", {"server": "shop", "tools": [tool("ring_bell", "Signal closing time."), hidden]})
+    warnings = []
+    workspace = Workspace(Project(), warnings.append, ("t.json",))
+    offer = offer_of(workspace, workspace.load_whole(), {"shop"}, "all")
+    assert [each["name"] for each in offer.definitions] == ["ring_bell"]
+    assert "`poll_chart`" in warnings[0]

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from toolcat.display.escaping import printable
@@ -56,7 +55,7 @@ def build_index(
 
     Without `detail`, it has the most detail that fits the budget, or without a budget what suits the catalog's size.
     """
-    arrangement = _for_a_model(arrangement or Arrangement(propose_groups(catalog)))
+    arrangement = arrangement or Arrangement(propose_groups(catalog))
     if budget is None:
         detail = detail or default_detail(len(catalog.distinct_tools))
         pieces = _pieces(catalog, arrangement) if detail == "lines" else {}
@@ -75,17 +74,6 @@ def build_index(
                 return index
     hint = "; leave out --detail to let it say less" if detail not in (None, "groups") else ""
     raise ToolcatError(f"the index cannot fit {budget:,} tokens: the least that it can be is {size(index):,}{hint}")
-
-
-def _for_a_model(arrangement: Arrangement) -> Arrangement:
-    """Return an arrangement without the tools that only a server's own app may see."""
-    groups = []
-    for group in arrangement.groups:
-        if tools := tuple(tool for tool in group.tools if not tool.is_app_only):
-            groups.append(replace(group, tools=tools))
-    if not groups:
-        raise ToolcatError("every tool is marked as for an app alone, so a model may see none")
-    return replace(arrangement, groups=groups)
 
 
 def _pieces(catalog: Catalog, arrangement: Arrangement) -> Pieces:

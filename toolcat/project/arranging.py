@@ -4,27 +4,12 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from toolcat.display.wording import quoted
 from toolcat.errors import unknown
 from toolcat.groups.repeated_names import repeated_name_warnings
 from toolcat.groups.saved import Arrangement, OtherCatalogError, arrange, tools_by_name
 from toolcat.model import Catalog
 from toolcat.project.catalog_files import CatalogFile, groups_file_of
 from toolcat.project.workspace import Workspace
-
-
-def warn_of_app_tools(workspace: Workspace, catalog: Catalog) -> None:
-    if hidden := [tool.id for tool in catalog.tools if tool.is_app_only]:
-        workspace.warn(f"left out {quoted(hidden)}, which only the server's own app may see")
-
-
-def seen_by_model(workspace: Workspace, catalog: Catalog) -> Catalog:
-    """Return a catalog without the tools that only a server's own app may see, and say which those are."""
-    seen = tuple(tool for tool in catalog.tools if not tool.is_app_only)
-    if len(seen) == len(catalog.tools) or not seen:
-        return catalog
-    warn_of_app_tools(workspace, catalog)
-    return replace(catalog, tools=seen)
 
 
 def warn_of_repeated_names(workspace: Workspace, catalog: Catalog) -> None:

@@ -8,7 +8,7 @@ from toolcat.audit.actions import Action, Invocation, Serving, plan_actions
 from toolcat.audit.measuring import Audit, MissRates, audit_catalog
 from toolcat.documents.files import relative_path
 from toolcat.model import VISIBLE_FIELDS, Catalog, Json, Tool, compact_json
-from toolcat.project.arranging import arrangement_of, seen_by_model, warn_of_repeated_names
+from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalogs import covers_project
 from toolcat.project.curation import Curations
 from toolcat.project.searching import DEFAULT_MODEL, Progress, miss_rate, no_progress
@@ -41,7 +41,6 @@ def audit_workspace(
     """Measure the catalog and plan what to do first. `assumed` overrides fields of the configured assumptions."""
     is_whole = covers_project(workspace.project, workspace.paths, workspace.catalog_name) or not workspace.project.file
     workspace, catalog = _audited_catalog(workspace)
-    catalog = seen_by_model(workspace, catalog)
     warn_of_repeated_names(workspace, catalog)
     settings, tokenizer = workspace.settings(catalog), workspace.tokenizer(encoding)
     assumptions = settings.assumptions._replace(**(assumed or {}))

@@ -14,7 +14,7 @@ from toolcat.index.native import renaming_warnings
 from toolcat.index.rendering import render_index
 from toolcat.index.report import pinned_note
 from toolcat.model import Catalog, Tool
-from toolcat.project.arranging import arrangement_of, warn_of_app_tools, warn_of_repeated_names
+from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalog_files import index_path
 from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.tokens.tokenizer import Tokenizer
@@ -127,7 +127,6 @@ def _make(workspace: Workspace, catalog: Catalog, request: IndexRequest) -> Made
     elif request.budget:
         raise ToolcatError(f"--budget applies to the markdown and json formats, not {index_format}")
     warn_of_repeated_names(workspace, catalog)
-    warn_of_app_tools(workspace, catalog)
     arrangement = arrangement_of(workspace, catalog, request.groups_file)
     usage_note = ""
     if request.usage_path:

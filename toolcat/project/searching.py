@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from toolcat.display.wording import plural
 from toolcat.errors import unknown
 from toolcat.model import Catalog, Tool
-from toolcat.project.arranging import arrangement_of, seen_by_model, warn_of_repeated_names
+from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.workspace import Workspace
 from toolcat.search.evaluation import Outcome, measure, run_queries, unknown_tools
 from toolcat.search.queries import Query, read_queries
@@ -44,7 +44,7 @@ def search_workspace(
 ) -> SearchReport:
     """Search for each query of a file, or else for each text. With a model, meaning counts as well as words."""
     queries = read_queries(queries_path) if queries_path else [Query(text) for text in texts]
-    catalog = seen_by_model(workspace, workspace.load_one())
+    catalog = workspace.load_one()
     warn_of_repeated_names(workspace, catalog)
     missing = unknown_tools(catalog.tools, queries)
     _warn_of_unknown(workspace, catalog, missing, queries_path)
