@@ -11,7 +11,7 @@ message: "the summary spends {tokens} tokens on parameters: “{clause}”"
 help: Move this into the input schema, or cut it if the schema says it already. {suggestion}
 kinds:
   undocumented:
-    help: Move this into the input schema, which does not describe what it names. {suggestion}
+    help: Move this into the input schema; the description is the only documentation of what it names. {suggestion}
   passing:
     severity: note
     message: "the summary spends {tokens} tokens on parameters in passing: “{clause}”"
