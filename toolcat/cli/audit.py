@@ -29,7 +29,7 @@ _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json
     help="[default: by the extension of -o, else text]",
 )
 @output_option
-@click.option("--usage", "usage_path", metavar="FILE", help="A log of tool calls, from which tiers are drawn.")
+@click.option("--usage", "usage_path", metavar="PATH", help="A log of calls, or a folder of logs, to draw tiers from.")
 @click.option("--queries", "queries_path", metavar="FILE.jsonl", help="Measure the search's miss rate on these.")
 @click.option("--semantic", is_flag=True, help="With --queries: measure semantic search too.")
 @click.option("--price", type=float, metavar="DOLLARS", help="Per million input tokens. [default: 3]")

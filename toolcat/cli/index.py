@@ -28,7 +28,7 @@ from toolcat.project.workspace import Workspace
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the file is stale.")
 @click.option("--detail", type=click.Choice(DETAILS), help="How much to show. [default: by the catalog's size]")
 @click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Give up the least useful text to fit.")
-@click.option("--usage", "usage_path", metavar="FILE", help="A log of tool calls, whose top tier stays loaded.")
+@click.option("--usage", "usage_path", metavar="PATH", help="A log of calls, or a folder, whose top tier stays loaded.")
 @groups_option
 @encoding_option
 @catalog_arguments

@@ -16,6 +16,7 @@ from toolcat.project.serving import offer_of
 from toolcat.project.workspace import Workspace, only_catalog, together
 from toolcat.search.queries import read_queries
 from toolcat.tokens.tokenizer import Tokenizer
+from toolcat.usage.log_files import log_files
 from toolcat.usage.tiers import read_usage
 
 _CLIENT_FILES = (".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json")
@@ -55,7 +56,7 @@ def audit_workspace(
         paster=None if workspace.project.isolated else Curations(workspace.project).paster(catalog, is_whole=is_whole),
         serving=_serving(workspace, catalog, tokenizer),
     )
-    inputs = [*catalog.sources, *filter(None, (usage_path, queries_path))]
+    inputs = [*catalog.sources, *log_files(usage_path), *filter(None, [queries_path])]
     return AuditResult(audit, plan_actions(audit, invocation, tokenizer), inputs)
 
 

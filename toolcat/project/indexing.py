@@ -18,6 +18,7 @@ from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalog_files import index_path
 from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.tokens.tokenizer import Tokenizer
+from toolcat.usage.log_files import log_files
 
 _FORMATS_WITH_A_BUDGET = ("markdown", "json")
 _TEXT_FORMATS = ("markdown", "instructions")
@@ -81,8 +82,7 @@ def write_indexes(workspace: Workspace, request: IndexRequest, typed_path: Path 
     """Write the typed file, or else each catalog's own. If any is refused or cannot be made, none is written."""
     outputs = _outputs(workspace, request, typed_path)
     inputs = [path for catalog, _ in outputs for path in catalog.sources]
-    if request.usage_path:
-        inputs.append(request.usage_path)
+    inputs += log_files(request.usage_path)
     files = []
     for catalog, output in outputs:
         made = _make(workspace, catalog, request)

@@ -13,6 +13,7 @@ from toolcat.documents.limits import MAX_FILE_BYTES
 from toolcat.errors import InputError
 from toolcat.usage.json_logs import json_calls
 from toolcat.usage.log_fields import Call, is_remark
+from toolcat.usage.log_files import log_files
 from toolcat.usage.table_logs import table_calls
 
 _ARCHIVES: Final = (b"\x1f\x8b", b"PK\x03\x04")
@@ -20,6 +21,11 @@ _ARCHIVES: Final = (b"\x1f\x8b", b"PK\x03\x04")
 
 def read_calls(path: str) -> Iterator[Call]:
     """Yield the calls in a log. Its content decides the format, whatever the file is called."""
+    for file in log_files(path):
+        yield from _file_calls(file)
+
+
+def _file_calls(path: str) -> Iterator[Call]:
     lines = _lines(path)
     for number, line in enumerate(lines, 1):
         if (opening := line.strip()) and not is_remark(opening):
