@@ -50,7 +50,7 @@ def answer(conversation: toolcat.Conversation, call: Message) -> Message:
 
 
 def run_agent(index: toolcat.LoadedIndex, model: Model, request: str) -> str:
-    conversation = index.conversation(shape="anthropic")
+    conversation = index.conversation(shape="anthropic", brief=True)
     messages: list[Message] = [{"role": "user", "content": request}]
     for _ in range(MOST_TURNS):
         tools = conversation.tools()

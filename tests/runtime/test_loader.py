@@ -83,6 +83,21 @@ def test_names_and_groups_load_full_definitions_that_can_be_called(index, query,
     assert len({conversation.use(name) for name in expected}) == len(expected)
 
 
+@pytest.mark.parametrize("query", ["hoist", "upkeep", "lifting containers", "berths"])
+def test_a_brief_reply_loads_the_same_and_repeats_no_definition(index, query):
+    full, brief = index.conversation(shape="anthropic"), index.conversation(shape="anthropic", brief=True)
+    expected = ask(full, query)
+    assert ask(brief, query) == expected | {"tools": [{"name": name} for name in names(expected)]}
+    assert brief.tools() == full.tools()
+
+
+def test_a_brief_reply_still_gives_a_skills_text(tmp_path):
+    with_skill = document()
+    with_skill["groups"][3]["tools"][0]["document"] = "Check the cable first."
+    conversation = library.load_index(write(tmp_path / "index.json", with_skill)).conversation(brief=True)
+    assert ask(conversation, "hoist")["tools"] == [{"name": "hoist", "document": "Check the cable first."}]
+
+
 def test_other_words_are_searched(index):
     conversation = index.conversation()
     assert names(ask(conversation, "lifting containers"))[0] == "hoist"

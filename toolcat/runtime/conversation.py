@@ -44,7 +44,7 @@ class ToolNotLoadedError(ToolcatError):
 class Conversation:
     """The tools that one chat has loaded. `LoadedIndex.conversation` makes one."""
 
-    def __init__(self, directory: Directory, shape: Shape, limit: int) -> None:
+    def __init__(self, directory: Directory, shape: Shape, limit: int, *, brief: bool = False) -> None:
         if shape not in get_args(Shape):
             raise ToolcatError(unknown("shape", shape, get_args(Shape)))
         if limit < 1:
@@ -53,6 +53,7 @@ class Conversation:
         self._names = directory.names(shape)
         self._shape = shape
         self._limit = limit
+        self._brief = brief
         self._clock = count()
         # In order of loading rather than of use, so that calling a tool spoils no prompt cache.
         self._last_used: dict[str, int] = {}
@@ -125,7 +126,7 @@ class Conversation:
         return list({entry.tool.id: entry for each in found for entry in each}.values()) if all(found) else []
 
     def _reply(self, entries: list[IndexEntry]) -> dict[str, Json]:
-        """Load as many of the tools as fit, and return their definitions."""
+        """Load as many of the tools as fit, and return the reply that tells of them."""
         over_limit = [entry for entry in entries if not entry.always_loaded][self._limit :]
         kept = [entry for entry in entries if entry not in over_limit]
         self._keep(kept)
@@ -140,14 +141,17 @@ class Conversation:
 
     def _shown(self, tool: Tool) -> dict[str, Json]:
         """Return what a reply tells the model about a tool."""
+        shown = {"name": self._name(tool)} if self._brief else self._definition(tool)
+        # No definition holds a skill's text, so even a brief reply gives it.
+        return shown | {"document": tool.document} if tool.document else shown
+
+    def _definition(self, tool: Tool) -> dict[str, Json]:
         name = self._name(tool)
         if is_custom(tool) and holds_custom_tools(self._shape):
             return shaped(name, tool, "openai")
         shown = tool.visible | {"name": name}
         if is_custom(tool):
             shown["inputSchema"] = arguments_schema(tool)
-        if tool.document:
-            shown["document"] = tool.document
         return shown
 
     def _contents(self, name: str, sections: list[Section]) -> dict[str, Json]:

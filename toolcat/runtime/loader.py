@@ -30,9 +30,12 @@ class LoadedIndex:
         """The definition of `search_tools`, in MCP's shape."""
         return deepcopy(SEARCH_DEFINITION)
 
-    def conversation(self, *, shape: Shape = "mcp", limit: int = MOST_LOADED) -> Conversation:
-        """Start a conversation that keeps `limit` tools loaded, besides those that always are."""
-        return Conversation(self._directory, shape, limit)
+    def conversation(self, *, shape: Shape = "mcp", limit: int = MOST_LOADED, brief: bool = False) -> Conversation:
+        """Start a conversation that keeps `limit` tools loaded, besides those that always are.
+
+        With `brief`, a search's reply names what it loaded, and leaves the definitions to `Conversation.tools`.
+        """
+        return Conversation(self._directory, shape, limit, brief=brief)
 
 
 def load_index(path: str | os.PathLike[str]) -> LoadedIndex:
