@@ -2,7 +2,7 @@
 
 They come from the `check` servers of wild.jsonl that have schemas. Each tool of a shared finding counts as one.
 
-Usage: python benchmarks/sample_warnings.py DATA [--size 100]
+Usage: python benchmarks/sample_warnings.py DATA [--size 100] [--split fit]
 """
 
 import argparse
@@ -35,9 +35,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--size", type=int, default=100)
+    parser.add_argument("--split", choices=["check", "fit"], default="check", help="tune rules on `fit` alone")
     arguments = parser.parse_args()
     with (arguments.data / "wild.jsonl").open(encoding="utf-8") as lines:
-        servers = [server for server in map(json.loads, lines) if server["split"] == "check"]
+        servers = [server for server in map(json.loads, lines) if server["split"] == arguments.split]
     with_schemas = [server for server in servers if any(tool.get("inputSchema") for tool in server["tools"])]
     warnings = [warning for server in with_schemas for warning in warnings_of(server)]
     for warning in random.Random(0).sample(warnings, min(arguments.size, len(warnings))):

@@ -30,7 +30,18 @@ bad:
   - tools: {name: sow, description: "Sow seeds in a bed. Pass the bed's label. The date must be in ISO format. Returns a plan."}
     says: “Pass the bed's label. … The date must be in ISO format.”
   - {name: sow, description: "Sow seeds. If a date is provided, it must be in ISO format."}
+  - tools: {name: sow, description: "Sow seeds. Pass either bed_id or bed_name."}
+    kind: several
+    says: a later paragraph
+  - tools: {name: sow, description: "Sow seeds in any bed once the last frost is over. Provide bed_id."}
+    severity: note
+  - tools: {name: water, description: "Water a bed. If no bed_id is provided, waters the whole garden."}
+    severity: note
+  - tools: {name: list_seed_types, description: "Step 1 of 3. The user must provide a bed_id to get its seed types."}
+    severity: note
 good:
+  - {name: sow, description: "Sow seeds.\n\nPass either bed_id or bed_name."}
+  - {name: list_beds, description: List the beds. The names should be used as bed labels in other tools.}
   - name: create_review
     description: >-
       Create a review. If event is provided, the review is submitted immediately; otherwise a pending review is created.

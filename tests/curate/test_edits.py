@@ -56,6 +56,7 @@ def test_an_operations_stated_summary_is_replaced(edit, summary, description):
         ("Do.\n\nArgs:\n  a: One.\n  b: Two\n    more.\n  c: Three.", "Do.\n\nArgs:\n  a: One.\n  c: Three."),
         ("Do.\n\nArgs:\n  a: One.\n  b: Two.\n\nReturns: it.", "Do.\n\nArgs:\n  a: One.\n\nReturns: it."),
         ("Do.\n\nArgs:\n  b: Two.\n\nReturns: it.", "Do.\n\nReturns: it."),
+        ("Do.\n\nWhat to send:\n- a: One.\n- b: Two.", "Do.\n\nWhat to send:\n- a: One."),
         ("Do. Args: b (str), a (int).", "Do. Args: a (int)."),
         ("Do.\n:param b: Two.\n:type b: str\n:param a: One.", "Do.\n:param a: One."),
     ],

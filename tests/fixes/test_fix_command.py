@@ -33,6 +33,11 @@ def test_check_says_what_is_fixable(toolcat):
     assert fixes == {"description-repeats-parameters": "safe", "summary-describes-parameters": "unsafe"}
 
 
+def test_a_list_under_any_plain_heading_is_moved(toolcat):
+    write("tools.json", [PRUNE | {"description": PRUNE["description"].replace("Args:", "Parameters explained:")}])
+    assert (toolcat("check", "--fix").status, saved()) == (0, [PRUNED])
+
+
 def test_a_shared_fault_may_be_fixable_in_part(toolcat):
     write("tools.json", [PRUNE, WATER])
     write("saved.json", {"format_version": 1, "tools": [PRUNE | {"name": "fell"}]})
@@ -61,6 +66,7 @@ def test_unsafe_fixes_wait_to_be_asked_for(toolcat):
         tool("prune", f"{SUMMARY}{ARGS} saw: Which saw to take.", tag=STRING, saw=STRING),
         tool("prune", f"{SUMMARY}{ARGS[:-1]}\nor to a stake.", tag=STRING),
         tool("prune", f"{SUMMARY}{ARGS}\n    saw: Which saw to take.", tag=STRING),
+        tool("prune", SUMMARY + ARGS.replace("Args:", "Parameters for old trees:"), tag=STRING),
         tool("pru\u202ene", SUMMARY),
         tool("prune", SUMMARY, tag={"enum": ["a\u202e"], "pattern": "\u202e", "default": {"description": "a\u202e"}}),
         tool("prune", "Prune the trees that match \bbark\b."),

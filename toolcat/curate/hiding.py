@@ -50,7 +50,7 @@ def tool_without(tool: Tool, names: Sequence[str]) -> Tool:
     """Return a tool with some optional parameters hidden."""
     definition = {**tool.definition, "inputSchema": _schema_without(with_root_inlined(tool.input_schema), names)}
     if tool.description:
-        definition["description"] = _description_without(tool.description, names)
+        definition["description"] = _description_without(tool, names)
     gone = [("inputSchema", "properties", name) for name in names]
     unknown = frozenset(keys for keys in tool.unknown if keys[:3] not in gone)
     return replace(tool, definition=definition, hidden=(*tool.hidden, *names), unknown=unknown)
@@ -61,10 +61,10 @@ def _schema_without(schema: Schema, names: Collection[str]) -> Schema:
     return without_unused_definitions(_without_parameters(_with_shared_parts_kept(schema, names), names))
 
 
-def _description_without(description: str, names: Collection[str]) -> str:
-    """Return a description without these parameters' entries in `Args:` and its kin."""
-    text = description
-    for section in reversed(parameter_sections(description)):
+def _description_without(tool: Tool, names: Collection[str]) -> str:
+    """Return a tool's description without these parameters' entries in `Args:` and its kin."""
+    text = tool.description
+    for section in reversed(parameter_sections(text, tool.parameters)):
         entries = section.entries
         is_gone = [entry.name in names or re.split(r"[.\[]", entry.name)[0] in names for entry in entries]
         if all(is_gone):

@@ -80,8 +80,11 @@ _CONSTRAINT = re.compile(
 _ASSIGNMENT = re.compile(r"\b[a-z_]\w*+`?(?:=| = )[\w'\"\[]")
 _CONDITION = re.compile(r"(?:if|when|with|without|for)\b|.*?\b(?:to true|to false|by default|is set)\b")
 _OCCASION = re.compile(r"use (?:this|it|when|after|before|for|to|if|only)\b|(?:useful|ideal|best|call this)\b")
-# What the tool is not, what replaces it, and how its object was made by another call.
-_ABOUT_ELSEWHERE = re.compile(r"^(?:does not|no |deprecated)|\b(?:created|stored|made|saved) with\b")
+# What the tool is not, what replaces it, how its object was made by another call, and which tools it works with.
+_ABOUT_ELSEWHERE = re.compile(
+    r"^(?:does not|no |deprecated)|\b(?:created|stored|made|saved) with\b"
+    r"|\b(?:in|by|to|with) (?:other|later|subsequent) (?:tools|calls)\b|\bused (?:\S+ ){0,2}with the \S+ tool\b"
+)
 _LINK_TARGET = re.compile(r"</?[a-z]++(?: [^<>]{0,300})?>|(?<=\])\([^() ]{1,300}\)")
 _ONLY_TYPE = re.compile(rf"{_TYPE_WORD}(?:, ?{_TYPE_WORD})*")
 _OUTPUT = re.compile(r"(?:returns?|outputs?|responds?|shows?|includes|provides|(?:the )?(?:response|results?))\b")

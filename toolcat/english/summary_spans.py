@@ -17,6 +17,14 @@ _ABOUT_THE_CALL = re.compile(
     r"supply|omit|set|use|format)\b",
     re.I,
 )
+_IF_LEFT_OUT = re.compile(
+    r"(?:if|when) (?:no (?:\S+ ){1,4}(?:provided|specified|supplied|passed|given)|(?:\S+ ){0,3}omitted), "
+    r"(?:it )?(?!defaults|uses)[a-z]+s ",
+    re.I,
+)
+_ALTERNATIVES = re.compile(
+    r"\beither\b.* or |\b(?:at least|exactly) one\b|\bmutually exclusive\b|\(preferred\b.* or ", re.I
+)
 
 
 def spans_to_move(tool: Tool) -> tuple[str, list[Span]]:
@@ -34,6 +42,16 @@ def spans_to_move(tool: Tool) -> tuple[str, list[Span]]:
     staying = [end for start, end in sentence_spans(paragraph) if start not in leaving]
     end = staying[SENTENCES_IN_SUMMARY - 1] if len(staying) >= SENTENCES_IN_SUMMARY else len(paragraph)
     return paragraph[:end], [span for span in spans if span.end <= end]
+
+
+def widens_the_purpose(clause: str) -> bool:
+    """Whether a clause says what the tool does without a parameter, as in "If no file is given, searches them all"."""
+    return bool(_IF_LEFT_OUT.match(clause))
+
+
+def ties_parameters_together(clause: str) -> bool:
+    """Whether a clause offers a choice between parameters, which no one parameter's description can hold."""
+    return bool(_ALTERNATIVES.search(clause))
 
 
 def _without_behaviour(text: str, spans: list[Span]) -> list[Span]:

@@ -16,7 +16,11 @@ from toolcat.schema.parts import listed, properties_of, required_names, types_of
 _TERM = re.compile(r"[^\s()\[\]{},:|*`=@'\"]+")
 # Another entry on the same line, as in "limit: Rows per page. pages: How many pages."
 _RUN_ON_ENTRY = re.compile(r"[.;] +([a-z]\w*): ")
-_NEUTRAL_HEADING = frozenset({"args", "arguments", "parameters", "params", "input", "inputs", "keyword"})
+_NEUTRAL_HEADING = frozenset(
+    "args argument arguments parameter parameters params input inputs keyword fields options the tool "  # noqa: SIM905
+    "explained explanation description descriptions details reference available supported".split()
+)
+"""Words that tell nothing of the entries below them. A heading with any other word would be lost by moving those."""
 _MARKUP = frozenset({"-", "–", "—", "param", "parameter", "arg", "keyword", "type", "or"})
 _TYPE_WORDS = {
     "string": ("str",),
@@ -34,7 +38,7 @@ def with_arguments_in_schema(definition: Mapping[str, Json]) -> Mapping[str, Jso
     text, schema = definition.get("description"), definition.get("inputSchema")
     if not isinstance(text, str) or not isinstance(schema, dict) or not properties_of(schema):
         return definition
-    sections = parameter_sections(text)
+    sections = parameter_sections(text, properties_of(schema))
     headings = [collapse(text[section.start : section.entries[0].start]) for section in sections]
     names = [entry.name for section in sections for entry in section.entries]
     # With a section for each action or example, an entry's meaning depends on where it stands.

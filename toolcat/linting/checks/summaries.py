@@ -12,7 +12,7 @@ from toolcat.english.schema_fields import documented_fields, undocumented_mentio
 from toolcat.english.sections import parameter_sections
 from toolcat.english.sentences import sentences
 from toolcat.english.summary import opening_paragraph, summary_line, summary_of
-from toolcat.english.summary_spans import spans_to_move
+from toolcat.english.summary_spans import spans_to_move, ties_parameters_together, widens_the_purpose
 from toolcat.english.topics import is_placeholder, topics
 from toolcat.english.words import STOP_WORDS, stem, words
 from toolcat.linting.checks.base import Hit, Options, ToolPart, at_summary, check
@@ -22,6 +22,8 @@ from toolcat.linting.fixes.parameter_text import MOVE_ARGUMENTS, MOVE_SENTENCES
 from toolcat.model import Size, Tool, Topic
 
 _SUBSTANTIAL_SHARE = 0.3
+_FEWEST_TOKENS_TO_MOVE = 7
+"""A shorter sentence is not worth stopping a commit for, unless it is much of its summary."""
 _LONGEST_QUOTE = 160
 _OCCASION_WORDS = frozenset(
     "when whenever if after before once until instead use used useful ideal best helps for to so".split()  # noqa: SIM905
@@ -41,7 +43,7 @@ def summary_missing(context: Context, options: Options) -> Iterator[Hit]:
 
 
 @check(
-    kinds=("default", "undocumented", "passing"),
+    kinds=("default", "undocumented", "several", "passing"),
     placeholders=("tokens", "clause", "suggestion"),
     topic=Topic.PARAMETERS_IN_SUMMARY,
     fixer=MOVE_SENTENCES,
@@ -61,11 +63,14 @@ def summary_describes_parameters(context: Context, options: Options) -> Iterator
         text, _ = openings[tool]
         quote = " … ".join(shorten(text[span.start : span.end], _LONGEST_QUOTE) for span in spans)
         values = {"tokens": tokens, "clause": quote, "suggestion": ""}
-        if uses[clause] == 1 and (better := _better_summary(tool, text, spans)):
+        holds_purpose = _holds_purpose(tool, text, spans, context.lexicon)
+        if uses[clause] == 1 and not holds_purpose and (better := _better_summary(tool, text, spans)):
             values["suggestion"] = f"The summary could read: “{better}”"
         opening = " ".join(clause.split()[:3])
         kind = "undocumented" if clause in sole_record else "default"
-        if not _is_substantial(text, spans):
+        if ties_parameters_together(clause):
+            kind = "several"
+        if holds_purpose or not _is_substantial(text, spans, tokens):
             kind = "passing"
         yield Hit([at_summary(tool, clause)], kind, values, cause=opening)
 
@@ -75,9 +80,22 @@ def _known_only(tool: Tool, names: list[str]) -> list[str]:
     return [name for name in names if not is_unknown(tool, *PARAMETERS, name, "description")]
 
 
-def _is_substantial(summary: str, spans: list[Span]) -> bool:
+def _is_substantial(summary: str, spans: list[Span], tokens: int) -> bool:
+    """Whether the parameter text is enough to warn of. What a tool does by default is a fair thing to choose it by."""
+    spans = [span for span in spans if not widens_the_purpose(summary[span.start : span.end])]
     spent = sum(len(summary[span.start : span.end].split()) for span in spans)
-    return any(span.whole_sentence for span in spans) or spent >= _SUBSTANTIAL_SHARE * len(summary.split())
+    if spent >= _SUBSTANTIAL_SHARE * len(summary.split()):
+        return True
+    return tokens >= _FEWEST_TOKENS_TO_MOVE and any(span.whole_sentence for span in spans)
+
+
+def _holds_purpose(tool: Tool, summary: str, spans: list[Span], lexicon: Lexicon) -> bool:
+    """Whether the parameter text alone speaks of what the tool is named for, so that the rest would mislead."""
+    rest = without_spans(summary, spans)
+    subject = set(topics(tool.name, lexicon))
+    if not rest or not subject.isdisjoint(topics(rest, lexicon)):
+        return False
+    return len(subject.intersection(topics(summary, lexicon))) > 1
 
 
 def _better_summary(tool: Tool, opening: str, spans: list[Span]) -> str:

@@ -18,18 +18,18 @@ def _move_arguments(tool: Tool, keys: Keys, kind: str) -> list[Change]:
     if moved is tool.definition:
         return []
     # Half a list would read as if the tool had only those parameters.
-    if _entry_names(moved["description"]) & _entry_names(tool.description):
+    if _entry_names(tool, moved["description"]) & _entry_names(tool, tool.description):
         return []
     if tool.unknown:
-        names = _entry_names(tool.description)
+        names = _entry_names(tool, tool.description)
         parts = [("description",), ("inputSchema", "required"), *((*PARAMETERS, name, "description") for name in names)]
         if not all(tool.knows(*part) for part in parts):
             return []
     return [Change(("description",), moved["description"]), *_described(tool, moved["inputSchema"]["properties"])]
 
 
-def _entry_names(description: str) -> set[str]:
-    return {entry.name for section in parameter_sections(description) for entry in section.entries}
+def _entry_names(tool: Tool, description: str) -> set[str]:
+    return {entry.name for section in parameter_sections(description, tool.parameters) for entry in section.entries}
 
 
 def _move_sentences(tool: Tool, keys: Keys, kind: str) -> list[Change]:
