@@ -12,7 +12,8 @@ _UNPRINTABLE = (
 
 
 def printable(text: str) -> str:
-    """One line, with whatever could hide text or move the cursor spelled out."""
+    """One line, with whatever could hide text or move the cursor spelled out, and no `##[` for a CI runner to obey."""
+    text = _without_inline_commands(text)
     if text.isprintable():
         return text
     return re.sub(f"[\x00-\x1f{_UNPRINTABLE}]", lambda match: match[0].encode("unicode_escape").decode(), text)
@@ -23,6 +24,10 @@ def without_log_commands(text: str) -> str:
     if "::" in text:
         # Colour codes may be stripped later, and so do not count as the start of a line.
         text = re.sub(r"(?m)^((?:[^\S\n]|\x1b\[[0-9;]*m)*+)::", r"\1\\::", text)
+    return _without_inline_commands(text)
+
+
+def _without_inline_commands(text: str) -> str:
     return re.sub(r"##(vso)?\[", r"##\1\\[", text) if "##" in text else text
 
 

@@ -1,6 +1,7 @@
 """Puts groups and lines together as an index, within a budget if there is one."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -105,7 +106,10 @@ def _fit_lines(pieces: Pieces, arrangement: Arrangement, fits: Callable[[Index],
         for cut in cuts[:count]:
             line = shortened[cut.tool]
             line[cut.position] = line[cut.position]._replace(text=cut.text)
-        left = {tool: [piece for piece in line if piece.text] for tool, line in shortened.items()}
+        # What follows a purpose cannot stand without it.
+        left = {
+            tool: [piece for piece in line if piece.text] for tool, line in shortened.items() if line and line[0].text
+        }
         return _assemble(arrangement, left, "lines")
 
     fewest = bisect_left(range(len(cuts)), True, key=lambda count: fits(after(count)))
@@ -113,12 +117,17 @@ def _fit_lines(pieces: Pieces, arrangement: Arrangement, fits: Callable[[Index],
 
 
 def _cuts(pieces: Pieces) -> Iterator[_Cut]:
-    """Yield each way to say less. Closing clauses go first, then sentences by how little they add to the name."""
+    """Yield each way to say less. Closing clauses go first, then sentences by how little they add to the name.
+
+    A line's first sentence is worth as much as the best in that line, and takes the whole line with it.
+    """
+    short_openings = Counter(clipped(line[0].text, 1) for line in pieces.values() if line)
     for tool, line in pieces.items():
         in_name = set(topics(tool.name))
         for position, (text, worth) in enumerate(line):
             short = clipped(text, 1) if worth <= Worth.PURPOSE else text
-            if short != text:
+            if short != text and short_openings[short] <= 1:
                 yield _Cut((_CLAUSE_RANK, -len(text), tool.id), tool, position, short)
+            rank = worth if position else max(piece.worth for piece in line)
             new_topics_per_word = len(set(topics(short)) - in_name) / word_count(short)
-            yield _Cut((worth, new_topics_per_word, tool.id), tool, position, "")
+            yield _Cut((rank, new_topics_per_word, tool.id), tool, position, "")

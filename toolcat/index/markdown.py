@@ -1,12 +1,13 @@
 """The index as text for a system prompt, and as an MCP server's instructions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from toolcat.display.escaping import printable, without_log_commands
 from toolcat.groups.parents import describe_parents
-from toolcat.index.model import SEARCH_TOOL, Index, Section
+from toolcat.index.model import SEARCH_TOOL, Detail, Index, Section
 from toolcat.model import Group
 
 _HOW_TO_LOAD = {
@@ -17,12 +18,22 @@ _HOW_TO_LOAD = {
 _INSTRUCTIONS = "Search this server's tools when a task involves one of these areas:"
 OPENING_LINES = frozenset({*_HOW_TO_LOAD.values(), _INSTRUCTIONS})
 """The first line of any index in text. Written files are recognised by it, so a reworded line must stay here."""
+_PLAIN_NAME = re.compile(r"[\w@][\w@./&+-]*")
+
+
+class _Family(NamedTuple):
+    """A top-level name and the sections under it."""
+
+    name: str
+    own: list[Section]
+    """Those of that very name, which need no heading of their own."""
+    children: list[Section]
 
 
 def render_markdown(index: Index) -> str:
     lines = [_HOW_TO_LOAD[index.detail]]
     if loaded := index.always_loaded_tools:
-        lines.append(f"Already loaded: {', '.join(tool.id for tool in loaded)}.")
+        lines.append(f"Already loaded: {', '.join(shown_name(tool.id) for tool in loaded)}.")
     if index.detail == "groups":
         lines += ["", *_group_lines(index)]
     else:
@@ -51,34 +62,61 @@ def shorter_forms(index: Index) -> list[Index]:
     return [index, replace(index, outline=True), replace(index, outline=True, described=False)]
 
 
+def shown_name(name: str) -> str:
+    """Return a tool's name, quoted if it could pass for markup or for another tool's name and line."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    longest_run = max(map(len, re.findall("`+", name)), default=0)
+    if not longest_run:
+        return f"`{name}`"
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {name} {fence}"
+
+
 def _as_text(lines: list[str]) -> str:
     return without_log_commands("".join(f"{printable(line)}\n" for line in lines))
 
 
+def _families(sections: Iterable[Section]) -> list[_Family]:
+    """Return the sections by their top-level name, in order of first appearance."""
+    families: dict[str, _Family] = {}
+    for section in sections:
+        name = section.parent or section.name
+        family = families.setdefault(name, _Family(name, [], []))
+        is_namesake = section.name.casefold() == name.casefold()
+        (family.own if is_namesake else family.children).append(section)
+    return list(families.values())
+
+
 def _tool_lines(index: Index) -> Iterator[str]:
-    parent = ""
-    for section in index.sections:
-        if section.parent and section.parent != parent:
-            yield from ("", f"## {section.parent}")
-        parent = section.parent
-        yield from ("", f"{'###' if parent else '##'} {section.name}")
-        for tool, line, _ in section.entries:
-            # A bullet would cost a token for each tool. Without one, a name that could pass for markup is quoted.
-            name = tool.id if re.match(r"[\w@]", tool.id) and "<" not in tool.id else f"`{tool.id}`"
-            yield f"{name}: {line}" if line else name
+    for family in _families(index.sections):
+        yield from ("", f"## {family.name}")
+        for section in family.own:
+            yield from _entry_lines(section, index.detail)
+        for section in family.children:
+            yield from ("", f"### {section.name}")
+            yield from _entry_lines(section, index.detail)
+
+
+def _entry_lines(section: Section, detail: Detail) -> Iterator[str]:
+    # A bullet would cost a token for each tool.
+    for entry in section.entries:
+        name = shown_name(entry.tool.id)
+        yield f"{name}: {entry.line}" if entry.line and detail == "lines" else name
 
 
 def _group_lines(index: Index) -> Iterator[str]:
     if not index.described:
         yield ", ".join(section.name for section in _top_level(index))
         return
-    parent = ""
-    for section in _top_level(index) if index.outline else index.sections:
-        if section.parent and section.parent != parent:
-            yield f"- {section.parent}"
-        parent = section.parent
-        bullet = "  -" if parent else "-"
-        yield f"{bullet} {section.name}: {section.description}" if section.description else f"{bullet} {section.name}"
+    for family in _families(_top_level(index) if index.outline else index.sections):
+        yield _bullet(family.name, " ".join(section.description for section in family.own).strip())
+        for section in family.children:
+            yield f"  {_bullet(section.name, section.description)}"
+
+
+def _bullet(name: str, description: str) -> str:
+    return f"- {name}: {description}" if description else f"- {name}"
 
 
 def _top_level(index: Index) -> list[Section]:

@@ -1,6 +1,6 @@
 """What `toolcat index` says about an index that it has made."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from toolcat.display.terminal import share
 from toolcat.display.wording import listing, plural
@@ -35,3 +35,19 @@ def pinned_note(pinned: Sequence[Tool], conversations: int) -> str:
     if not pinned:
         return f"No tool is used in {most}, so the log pins none."
     return f"Kept loaded, as used in {most}: {listing((tool.id for tool in pinned), _MOST_TOOLS_NAMED)}."
+
+
+def hidden_line_warnings(index: Index, index_format: str, own_lines: Mapping[Tool, str]) -> list[str]:
+    """Return a warning that names the tools whose owner wrote a line that the model is not shown."""
+    hidden = [entry for entry in index.entries if own_lines.get(entry.tool, "").strip()]
+    if index_format not in ("markdown", "json"):
+        reason = f"the {index_format} format has no line for each tool"
+    elif index.detail != "lines":
+        reason = f"its detail is `{index.detail}`; --detail lines shows every line"
+    else:
+        hidden = [entry for entry in hidden if not entry.line]
+        reason = "the budget has no room; a larger one shows every line"
+    if not hidden:
+        return []
+    names = listing((f"`{entry.tool.id}`" for entry in hidden), _MOST_TOOLS_NAMED)
+    return [f"the index does not show your own line for {names}, because {reason}"]

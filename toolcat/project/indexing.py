@@ -12,7 +12,7 @@ from toolcat.index.file_kind import INDEX_FILE
 from toolcat.index.model import Detail, Index
 from toolcat.index.native import renaming_warnings
 from toolcat.index.rendering import render_index
-from toolcat.index.report import pinned_note
+from toolcat.index.report import hidden_line_warnings, pinned_note
 from toolcat.model import Catalog, Tool
 from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalog_files import index_path
@@ -43,7 +43,7 @@ class MadeIndex:
     format: str
     text: str
     warnings: list[str]
-    """What the format renames or cannot hold."""
+    """What the format renames or cannot hold, and the owner's lines that are not shown."""
     usage_note: str
     """Which tools the usage log keeps loaded; empty without a log."""
     tokenizer: Tokenizer
@@ -134,7 +134,7 @@ def _make(workspace: Workspace, catalog: Catalog, request: IndexRequest) -> Made
         arrangement = replace(arrangement, pinned=arrangement.pinned.union(most_used))
     detail, tokenizer = request.detail or settings.detail, workspace.tokenizer(request.encoding)
     index = build_index(catalog, arrangement, detail=detail, budget=budget, tokenizer=tokenizer)
-    warnings = renaming_warnings(index, index_format)
+    warnings = renaming_warnings(index, index_format) + hidden_line_warnings(index, index_format, arrangement.lines)
     text = render_index(index, index_format, warnings.append)
     return MadeIndex(catalog, index, index_format, text, warnings, usage_note, tokenizer)
 
