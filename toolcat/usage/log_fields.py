@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Final, NamedTuple
 
+from toolcat.errors import InputError
 from toolcat.model import Json
 
 
@@ -15,6 +16,19 @@ class Call(NamedTuple):
     time: Json
     """As written."""
     line: int
+    path: str = ""
+    through: str = ""
+    """The name of the `call_tool` through which the tool was run, if any."""
+    is_built_in: bool = False
+    """Whether the tool is the client's own, such as Claude Code's `Bash`."""
+
+
+class CutShortError(InputError):
+    """A file that ends in the middle of a record, as one does that is still being written."""
+
+
+class NotALogError(InputError):
+    """A file that does not open as any known log does."""
 
 
 class Fields(NamedTuple):

@@ -32,12 +32,14 @@ class Period:
     def __init__(self, path: str) -> None:
         self._path = path
         self._days_by_order: dict[str, set[int]] = {order: set() for order in _Readings._fields}
-        self._first_ambiguous: tuple[Json, int] | None = None
+        self._first_ambiguous: tuple[Json, str, int] | None = None
 
-    def add(self, time: Json, line: int) -> None:
+    def add(self, time: Json, line: int, path: str = "") -> None:
+        """Note a time, with its line and, where the log is a folder, its file."""
+        path = path or self._path
         readings = _readings(time)
         if readings.day_first != readings.month_first and self._first_ambiguous is None:
-            self._first_ambiguous = (time, line)
+            self._first_ambiguous = (time, path, line)
         for order, day in zip(_Readings._fields, readings, strict=True):
             if day is None:
                 self._days_by_order.pop(order, None)
@@ -45,15 +47,19 @@ class Period:
                 self._days_by_order[order].add(day)
         if not self._days_by_order:
             cause = "is not a time" if readings == _UNREADABLE else "orders day and month unlike the earlier times"
-            raise InputError(self._path, f"`{str(time)[:60]}` {cause}; {_ADVICE}", (line, 1))
+            raise InputError(path, f"`{str(time)[:60]}` {cause}; {_ADVICE}", (line, 1))
 
     def days(self) -> int | None:
         """Return the number of days from the first to the last, both included, or None if there are no times."""
         lengths = {max(days) - min(days) + 1 for days in self._days_by_order.values() if days}
         if len(lengths) > 1 and self._first_ambiguous:
-            time, line = self._first_ambiguous
-            raise InputError(self._path, f"`{time}` may have the day or the month first; {_ADVICE}", (line, 1))
+            time, path, line = self._first_ambiguous
+            raise InputError(path, f"`{time}` may have the day or the month first; {_ADVICE}", (line, 1))
         return next(iter(lengths), None)
+
+
+def is_time(time: Json) -> bool:
+    return _readings(time) != _UNREADABLE
 
 
 def _readings(time: Json) -> _Readings:

@@ -10,7 +10,7 @@ from toolcat.targets.limits import limits_of, target_names
 from toolcat.targets.renaming import Renaming
 
 _SEPARATOR: Final = re.compile(r"__|[/.:_-]")
-_PLAIN_WORDS: Final = frozenset({"mcp", "server", "plugin", "tools", "api", "functions"})
+_PLAIN_WORDS: Final = frozenset({"mcp", "server", "plugin", "tools", "api", "functions", "toolcat"})
 _LONGEST_NAME: Final = 512
 _MOST_ASSUMED: Final = 20
 

@@ -19,6 +19,7 @@ def usage_json(usage: Usage) -> Json:
         "loops": [{"tool": loop.tool.id, "runs": loop.runs, "longest": loop.longest} for loop in usage.loops],
         "unknown": [each._asdict() for each in usage.unknown],
         "unknown_calls": usage.unknown_calls,
+        "built_in_calls": usage.built_in_calls,
         "caveats": usage_caveats(usage),
     }
 
@@ -37,6 +38,10 @@ def usage_caveats(usage: Usage) -> list[str]:
         caveats.append(f"The log is thin evidence: it covers {plural(usage.days, 'day')}, under two weeks.")
     if usage.conversations and usage.calls_without_conversation:
         caveats.append(f"Tiers leave out {plural(usage.calls_without_conversation, 'call')} with no conversation.")
+    if cut := usage.omissions.cut_files:
+        caveats.append(f"The last record of {quoted(cut)} is cut short, and is left out.")
+    if others := usage.omissions.other_files:
+        caveats.append(f"No log was recognised in {quoted(others)}.")
     if usage.assumed_prefixes:
         caveats.append(f"Names that begin with {quoted(usage.assumed_prefixes)} are taken to be this catalog's.")
     return caveats

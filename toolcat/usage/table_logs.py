@@ -8,7 +8,8 @@ from typing import Final, NamedTuple
 
 from toolcat.documents.limits import MAX_FILE_BYTES
 from toolcat.errors import InputError
-from toolcat.usage.log_fields import Call, fields_among, is_remark
+from toolcat.usage.log_fields import Call, CutShortError, NotALogError, fields_among, is_remark
+from toolcat.usage.log_times import is_time
 
 _DELIMITERS: Final = ",;\t|"
 _MOST_TITLE_LINES: Final = 20
@@ -31,6 +32,19 @@ class _Header(NamedTuple):
         return sum(1 for keys in fields if keys) if fields.tool else 0
 
 
+class _Lines:
+    """Lines that tell whether the latest lacks its end, as only a file's last line can."""
+
+    def __init__(self, lines: Iterator[str]) -> None:
+        self._lines = lines
+        self.is_unfinished = False
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._lines:
+            self.is_unfinished = not line.endswith("\n")
+            yield line
+
+
 def table_calls(lines: Iterator[str], path: str, first_line: int) -> Iterator[Call]:
     # A column of arguments or results can pass the module's limit of 128 KB.
     csv.field_size_limit(MAX_FILE_BYTES)
@@ -40,16 +54,22 @@ def table_calls(lines: Iterator[str], path: str, first_line: int) -> Iterator[Ca
     tool_column = header.columns(fields.tool)[0]
     conversations, servers, times = map(header.columns, (fields.conversation, fields.server, fields.time))
     body_start = header.lines_above + 1
-    for line, cells in _rows(chain(opening[body_start:], lines), header.delimiter, path, first_line + body_start):
+    body = _Lines(chain(opening[body_start:], lines))
+    for line, cells in _rows(iter(body), header.delimiter, path, first_line + body_start):
         if not any(cells) or tuple(cells) == header.names or (is_remark(cells[0]) and not any(cells[1:])):
             continue
         if len(cells) <= tool_column or any(cells[width:]):
-            raise InputError(path, f"the header has {width} columns, but this row has {len(cells)}", (line, 1))
+            kind = CutShortError if body.is_unfinished and len(cells) < width else InputError
+            raise kind(path, f"the header has {width} columns, but this row has {len(cells)}", (line, 1))
         cells += [""] * (width - len(cells))
         if not cells[tool_column]:
-            raise InputError(path, f"`{fields.tool[0]}` is empty; name the tool, or delete the row", (line, 1))
+            kind = CutShortError if body.is_unfinished else InputError
+            raise kind(path, f"`{fields.tool[0]}` is empty; name the tool, or delete the row", (line, 1))
         time = next((cells[column] for column in times if cells[column] and not _CLOCK.match(cells[column])), None)
-        yield Call(cells[tool_column], _first_filled(cells, conversations), _first_filled(cells, servers), time, line)
+        if body.is_unfinished and time and not is_time(time):
+            raise CutShortError(path, "the time in this last row cannot be read", (line, 1))
+        conversation, server = _first_filled(cells, conversations), _first_filled(cells, servers)
+        yield Call(cells[tool_column], conversation, server, time, line, path)
 
 
 def _rows(lines: Iterator[str], delimiter: str, path: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
@@ -87,5 +107,5 @@ def _find_header(opening: list[str], path: str, first_line: int) -> _Header:
     best = max(candidates, key=_Header.count_known_fields)
     if not best.count_known_fields():
         cause = "no column names the tool; write JSON Lines, or CSV under a header such as conversation,tool,time"
-        raise InputError(path, cause, (first_line, 1))
+        raise NotALogError(path, cause, (first_line, 1))
     return best

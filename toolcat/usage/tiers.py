@@ -1,8 +1,8 @@
 """Tiers, unused tools and loops, from a log of calls."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Final, NamedTuple
@@ -11,9 +11,11 @@ from toolcat.display.wording import quoted, shorten
 from toolcat.documents.decoding import STDIN
 from toolcat.errors import InputError
 from toolcat.model import Catalog, Tool
+from toolcat.usage.log_fields import Call
 from toolcat.usage.log_times import Period
 from toolcat.usage.logged_names import LoggedNames
-from toolcat.usage.logs import read_calls
+from toolcat.usage.logs import Omissions, read_calls
+from toolcat.usage.records import is_gateway_tool
 
 ALWAYS_ABOVE: Final = 0.5
 RARE_BELOW: Final = 0.05
@@ -53,6 +55,9 @@ class Usage:
     """All calls to unknown tools, including those whose names `unknown` has no room for."""
     calls_without_conversation: int
     assumed_prefixes: list[str]
+    built_in_calls: int = 0
+    """Calls to the client's own tools and to those with which `serve` finds and runs tools. They are not unknown."""
+    omissions: Omissions = field(default_factory=Omissions)
 
     @property
     def calls(self) -> int:
@@ -131,17 +136,20 @@ class _Conversations:
 
 
 def read_usage(path: str, catalog: Catalog) -> Usage:
-    """Read a log of calls, or standard input for `-`, and return how it uses a catalog's tools."""
+    """Read a log of calls, a folder of logs, or standard input for `-`, and return how it uses a catalog's tools."""
     path = STDIN if path == "-" else path
     names, period, conversations = LoggedNames(catalog), Period(path), _Conversations()
     find = lru_cache(maxsize=8192)(names.find)
     calls, unknown = Counter[Tool](), Counter[str]()
-    unknown_calls = without_conversation = 0
-    for call in read_calls(path):
-        if tool := find(call.tool, call.server):
+    unknown_calls = built_in_calls = without_conversation = 0
+    omissions = Omissions()
+    for call in read_calls(path, omissions):
+        if tool := _tool_called(call, find):
             calls[tool] += 1
             if not call.conversation:
                 without_conversation += 1
+        elif call.is_built_in or is_gateway_tool(call.tool):
+            built_in_calls += 1
         else:
             unknown_calls += 1
             if (name := shorten(call.tool, _LONGEST_UNKNOWN_NAME)) in unknown or len(unknown) < MOST_UNKNOWN_NAMES:
@@ -149,12 +157,11 @@ def read_usage(path: str, catalog: Catalog) -> Usage:
         if call.conversation:
             conversations.add(call.conversation, tool)
         if call.time is not None:
-            period.add(call.time, call.line)
+            period.add(call.time, call.line, call.path)
     unknown_names = [UnknownName(name, count) for name, count in unknown.items()]
     unknown_names.sort(key=lambda each: (-each.calls, each.name))
     if not calls:
-        found = f"it calls {quoted(each.name for each in unknown_names)}" if unknown_names else "it holds no tool call"
-        raise InputError(path, f"no call to a tool of this catalog; {found}")
+        raise InputError(path, f"no call to a tool of this catalog; {_found_instead(unknown_names, built_in_calls)}")
     total = len(conversations)
     callers = sorted(conversations.callers.items(), key=lambda item: (-item[1], item[0].id))
     shares = {tool: count / total for tool, count in callers}
@@ -170,4 +177,21 @@ def read_usage(path: str, catalog: Catalog) -> Usage:
         unknown_calls=unknown_calls,
         calls_without_conversation=without_conversation,
         assumed_prefixes=sorted(names.assumed),
+        built_in_calls=built_in_calls,
+        omissions=omissions,
     )
+
+
+def _tool_called(call: Call, find: Callable[[str, str], Tool | None]) -> Tool | None:
+    if call.is_built_in:
+        return None
+    # A catalog may have a `call_tool` of its own.
+    if call.through and (own := find(call.through, "")):
+        return own
+    return find(call.tool, call.server)
+
+
+def _found_instead(unknown: list[UnknownName], built_in_calls: int) -> str:
+    if unknown:
+        return f"it calls {quoted(each.name for each in unknown)}"
+    return "it calls only the client's own tools" if built_in_calls else "it holds no tool call"
