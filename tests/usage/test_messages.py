@@ -100,3 +100,17 @@ def test_plain_records_with_a_role_stay_plain(read_logs):
 def test_a_call_without_a_name_has_its_place(read_logs):
     with pytest.raises(InputError, match="log:2:1: a tool call in this message has no `name`"):
         read_logs([chat("1", "find")[2], chat("2", "")[2]])
+
+
+def test_a_tool_may_take_messages_as_its_arguments(read_logs):
+    record = {"name": "send", "chat": "a", "params": {"messages": [{"role": "user", "content": "private"}]}}
+    assert read_logs([record])["shares"] == {"send": 1}
+
+
+def test_the_order_of_arguments_does_not_make_another_call(read_logs):
+    def asks(arguments):
+        return {"role": "model", "parts": [{"functionCall": {"name": "find", "args": arguments}}]}
+
+    prompt = {"role": "user", "parts": [{"text": "private"}]}
+    response = {"candidates": [{"content": asks({"a": 1, "b": 2})}]}
+    assert read_logs([{"contents": [prompt]}, response, {"contents": [prompt, asks({"b": 2, "a": 1})]}])["calls"] == 1

@@ -101,3 +101,7 @@ def test_built_in_tools_raise_no_alarm_and_no_transcript_is_replaced(toolcat):
     result = toolcat("index", HELPDESK, "--usage", "logs", "-o", "logs/a.jsonl")
     assert "one of the inputs" in result.err
     assert "Bash" not in result.err
+
+
+def test_plain_records_may_follow_a_transcript(read_logs):
+    assert read_logs([line("a", 1, "mcp__desk__find"), {"conversation": "b", "tool": "read"}])["calls"] == 2

@@ -1,5 +1,6 @@
 """Each call once, in its conversation, from logs of messages that repeat what came before."""
 
+import json
 import sys
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -8,7 +9,7 @@ from typing import Final, NamedTuple
 from toolcat.model import Json
 from toolcat.usage.log_fields import Call
 from toolcat.usage.messages import Exchange, ToolUse, uses_in
-from toolcat.usage.records import is_built_in, text_of, unwrapped
+from toolcat.usage.records import decoded, is_built_in, text_of, unwrapped
 
 # Providers' ids are random and longer than this. Shorter ones, such as `call_0`, recur in other conversations.
 _SHORTEST_UNIQUE_ID: Final = 16
@@ -168,7 +169,7 @@ class Histories:
                 if unique := _unique_key(use):
                     trail = unique
                 else:
-                    likeness = _digest(use.id, use.name, use.arguments or None)
+                    likeness = _digest(use.id, use.name, json.dumps(decoded(use.arguments) or None, sort_keys=True))
                     trail = _digest(trail, likeness)
                     self._match_guess(trail, likeness, is_guess=exchange.history is None)
                 self._keep(trail, use, exchange)

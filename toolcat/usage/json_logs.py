@@ -57,7 +57,7 @@ class JsonLogs:
             self._is_transcript = self._is_transcript or is_transcript_line(record)
             if exchange := exchange_in(record, path, line):
                 self._histories.add(exchange)
-            elif not self._is_transcript:
+            elif not (self._is_transcript and "type" in record):
                 yield from self._plain_calls(record, path, line)
 
     def _listed_calls(self, records: list[Json], path: str, line: int) -> Iterator[Call]:

@@ -69,7 +69,14 @@ def exchange_in(record: dict[str, Json], path: str, line: int) -> Exchange | Non
     exchange = Exchange(Call("", "", "", None, line, path), is_transcript_line(record))
     _gather(record, exchange, depth=0)
     is_empty = exchange.history is None and exchange.reply is None and not exchange.messages
-    return None if is_empty else exchange
+    return None if is_empty or _holds_arguments(record, exchange) else exchange
+
+
+def _holds_arguments(record: dict[str, Json], exchange: Exchange) -> bool:
+    """Whether a record is a plain one whose `name` is a tool that takes or returns messages."""
+    if "name" not in record or "model" in record or is_message(record) or exchange.reply is not None:
+        return False
+    return not any(any(uses_in(message)) for message in (*(exchange.history or ()), *exchange.messages))
 
 
 def uses_in(message: Json) -> Iterator[ToolUse]:
