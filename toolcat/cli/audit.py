@@ -14,7 +14,7 @@ from toolcat.cli.progress import progress
 from toolcat.display.escaping import json_document
 from toolcat.documents.writing import Output, write_output
 from toolcat.model import Json
-from toolcat.project.auditing import audit_workspace
+from toolcat.project.auditing import AuditResult, audit_workspace
 from toolcat.project.validation import assumption_fault
 from toolcat.project.workspace import Workspace
 
@@ -64,7 +64,7 @@ def audit(
         progress=progress,
     )
     output_format = output_format or _FORMATS_BY_SUFFIX.get(Path(output).suffix.lower(), "text")
-    report = _render(audit_json(result.audit, result.actions), output_format)
+    report = _render(result, output_format)
     if output != "-":
         write_output(Output(Path(output)), click.unstyle(report), result.inputs)
         tell(f"Wrote {output}.")
@@ -93,9 +93,11 @@ def _checked_assumptions(settings: Iterable[tuple[str, float]]) -> dict[str, Jso
     return assumed
 
 
-def _render(document: Json, output_format: str) -> str:
+def _render(result: AuditResult, output_format: str) -> str:
+    document = audit_json(result.audit, result.actions)
     if output_format == "html":
+        from toolcat.audit.html.explaining import explain_tools
         from toolcat.audit.html.page import audit_html
 
-        return audit_html(document)
+        return audit_html(document, explain_tools(result.audit, result.invocation))
     return {"text": audit_text, "markdown": audit_markdown, "json": json_document}[output_format](document)

@@ -27,6 +27,7 @@ class AuditResult(NamedTuple):
     actions: list[Action]
     inputs: list[str]
     """The files that were read, which a report must not replace."""
+    invocation: Invocation
 
 
 def audit_workspace(
@@ -57,7 +58,7 @@ def audit_workspace(
         serving=_serving(workspace, catalog, tokenizer),
     )
     inputs = [*catalog.sources, *log_files(usage_path), *filter(None, [queries_path])]
-    return AuditResult(audit, plan_actions(audit, invocation, tokenizer), inputs)
+    return AuditResult(audit, plan_actions(audit, invocation, tokenizer), inputs, invocation)
 
 
 def _audited_catalog(workspace: Workspace) -> tuple[Workspace, Catalog]:

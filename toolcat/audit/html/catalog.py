@@ -1,8 +1,11 @@
 """Prepares the page's list of groups and its table of tools."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
+from toolcat.audit.html.explaining import Explanation
 from toolcat.model import Json, Severity
 
 
@@ -12,9 +15,23 @@ class GroupCost(NamedTuple):
 
 
 class ToolRow(NamedTuple):
+    number: int
+    """Its place among the audit's tools. Unlike an id, that is never repeated."""
     tool: Json
+    tile: str
+    """The anchor of the smallest tile that counts it."""
     rules: dict[str, str]
-    """The severity of each rule that gives the tool an error or a warning."""
+    """The gravest severity that each rule gives the tool, gravest first."""
+    explanation: Explanation | None
+
+    @property
+    def badges(self) -> dict[str, str]:
+        return {rule: severity for rule, severity in self.rules.items() if severity != Severity.NOTE}
+
+
+class ToolTable(NamedTuple):
+    rows: list[ToolRow]
+    tools_by_rule: dict[str, int]
 
 
 def group_costs(audit: Json) -> list[GroupCost]:
@@ -25,11 +42,15 @@ def group_costs(audit: Json) -> list[GroupCost]:
     return sorted(costs, key=lambda cost: -cost.tokens)
 
 
-def tool_rows(audit: Json) -> list[ToolRow]:
-    """Return a row for each tool, costliest first."""
+def tool_table(audit: Json, tiles: Mapping[int, str], explanations: Sequence[Explanation]) -> ToolTable:
+    """Return a row for each tool, costliest first. `tiles` has the anchor of each tool's tile, by its number."""
     rules: dict[str, dict[str, str]] = defaultdict(dict)
-    for finding in audit["findings"]:
-        if finding["severity"] != Severity.NOTE:
-            for tool_id in finding["tools"]:
-                rules[tool_id][finding["rule"]] = finding["severity"]
-    return [ToolRow(tool, rules[tool["id"]]) for tool in sorted(audit["tools"], key=lambda tool: -tool["full"])]
+    for finding in sorted(audit["findings"], key=lambda each: -Severity(each["severity"]).rank):
+        for tool_id in finding["tools"]:
+            rules[tool_id].setdefault(finding["rule"], finding["severity"])
+    rows = [
+        ToolRow(number, tool, tiles[number], rules[tool["id"]], explanation)
+        for number, (tool, explanation) in enumerate(zip_longest(audit["tools"], explanations))
+    ]
+    counts = Counter(rule for row in rows for rule in row.rules)
+    return ToolTable(sorted(rows, key=lambda row: -row.tool["full"]), dict(sorted(counts.items())))

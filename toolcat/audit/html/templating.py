@@ -1,6 +1,7 @@
 """The Jinja environment of the page. Every value that a template prints is escaped, and spelled out if invisible."""
 
 from functools import cache
+from math import ceil
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -33,6 +34,7 @@ def environment() -> Environment:
         dollars=wording.dollars,
         marked_pieces=marked_pieces,
         plural=plural,
+        share_class=_share_class,
         share_of=share,
         shorten=shorten,
         thousands="{:,}".format,
@@ -46,6 +48,11 @@ def _spelled_out(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return printable(value)
     return value
+
+
+def _share_class(part: int, whole: int) -> str:
+    """Return the class that draws a bar of this share, to the next whole percent."""
+    return f"s{min(100, ceil(100 * part / whole)) if whole else 0}"
 
 
 def _bar_width(part: float, whole: float) -> str:

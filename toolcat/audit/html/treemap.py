@@ -11,9 +11,18 @@ from toolcat.model import Json
 _HUES = 8
 _SMALLEST_SHARE = {"server": 0.001, "group": 0.002, "tool": 0.0006}
 """Anything smaller would be a speck, and is merged with its like. This also bounds the size of the map."""
-
-
+_MOST_RANKED = 20
+_FEWEST_SHARING = 3
+_FIRST_WORD = re.compile(r"[^ _/.-]+[ _/.-]")
 _WORD_BREAK = re.compile(r"(?<=[_/.])|(?<=[a-z])(?=[A-Z])")
+
+_Numbered = dict[int, Json]
+"""Tools by their place in the audit's list. An id will not do, since a server can list one twice."""
+
+
+class _Part(NamedTuple):
+    name: str
+    tools: _Numbered
 
 
 class Box(NamedTuple):
@@ -23,8 +32,7 @@ class Box(NamedTuple):
     height: float
 
 
-_WIDE_PAGE = Box(0, 0, 1100, 440)
-_PHONE = Box(0, 0, 340, 520)
+_PAGE = Box(0, 0, 1100, 440)
 
 
 class Tile(NamedTuple):
@@ -34,11 +42,13 @@ class Tile(NamedTuple):
     level: str
     name: str
     tokens: int
-    hue: int
-    hidden_prefix: str
-    """The start of the name that its neighbours share, which the label leaves out."""
-    is_merged: bool
+    tools: list[int]
+    """The numbers of the tools that it counts."""
     inner: list["Tile"]
+    hue: int = 0
+    hidden_prefix: str = ""
+    """The start of the name that its neighbours share, which the label leaves out."""
+    is_merged: bool = False
 
     @property
     def words(self) -> list[str]:
@@ -55,53 +65,70 @@ class Treemap(NamedTuple):
     levels: list[str]
     tiles: list[Tile]
     legend: list[LegendKey]
+    costliest: list[tuple[int, Json]]
+    """The tools that a narrow screen lists in place of the map, each with its number."""
     css: str
-    """The rules that place the tiles: one layout for a wide page, and one for a phone."""
+    """The rules that place the tiles."""
 
 
 def draw_treemap(audit: Json) -> Treemap:
     servers = sorted(audit["servers"], key=lambda server: (-server["full"], server["name"]))
     levels = ["server", "group", "tool"] if len(servers) > 1 else ["group", "tool"]
-    tiles = _tiles(audit["tools"], levels, audit["totals"]["full"], (f"m{number}" for number in count()))
-    wide, narrow = "".join(_placements(tiles, _WIDE_PAGE)), "".join(_placements(tiles, _PHONE))
+    tools = dict(enumerate(audit["tools"]))
+    tiles = _tiles(tools, levels, audit["totals"]["full"], (f"m{number}" for number in count()))
     legend = [LegendKey(server, rank % _HUES) for rank, server in enumerate(servers)]
-    return Treemap(levels, tiles, legend, f"{wide}@media screen and (max-width:640px){{{narrow}}}")
+    costliest = sorted(tools.items(), key=lambda numbered: -numbered[1]["full"])[:_MOST_RANKED]
+    return Treemap(levels, tiles, legend, costliest, "".join(_placements(tiles, _PAGE)))
 
 
-def _tiles(tools: list[Json], levels: list[str], total: int, anchors: Iterator[str]) -> list[Tile]:
+def smallest_tiles(tiles: list[Tile]) -> dict[int, str]:
+    """Return the anchor of the smallest tile that counts each tool, by the tool's number."""
+    anchors: dict[int, str] = {}
+    for tile in tiles:
+        anchors |= smallest_tiles(tile.inner) if tile.inner else dict.fromkeys(tile.tools, tile.anchor)
+    return anchors
+
+
+def _tiles(tools: _Numbered, levels: list[str], total: int, anchors: Iterator[str]) -> list[Tile]:
     """Return the tiles of the first level, largest first, each holding those of the levels below."""
     level, *lower_levels = levels
-    by_name = defaultdict(list)
-    for tool in tools:
-        by_name[tool["id" if level == "tool" else level]].append(tool)
-    sizes = {name: _tokens(members) for name, members in by_name.items()}
-    names = sorted(by_name, key=lambda name: (-sizes[name], name))
-    specks = [name for name in names if sizes[name] < _SMALLEST_SHARE[level] * total]
+    parts = sorted(_divided(tools, level), key=lambda part: (-_tokens(part.tools), part.name))
+    specks = [part for part in parts if _tokens(part.tools) < _SMALLEST_SHARE[level] * total]
     if len(specks) == 1:
         # Merging a lone speck would only take away its name.
         specks = []
-    drawn = names[: len(names) - len(specks)]
-    prefix = _shared_word(drawn) if level == "group" else ""
+    drawn = parts[: len(parts) - len(specks)]
+    prefix = _shared_word([part.name for part in drawn]) if level != "server" else ""
     tiles = []
-    for rank, name in enumerate(drawn):
+    for rank, (name, members) in enumerate(drawn):
         anchor = next(anchors)
-        inner = _tiles(by_name[name], lower_levels, total, anchors) if lower_levels else []
-        tiles.append(Tile(anchor, level, name, sizes[name], rank % _HUES, prefix, is_merged=False, inner=inner))
+        inner = _tiles(members, lower_levels, total, anchors) if lower_levels else []
+        tiles.append(Tile(anchor, level, name, _tokens(members), list(members), inner, rank % _HUES, prefix))
     if specks:
-        name, tokens = f"{len(specks):,} smaller {level}s", sum(sizes[speck] for speck in specks)
-        tiles.append(Tile(next(anchors), level, name, tokens, hue=0, hidden_prefix="", is_merged=True, inner=[]))
+        members = {number: tool for speck in specks for number, tool in speck.tools.items()}
+        name = f"{len(specks):,} smaller {level}s"
+        tiles.append(Tile(next(anchors), level, name, _tokens(members), list(members), inner=[], is_merged=True))
     return tiles
 
 
-def _tokens(tools: list[Json]) -> int:
+def _divided(tools: _Numbered, level: str) -> list[_Part]:
+    if level == "tool":
+        return [_Part(tool["id"], {number: tool}) for number, tool in tools.items()]
+    by_name: dict[str, _Numbered] = defaultdict(dict)
+    for number, tool in tools.items():
+        by_name[tool[level]][number] = tool
+    return [_Part(name, members) for name, members in by_name.items()]
+
+
+def _tokens(tools: _Numbered) -> int:
     """Return the tools' full tokens, and at least one, since a tile needs an area."""
-    return sum(tool["full"] for tool in tools) or 1
+    return sum(tool["full"] for tool in tools.values()) or 1
 
 
 def _shared_word(names: list[str]) -> str:
-    """Return the first word of all the names, if they share it. A server's groups often start with its name."""
-    first = f"{names[0].partition(' ')[0]} " if len(names) > 1 else ""
-    return first if all(name.startswith(first) for name in names) else ""
+    """Return the first word of all the names, if they share it. Groups and tools often start with their server's."""
+    first = _FIRST_WORD.match(names[0]) if len(names) >= _FEWEST_SHARING else None
+    return first[0] if first and all(name.startswith(first[0]) and name != first[0] for name in names) else ""
 
 
 def _placements(tiles: list[Tile], parent: Box) -> Iterator[str]:

@@ -1,0 +1,140 @@
+"""What a tool's row opens to: where its tokens go, what to change, and where."""
+
+import json
+import shlex
+
+import pytest
+
+from page.conftest import audited
+from support import python_server, skill, tool, write, write_text
+from toolcat.audit.html import explaining
+from toolcat.tokens.tokenizer import Tokenizer
+
+COLOURS = [f"shade_{number}" for number in range(60)]
+ADDRESS = {"type": "object", "properties": {f"line{number}": {"type": "string"} for number in range(20)}}
+MANUAL = "Order paint for a job.\n\n" + "Stir it well, and let each coat dry overnight. " * 30
+TYPESCRIPT = """import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+
+const server = new McpServer({ name: "shop", version: "1.0.0" });
+
+server.registerTool("find_book", {
+  description: "Find a book that a customer asks for.",
+  inputSchema: {
+    title: z.string().describe("The title."),
+  },
+}, async () => ({ content: [] }));
+"""
+
+
+@pytest.fixture
+def paint(toolcat):
+    """Someone else's snapshot, with one tool that is costly in every way."""
+    parameters = {"colour": {"enum": COLOURS}, "size": {"$ref": "#/$defs/Size"}, "home": ADDRESS, "site": ADDRESS}
+    order = tool("order_paint", MANUAL, **parameters, day={"type": "date"})
+    order["inputSchema"] |= {"$defs": {"Size": {"type": "integer"}, "Spare": {"description": "spare " * 90}}}
+    tools = [order, tool("list_brushes", "List the brushes when a painter asks.")]
+    return write("paint.json", {"server": "paint", "format_version": 1, "tools": tools})
+
+
+def tokens(toolcat, path, name="order_paint"):
+    return sum(each["full"] for each in toolcat("tokens", "--format", "json", path).json["tools"] if each["id"] == name)
+
+
+def opened(page, name):
+    page.press(f"#tools summary:has(:text-is('{name}'))", "Enter")
+    return page.locator(".why:visible")
+
+
+def test_a_row_says_where_its_tokens_go(toolcat, show, paint):
+    why = opened(show(audited(paint)), "order_paint")
+    lines = paint.read_text().splitlines()
+    assert why.locator(".home").inner_text().startswith("Server paint, at paint.json:")
+    assert '"order_paint"' in lines[int(why.locator(".home .place").inner_text().rpartition(":")[2]) - 1]
+    counts = [int(text) for text in why.locator(".parts b").all_inner_texts()]
+    assert sum(counts) == tokens(toolcat, paint)
+    for label, value, key in [("Description", MANUAL, "description"), ("60 enum values", COLOURS, "colour")]:
+        part = why.locator(".parts li", has_text=label)
+        expected = Tokenizer().count(json.dumps(value, separators=(",", ":")))
+        assert int(part.locator("b").inner_text()) == pytest.approx(expected, abs=6)
+        assert f'"{key}"' in lines[int(part.locator(".place").inner_text().removeprefix("line ")) - 1]
+    assert "Spare" in why.locator(".parts li", has_text="Unused $defs").inner_text()
+    assert "Size" in why.locator(".parts li", has_text="$defs", has_not_text="Unused").inner_text()
+    assert "invalid-schema" in why.locator(".changes li").first.inner_text()
+    assert "Fix:" in why.locator(".changes li").first.inner_text()
+
+
+@pytest.mark.parametrize("name", ["example", "several", "hostile"])
+def test_the_parts_of_every_tool_add_up_with_little_left_over(request, name):
+    audit = request.getfixturevalue(name)
+    for row, explanation in zip(audit.json["tools"], audit.explanations, strict=True):
+        parts = {each.part.label: each.part.tokens for each in explanation.parts}
+        assert sum(parts.values()) == row["full"] and min(parts.values()) > 0
+        assert 10 < parts["Name and structure"] < Tokenizer().count(row["name"]) + 40
+
+
+def test_odd_schemas_and_skills_add_up(toolcat):
+    tools = [
+        {"name": "bare"},
+        {"name": "wrong", "description": 7, "inputSchema": {"properties": {"a": True, "b": [1]}, "$defs": {"c": 1}}},
+        {"name": "either", "inputSchema": {"anyOf": [ADDRESS, ADDRESS], "definitions": {"Spare": ADDRESS}}},
+        tool("many", "Many.", **{f"${number}": {} for number in range(300)}),
+    ]
+    audit = audited(write("odd.json", tools), write_text("refund/SKILL.md", skill("refund", body="Step. " * 50)))
+    labels = {}
+    for row, explanation in zip(audit.json["tools"], audit.explanations, strict=True):
+        assert sum(each.part.tokens for each in explanation.parts) == row["full"]
+        assert min(each.part.tokens for each in explanation.parts) > 0
+        labels[row["id"]] = [each.part.label for each in explanation.parts]
+    assert labels["either"] == ["`anyOf`", "Unused `definitions`", "Name and structure"]
+    assert labels["refund"] == ["Body", "Description", "Name and structure"]
+    assert "294 other parameters" in labels["many"]
+
+
+def test_each_remedy_saves_what_it_says(toolcat, paint):
+    explanation, before = audited(paint).explanations[0], tokens(toolcat, paint)
+    slim, hoist, hide, shorten = explanation.savings
+    left = before
+    for saving in (slim, hoist):
+        assert toolcat(*shlex.split(saving.command)[1:]).status == 0
+        left -= saving.tokens
+        assert tokens(toolcat, "slim-tools.json") == left
+    for paste, saves in [(hide.paste, hide.tokens), (shorten.paste, shorten.tokens), (explanation.drop, before)]:
+        write_text("toolcat.toml", paste.lines)
+        assert tokens(toolcat, paint) == before - saves
+    assert "invalid-schema" in [fault.rule for fault in explanation.faults]
+    write_text("toolcat.toml", explanation.faults[0].paste.lines)
+    assert "invalid-schema" not in [fault.rule for fault in audited(paint).explanations[0].faults]
+
+
+def test_a_rows_lines_are_copied_exactly(show, paint):
+    audit = audited(paint)
+    page = show(audit, permissions=["clipboard-read", "clipboard-write"])
+    opened(page, "order_paint").locator("button").last.press("Enter")
+    page.wait_for_selector("button:text-is('Copied')")
+    assert page.evaluate("navigator.clipboard.readText()") == audit.explanations[0].drop.lines
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [("server.py", python_server(list_events="List events.", find_book="Find a book.")), ("server.ts", TYPESCRIPT)],
+    ids=["python", "typescript"],
+)
+def test_a_tool_from_source_points_at_its_source(toolcat, show, path, source):
+    why = opened(show(audited(write_text(path, source))), "find_book")
+    lines = source.splitlines()
+    file, _, line = why.locator(".home .place").inner_text().partition(":")
+    assert file == path and "find_book" in lines[int(line) - 1]
+    line = why.locator(".parts li", has_text="Description").locator(".place").inner_text().removeprefix("line ")
+    assert "Find a book" in lines[int(line) - 1]
+    assert "curate" not in why.inner_text()
+
+
+def test_past_the_limit_a_row_is_brief_but_whole(show, paint, monkeypatch):
+    in_full = audited(paint)
+    monkeypatch.setattr(explaining, "MOST_IN_FULL", 0)
+    brief = audited(paint)
+    assert len(brief.html) < len(in_full.html) - 2000
+    text = opened(show(brief), "order_paint").inner_text()
+    assert all(each in text for each in ("paint.json:", "Unused $defs", "invalid-schema", "Fix:"))
+    assert "curate" not in text

@@ -1,0 +1,114 @@
+"""The table of tools: sorting, filtering, and agreeing with its controls."""
+
+import pytest
+
+from page.conftest import Audited, names
+
+CONTROLS = "['filter', 'group', 'rule'].map(id => document.getElementById(id).value)"
+
+
+def state(page):
+    open_rows = page.locator("tr:has(.why:visible) .name code").all_inner_texts()
+    controls = page.evaluate(CONTROLS), page.is_checked("#flagged"), page.inner_text("[aria-sort]")
+    return controls, page.inner_text("#matches"), names(page), open_rows
+
+
+def test_the_table_sorts_from_the_keyboard(show, example):
+    page, tools = show(example), example.json["tools"]
+    page.press("#show-more", "Enter")
+    page.press("#tools th:first-child button", "Enter")
+    ascending = names(page)
+    assert ascending[0] == min(each["id"] for each in tools)
+    page.keyboard.press("Enter")
+    assert names(page) == ascending[::-1]
+    page.press("#tools th:last-child button", "Space")
+    shown = page.locator("#tools td.full").all_inner_texts()
+    assert shown == [f"{full:,}" for full in sorted((each["full"] for each in tools), reverse=True)]
+    assert page.inner_text("[aria-sort=descending]") == "Full"
+
+
+def test_the_table_filters(show, example):
+    page = show(example)
+    page.fill("#filter", "LOCK_ ticket")
+    assert sorted(names(page)) == ["lock_ticket", "unlock_ticket"]
+    page.check("#flagged")
+    assert page.inner_text("#matches") == "No tool matches · Filter: “LOCK_ ticket”, with errors or warnings"
+    page.fill("#filter", "invalid-schema")
+    assert names(page) == ["grant_store_credit"]
+
+
+def test_every_rule_finds_its_tools_whatever_its_severity(show, example):
+    page, findings = show(example), [each for each in example.json["findings"] if each["tools"]]
+    graver = {each["rule"] for each in findings if each["severity"] != "note"}
+    assert any(each["rule"] not in graver for each in findings)
+    for rule in {each["rule"] for each in findings}:
+        expected = {name for each in findings if each["rule"] == rule for name in each["tools"]}
+        page.fill("#filter", rule)
+        assert set(names(page)) == expected
+        page.fill("#filter", "")
+        page.select_option("#rule", rule)
+        assert set(names(page)) == expected
+        page.click("#reset")
+
+
+@pytest.fixture
+def filtered(show, example):
+    page = show(example)
+    page.fill("#filter", "order")
+    page.select_option("#group", next(each["group"] for each in example.json["tools"] if each["id"] == "get_order"))
+    page.check("#flagged")
+    page.click("#tools th:first-child button")
+    page.locator("#tools summary").first.click()
+    page.wait_for_function("() => history.state.open.length")
+    return page
+
+
+def test_controls_and_rows_come_back_together(filtered):
+    page, before = filtered, state(filtered)
+    assert "get_order" in names(page) and len(names(page)) < 10
+    page.click(".tile[title^='lock_ticket:']")
+    after = state(page)
+    assert after[0] == (["", "", ""], False, "Full") and names(page) == ["lock_ticket"]
+    page.go_back()
+    assert state(page) == before
+    page.reload()
+    assert state(page) == before
+    page.go_forward()
+    assert state(page) == after
+    page.go_back()
+    page.click("nav a[href='#groups']")
+    assert state(page) == before
+    page.goto("about:blank")
+    page.go_back()
+    assert state(page) == before
+
+
+def test_one_reset_undoes_everything(filtered, show, example):
+    fresh = show(example)
+    assert not fresh.is_visible("#reset")
+    filtered.press("#reset", "Enter")
+    assert state(filtered) == state(fresh)
+    filtered.locator(".frame > a").first.press("Enter")
+    filtered.click("#reset")
+    filtered.reload()
+    assert state(filtered) == state(fresh)
+
+
+def test_a_link_to_a_row_opens_it(show, example):
+    page = show(example, "#t40")
+    assert names(page) == [example.json["tools"][40]["id"]]
+    assert page.is_visible(".parts")
+
+
+def test_a_huge_catalog_draws_little_and_finds_any_tool(show, example):
+    tools, explanations = example.json["tools"], example.explanations
+    tools = tools + [tools[-1] | {"id": f"extra_{number}"} for number in range(2000)]
+    totals = example.json["totals"] | {"full": sum(each["full"] for each in tools)}
+    brief = explanations[-1]._replace(is_brief=True)
+    page = show(Audited(example.json | {"tools": tools, "totals": totals}, explanations + [brief] * 2000))
+    assert page.locator(".tile").count() < 100
+    assert len(names(page)) == 25
+    page.fill("#filter", "extra_1999")
+    assert names(page) == ["extra_1999"]
+    page.click("#tools summary")
+    assert "Name and structure" in page.inner_text(".why")

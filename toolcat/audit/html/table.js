@@ -1,0 +1,209 @@
+"use strict";
+// The table of tools. One object, the view, decides both the controls and the rows. It is kept in the history entry,
+// so Back, Forward and a reload bring back both together.
+
+const FIRST_ROWS = 25;
+const MORE_ROWS = 250;
+const WHOLE_VIEW = Object.freeze({
+  filter: "", server: "", group: "", rule: "", flagged: false,
+  // The id of the tile or row that was chosen elsewhere on the page.
+  chosen: "",
+  // A column's number and direction. Without one, the costliest come first.
+  sort: null,
+  limit: FIRST_ROWS,
+  // The ids of the open rows.
+  open: [],
+});
+
+const byId = (id) => document.getElementById(id);
+const formatted = (number) => number.toLocaleString("en-US");
+const numberIn = (cell) => Number(cell.dataset.value ?? cell.textContent.replaceAll(",", ""));
+
+function readRow(element) {
+  const [name, server, group] = [".name code", ".server", ".group"].map((part) => element.querySelector(part)?.textContent);
+  const rules = element.dataset.rules ?? "";
+  return {
+    element, name, server, group,
+    rules: rules.split(" "),
+    words: [name, element.querySelector(".name p").textContent, server, group, rules].join(" ").toLowerCase(),
+    tile: byId(element.dataset.in),
+    full: numberIn(element.querySelector(".full")),
+    details: element.querySelector("details"),
+  };
+}
+
+/** Turn the markup that a row opens to into elements. It was escaped with the rest of the page. */
+function fillIn(element) {
+  const waiting = element.querySelector("noscript");
+  if (!waiting) return;
+  waiting.parentElement.innerHTML = waiting.textContent;
+  for (const command of element.querySelectorAll(".command")) {
+    command.append(Object.assign(document.createElement("button"), { textContent: "Copy" }));
+  }
+}
+
+class ToolTable {
+  table = document.querySelector("#tools table");
+  headings = [...this.table.tHead.rows[0].cells];
+  rows = [...this.table.tBodies[0].rows].map(readRow);
+  // Rows that are not shown are out of the document.
+  rowsById = new Map(this.rows.map((row) => [row.element.id, row]));
+  fields = ["filter", "server", "group", "rule"].map(byId).filter(Boolean);
+  view = WHOLE_VIEW;
+
+  constructor() {
+    for (const heading of this.headings) {
+      const button = document.createElement("button");
+      button.append(...heading.childNodes);
+      button.addEventListener("click", () => this.sortBy(heading));
+      heading.append(button);
+    }
+    document.querySelector(".controls").addEventListener("input", () => this.readControls());
+    byId("show-more").addEventListener("click", () => this.showMore());
+    byId("reset").addEventListener("click", () => {
+      this.change(WHOLE_VIEW);
+      byId("matches").focus();
+    });
+    // A toggle is reported only after the row is drawn open.
+    this.table.addEventListener("click", ({ target }) => target.closest("summary") && fillIn(target.closest("tr")));
+    this.table.addEventListener("toggle", (event) => this.noteToggle(event.target), true);
+    addEventListener("popstate", () => this.restore());
+    addEventListener("beforeprint", () => this.drawRows(Infinity));
+    addEventListener("afterprint", () => this.drawRows(this.view.limit));
+    this.restore();
+    this.table.classList.add("ready");
+  }
+
+  /** Show only the tools of one tile, or one row, as a new step in the history. */
+  choose(id) {
+    const rows = this.rows.filter(this.chosenTest(id));
+    const single = rows.length === 1 ? rows[0].element : null;
+    history.pushState(null, "", `#${single?.id ?? "tools"}`);
+    this.change({ ...WHOLE_VIEW, chosen: id, limit: MORE_ROWS, open: single ? [single.id] : [] });
+    byId("tools").scrollIntoView();
+    (single?.querySelector("summary") ?? byId("matches")).focus({ preventScroll: true });
+  }
+
+  /** Show the view of the current history entry. A new entry keeps the present view, unless it names a row. */
+  restore() {
+    const named = location.hash.slice(1);
+    if (!history.state && this.rowsById.has(named)) {
+      this.change({ ...WHOLE_VIEW, chosen: named, open: [named] });
+      byId("tools").scrollIntoView();
+    } else {
+      this.change(history.state ?? {});
+    }
+  }
+
+  change(changes) {
+    const view = this.view = { ...this.view, ...changes };
+    // The page may have been written anew since the view was saved, so what it no longer offers is dropped.
+    for (const field of this.fields) {
+      if (field.value !== view[field.id]) field.value = view[field.id];
+      if (field.selectedIndex === -1) field.value = view[field.id] = "";
+    }
+    if (!this.rowsById.has(view.chosen) && !byId(view.chosen)?.closest(".treemap")) view.chosen = "";
+    if (!this.headings[view.sort?.column]) view.sort = null;
+    byId("flagged").checked = view.flagged;
+    this.drawRows(view.limit);
+    history.replaceState(view, "");
+  }
+
+  readControls() {
+    const values = Object.fromEntries(this.fields.map((field) => [field.id, field.value]));
+    // A new search is over all the tools, not over the tile that was chosen before.
+    this.change({ ...values, flagged: byId("flagged").checked, chosen: "", limit: FIRST_ROWS });
+  }
+
+  sortBy(heading) {
+    const current = heading.getAttribute("aria-sort");
+    const descending = current ? current === "ascending" : heading.matches(".count");
+    this.change({ sort: { column: heading.cellIndex, descending } });
+  }
+
+  showMore() {
+    const shown = this.view.limit;
+    this.change({ limit: shown + MORE_ROWS });
+    this.table.tBodies[0].rows[shown].querySelector("summary")?.focus();
+  }
+
+  noteToggle(details) {
+    const row = details.closest("tr");
+    if (details.open) fillIn(row);
+    if (details.open === this.view.open.includes(row.id)) return;
+    const others = this.view.open.filter((id) => id !== row.id);
+    this.view = { ...this.view, open: details.open ? [...others, row.id] : others };
+    history.replaceState(this.view, "");
+  }
+
+  chosenTest(id) {
+    if (!id) return () => true;
+    if (this.rowsById.has(id)) return (row) => row.element.id === id;
+    const tile = byId(id);
+    return (row) => tile.contains(row.tile);
+  }
+
+  matchingRows() {
+    const { filter, server, group, rule, flagged, chosen } = this.view;
+    const terms = filter.toLowerCase().split(/\s+/);
+    return this.rows.filter(this.chosenTest(chosen)).filter((row) =>
+      terms.every((term) => row.words.includes(term))
+      && (!server || row.server === server)
+      && (!group || row.group === group)
+      && (!rule || row.rules.includes(rule))
+      && (!flagged || row.element.matches(".flagged")));
+  }
+
+  sorted(rows) {
+    const { column, descending } = this.view.sort ?? { column: this.headings.length - 1, descending: true };
+    const heading = this.headings[column];
+    this.table.querySelector("[aria-sort]").removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+    if (!this.view.sort) return rows;
+    const isCount = heading.matches(".count");
+    const compare = isCount ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+    const keyOf = (row) => {
+      const cell = row.element.cells[column];
+      if (isCount) return numberIn(cell);
+      return column ? cell.textContent : row.name;
+    };
+    const keys = new Map(rows.map((row) => [row, keyOf(row)]));
+    return rows.sort((a, b) => (descending ? -1 : 1) * compare(keys.get(a), keys.get(b)));
+  }
+
+  /** Return the filters in force, in words. */
+  filters() {
+    const { filter, server, group, rule, flagged, chosen } = this.view;
+    return [
+      chosen && (this.rowsById.get(chosen)?.name ?? tilePath(byId(chosen))),
+      filter.trim() && `“${filter.trim()}”`,
+      server && `server ${server}`,
+      group && `group ${group}`,
+      rule && `rule ${rule}`,
+      flagged && "with errors or warnings",
+    ].filter(Boolean).join(", ");
+  }
+
+  drawRows(limit) {
+    const found = this.sorted(this.matchingRows());
+    const open = new Set(this.view.open);
+    const fragment = document.createDocumentFragment();
+    for (const row of found.slice(0, limit)) {
+      if (row.details) row.details.open = open.has(row.element.id);
+      if (row.details?.open) fillIn(row.element);
+      fragment.append(row.element);
+    }
+    this.table.tBodies[0].replaceChildren(fragment);
+
+    const filters = this.filters();
+    const tokens = formatted(found.reduce((sum, row) => sum + row.full, 0));
+    const count = `${formatted(found.length)} of ${formatted(this.rows.length)} tools`;
+    const outcome = found.length ? `${count} · ${tokens} tokens` : "No tool matches";
+    byId("matches").textContent = filters ? `${outcome} · Filter: ${filters}` : outcome;
+    byId("printed-filter").textContent = `The table of tools shows ${count}. Filter: ${filters}`;
+    byId("printed-filter").hidden = !filters;
+    byId("reset").hidden = !filters && !this.view.sort;
+    byId("show-more").hidden = found.length <= limit;
+    byId("show-more").textContent = `Show ${formatted(Math.min(MORE_ROWS, found.length - limit))} more`;
+  }
+}
