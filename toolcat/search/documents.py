@@ -18,9 +18,12 @@ class Document(NamedTuple):
     parameter_names: str = ""
     parameter_text: str = ""
     keywords: str = ""
+    owners_line: str = ""
+    labels: str = ""
+    """Its tags, and its server's name where there are several servers."""
 
 
-def full_document(tool: Tool) -> Document:
+def full_document(tool: Tool, owners_line: str = "", *, with_server: bool = False) -> Document:
     schemas = list(_schemas("", tool.input_schema, 0))
     return Document(
         name=tool.id,
@@ -29,6 +32,8 @@ def full_document(tool: Tool) -> Document:
         parameter_names=" ".join(name for name, _ in schemas if name)[:_MOST_CHARACTERS],
         parameter_text=" ".join(text for _, schema in schemas for text in _prose(schema))[:_MOST_CHARACTERS],
         keywords=", ".join(tool.keywords),
+        owners_line=owners_line,
+        labels=", ".join([*tool.tags, tool.server.name] if with_server else tool.tags),
     )
 
 

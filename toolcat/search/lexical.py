@@ -2,12 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeAlias
 
-from toolcat.english.lexicon import english
-from toolcat.english.words import content_stems, singular, words
+from toolcat.english.words import content_stems
+from toolcat.lazy import lazy
 from toolcat.search.documents import Document
 from toolcat.search.related import RelatedTerms
+from toolcat.search.terms import joined_pairs, query_terms, stop_words, unsplit_words
+from toolcat.search.vocabulary import Synonyms
 
 # The summary counts again as part of the description. The owner chose the keywords for just this, so they count most.
 _FIELD_WEIGHTS = {
@@ -17,38 +20,56 @@ _FIELD_WEIGHTS = {
     "parameter_names": 0.5,
     "parameter_text": 0.4,
     "keywords": 3.0,
+    "owners_line": 1.5,
+    "labels": 1.0,
 }
+_CAPTION_WEIGHT = 1.0
 _SATURATION = 1.5
 _LENGTH_PENALTY = 0.7
-_NUMBER_WEIGHT = 0.2
+_NAME_BONUS = 0.15
+"""Added after saturation, so that a word said often in one description does not outweigh it in another's name."""
+
+Postings: TypeAlias = defaultdict[str, dict[int, float]]
+"""For each term, its weighted count in each document that has it, by the document's number."""
+NumberedCaptions: TypeAlias = Sequence[tuple[str, Collection[int]]]
+"""Texts that an index shows, each with the numbers of the documents that it stands for."""
 
 
 class LexicalIndex:
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self._size = len(documents)
-        self._postings: defaultdict[str, dict[int, float]] = defaultdict(dict)
-        for field, weight in _FIELD_WEIGHTS.items():
-            self._add_field(weight, [content_stems(getattr(document, field)) for document in documents])
+    def __init__(self, documents: Sequence[Document], captions: NumberedCaptions = (), synonyms: Synonyms = ()) -> None:
+        self._documents, self._captions, self._synonyms = documents, captions, synonyms
+        self._postings = _postings(documents, content_stems, unsplit_words)
+        _add_captions(self._postings, captions, lambda text: content_stems(text) + unsplit_words(text))
         self._related = RelatedTerms(self._postings)
-
-    def _add_field(self, weight: float, fields: list[list[str]]) -> None:
-        usual_length = sum(map(len, fields)) / max(sum(map(bool, fields)), 1)
-        for number, terms in enumerate(fields):
-            if terms:
-                worth = weight / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(terms) / usual_length)
-                for term, count in Counter(terms).items():
-                    posting = self._postings[term]
-                    posting[number] = posting.get(number, 0.0) + count * worth
+        self._known_words = frozenset(self._postings)
+        self._named: defaultdict[str, set[int]] = defaultdict(set)
+        for number, document in enumerate(documents):
+            pairs = joined_pairs(document.name)
+            for term in pairs:
+                self._postings[term].setdefault(number, _FIELD_WEIGHTS["name"])
+            for term in (*content_stems(f"{document.name} {document.keywords}"), *pairs):
+                self._named[term].add(number)
 
     def scores(self, query: str) -> dict[int, float]:
         """Return the score of each document that matches a query at all, by the document's number."""
         scores: defaultdict[int, float] = defaultdict(float)
-        for term in dict.fromkeys(content_stems(_with_long_forms(query))):
-            # A number in a query is a value to pass, and seldom says which tool to pass it to.
-            weight = _NUMBER_WEIGHT if term.isdigit() else 1.0
+        terms = query_terms(query, self._synonyms, self._known_words)
+        for term, weight in terms.items():
             for number, score in self._term_scores(term).items():
                 scores[number] += weight * score
+        if not terms:
+            # A query such as "who am I" has nothing but stop words to go by.
+            for word in dict.fromkeys(stop_words(query)):
+                posting = self._stop_word_postings.get(word, {})
+                for number, count in posting.items():
+                    scores[number] += self._rarity(len(posting)) * _saturated(count)
         return scores
+
+    @lazy
+    def _stop_word_postings(self) -> Postings:
+        postings = _postings(self._documents, stop_words, lambda text: [])
+        _add_captions(postings, self._captions, stop_words)
+        return postings
 
     def _term_scores(self, term: str) -> dict[int, float]:
         """Return each document's BM25 score for one term, in which a related term counts as part of a match."""
@@ -58,14 +79,48 @@ class LexicalIndex:
             for number, frequency in self._postings.get(other, {}).items():
                 frequencies[number] += credit * frequency
                 credits[number] = max(credit, credits.get(number, 0.0))
-        matching_documents = sum(credits.values())
-        rarity = math.log(1 + (self._size - matching_documents + 0.5) / (matching_documents + 0.5))
-        return {number: rarity * count / (count + _SATURATION) for number, count in frequencies.items()}
+        matches = {number: _saturated(count) for number, count in frequencies.items()}
+        for number in self._named.get(term, ()):
+            matches[number] += _NAME_BONUS
+        rarity = self._rarity(sum(credits.values()))
+        return {number: rarity * match for number, match in matches.items()}
+
+    def _rarity(self, matching_documents: float) -> float:
+        return math.log(1 + (len(self._documents) - matching_documents + 0.5) / (matching_documents + 0.5))
 
 
-def _with_long_forms(query: str) -> str:
-    """Add the phrases that a query's abbreviations stand for, so that `PR` also asks for `pull request`."""
-    lexicon = english()
-    short_forms = [word for word in map(singular, words(query)) if word in lexicon.abbreviations]
-    long_forms = [lexicon.spelled_out(lexicon.noun(word)) for word in short_forms]
-    return " ".join([query, *(form for form in long_forms if " " in form)])
+def _saturated(count: float) -> float:
+    return count / (count + _SATURATION)
+
+
+def _postings(
+    documents: Sequence[Document], terms_of: Callable[[str], list[str]], respellings_of: Callable[[str], list[str]]
+) -> Postings:
+    """Return the postings of every field. A respelling is matched as a term is, but makes its field no longer."""
+    postings: Postings = defaultdict(dict)
+    for field, weight in _FIELD_WEIGHTS.items():
+        texts = [getattr(document, field) for document in documents]
+        fields = list(map(terms_of, texts))
+        usual_length = sum(map(len, fields)) / max(sum(map(bool, fields)), 1)
+        for number, terms in enumerate(fields):
+            if terms:
+                worth = weight / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(terms) / usual_length)
+                for term, count in Counter(terms + respellings_of(texts[number])).items():
+                    posting = postings[term]
+                    posting[number] = posting.get(number, 0.0) + count * worth
+    return postings
+
+
+def _add_captions(postings: Postings, captions: NumberedCaptions, terms_of: Callable[[str], list[str]]) -> None:
+    """Let each term of a caption find the caption's documents, unless it finds one of them already.
+
+    So a caption that is made of its tools' own words, as a chosen line or a proposed name is, changes no ranking.
+    """
+    added = [
+        (term, numbers)
+        for text, numbers in captions
+        for term in terms_of(text)
+        if postings.get(term, {}).keys().isdisjoint(numbers)
+    ]
+    for term, numbers in added:
+        postings[term].update(dict.fromkeys(numbers, _CAPTION_WEIGHT))

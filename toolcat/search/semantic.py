@@ -42,4 +42,6 @@ def _passage(document: Document) -> str:
     description = collapse(document.description)
     text = description if document.summary in description else f"{document.summary} {description}"
     keywords = f" ({document.keywords})" if document.keywords else ""
+    if document.owners_line:
+        text = f"{document.owners_line} {text}"
     return f"{' '.join(words(document.name))}{keywords}: {text}"
