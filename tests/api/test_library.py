@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import toolcat as library
-from support import HELPDESK, ROOT, tool
+from support import HELPDESK, ROOT, tool, write
 from toolcat import InputError, api
 
 
@@ -73,3 +73,13 @@ def test_a_tool_that_is_left_out_gets_a_python_warning(function):
     catalog = library.catalog_from_tools([tool("send", "Send a chat message."), tool("send", "Send a letter.")])
     with pytest.warns(UserWarning, match="2 tools are called `send`"):
         getattr(library, function)(catalog)
+
+
+def test_a_native_index_warns_of_the_built_in_tools_that_it_lacks(toolcat):
+    own = {"name": "get_tides", "description": "Get the tides.", "input_schema": {"type": "object"}}
+    search = {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}
+    path = write("request.json", {"tools": [own, search, {"type": "web_search_20250305", "name": "web_search"}]})
+    assert "add `web_search` to the request" in toolcat("index", path, "--format", "anthropic", "-o", "-").err
+    assert "web_search" not in toolcat("index", path, "-o", "-").err
+    with pytest.warns(UserWarning, match="add `web_search` to the request"):
+        library.build_index(library.read_catalog(path), format="openai")

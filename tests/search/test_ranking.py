@@ -42,6 +42,36 @@ def test_first_result(query, first):
     assert find(query)[0] == first
 
 
+NAMED = [
+    tool("git_reset", "Unstages all staged changes"),
+    tool("git_diff_unstaged", "Shows changes in the working directory that are not yet staged"),
+    tool("get_current_oncall_users", "Lists the people of a rota."),
+    tool("call_number", "Places a call, and records the call."),
+    tool("sign_out", "Ends a session."),
+    tool("open_page", "Opens a page of GitHub."),
+    tool("get_me", "Who am I?"),
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("unstaged changes", "git_diff_unstaged"),
+        ("who is on call right now", "get_current_oncall_users"),
+        ("signout", "sign_out"),
+        ("github", "open_page"),
+        ("who am I", "get_me"),
+    ],
+)
+def test_a_name_counts_most_whether_joined_or_split(query, first):
+    assert find(query, NAMED)[0] == first
+
+
+def test_a_servers_name_chooses_between_servers():
+    tools = [tool(name, "Opens a ticket.") | {"_meta": {"server": at}} for name, at in (("a", "jira"), ("b", "linear"))]
+    assert find("open a linear ticket", tools) == ["b", "a"]
+
+
 @pytest.mark.parametrize("query", ["", "the of", "zebra", "?!"])
 def test_no_match_gives_no_result(query):
     assert find(query) == []

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from toolcat.display.escaping import printable
@@ -14,9 +16,11 @@ from toolcat.groups.saved import Arrangement
 from toolcat.index.boilerplate import Boilerplate
 from toolcat.index.lines import Piece, Worth, joined, line_pieces
 from toolcat.index.markdown import render_markdown, shorter_forms
-from toolcat.index.model import DETAILS, Detail, Index, IndexEntry, Section
+from toolcat.index.model import DETAILS, Detail, Index, IndexEntry, LoaderData, Section
+from toolcat.index.operations import operations_by_tool
 from toolcat.index.phrases import clipped, word_count
 from toolcat.model import Catalog, Tool
+from toolcat.search.vocabulary import Synonyms
 from toolcat.tokens.tokenizer import Tokenizer
 
 # A directory of summaries suits up to 200 tools; past 500, even the names cost thousands of tokens.
@@ -51,16 +55,36 @@ def build_index(
     detail: Detail | None = None,
     budget: int | None = None,
     tokenizer: Tokenizer | None = None,
+    synonyms: Synonyms = (),
 ) -> Index:
     """Return the index of a catalog, in its arrangement or else in proposed groups.
 
     Without `detail`, it has the most detail that fits the budget, or without a budget what suits the catalog's size.
     """
-    arrangement = arrangement or Arrangement(propose_groups(catalog))
+    arrangement = arrangement or Arrangement(propose_groups(catalog), is_proposal=True)
+    pieces = cache(lambda: _pieces(catalog, arrangement))
+    for_loader = LoaderData(
+        owners_lines={tool: collapse(line) for tool, line in arrangement.lines.items()},
+        synonyms=synonyms,
+        groups_are_proposed=arrangement.is_proposal,
+        full_lines=cache(lambda: {tool: joined(line) for tool, line in pieces().items()}),
+        operations=cache(lambda: operations_by_tool(catalog)),
+    )
+    return replace(_laid_out(catalog, arrangement, pieces, detail, budget, tokenizer), for_loader=for_loader)
+
+
+def _laid_out(
+    catalog: Catalog,
+    arrangement: Arrangement,
+    pieces: Callable[[], Pieces],
+    detail: Detail | None,
+    budget: int | None,
+    tokenizer: Tokenizer | None,
+) -> Index:
+    """Return what the prompt shows. `pieces` is slow, and is called only where lines are shown."""
     if budget is None:
         detail = detail or default_detail(len(catalog.distinct_tools))
-        pieces = _pieces(catalog, arrangement) if detail == "lines" else {}
-        return _assemble(arrangement, pieces, detail)
+        return _assemble(arrangement, pieces() if detail == "lines" else {}, detail)
     counter = tokenizer or Tokenizer()
 
     def size(index: Index) -> int:
@@ -69,7 +93,7 @@ def build_index(
     for each in [detail] if detail else DETAILS:
         smallest = _assemble(arrangement, {}, each)
         if size(smallest) <= budget and each == "lines":
-            return _fit_lines(_pieces(catalog, arrangement), arrangement, lambda index: size(index) <= budget)
+            return _fit_lines(pieces(), arrangement, lambda index: size(index) <= budget)
         for index in shorter_forms(smallest):
             if size(index) <= budget:
                 return index

@@ -1,9 +1,10 @@
 """An index: groups of tools, each with its line."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from toolcat.model import Tool
+from toolcat.model import Json, Tool
 
 Detail: TypeAlias = Literal["lines", "names", "groups"]
 DETAILS: tuple[Detail, ...] = ("lines", "names", "groups")
@@ -30,6 +31,18 @@ class Section(NamedTuple):
     parent: str = ""
 
 
+class LoaderData(NamedTuple):
+    """What a loader needs of an index besides what the prompt shows. The slow parts are worked out when called for."""
+
+    owners_lines: Mapping[Tool, str] = {}
+    synonyms: Sequence[Sequence[str]] = ()
+    groups_are_proposed: bool = False
+    full_lines: Callable[[], Mapping[Tool, str]] = dict
+    """Returns the lines as they are at the detail `lines` with no budget."""
+    operations: Callable[[], Mapping[Tool, dict[str, Json]]] = dict
+    """Returns how to send the request of each OpenAPI tool."""
+
+
 @dataclass(frozen=True)
 class Index:
     sections: tuple[Section, ...]
@@ -38,6 +51,7 @@ class Index:
     """With the detail `groups`: whether only the top level is shown, with each parent in place of its groups."""
     described: bool = True
     """With the detail `groups`: whether descriptions are shown."""
+    for_loader: LoaderData = field(default_factory=LoaderData, compare=False, repr=False)
 
     @property
     def entries(self) -> list[IndexEntry]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from toolcat.display.escaping import json_document
 from toolcat.errors import ToolcatError, unknown
 from toolcat.index.markdown import render_instructions, render_markdown
-from toolcat.index.model import FORMAT_VERSION, Index, IndexEntry, Section
+from toolcat.index.model import FORMAT_VERSION, Index, IndexEntry, LoaderData, Section
 from toolcat.index.native import Provider, anthropic_tools, openai_tools
 from toolcat.index.shapes import PROVIDER_FORMATS, loss_warnings
 from toolcat.model import Json
@@ -35,23 +35,28 @@ def render_index(index: Index, format: str = "markdown", warn: Callable[[str], N
 
 
 def index_json(index: Index) -> Json:
-    return {
+    document = {
         "format_version": FORMAT_VERSION,
         "detail": index.detail,
         "prompt": render_markdown(index),
-        "groups": [_section_json(section) for section in index.sections],
+        "groups": [_section_json(section, index.for_loader) for section in index.sections],
     }
+    if synonyms := index.for_loader.synonyms:
+        document["synonyms"] = [list(group) for group in synonyms]
+    if index.for_loader.groups_are_proposed:
+        document["proposed_groups"] = True
+    return document
 
 
-def _section_json(section: Section) -> Json:
+def _section_json(section: Section, for_loader: LoaderData) -> Json:
     group: dict[str, Json] = {"name": section.name, "description": section.description}
     if section.parent:
         group["parent"] = section.parent
-    group["tools"] = [_entry_json(entry) for entry in section.entries]
+    group["tools"] = [_entry_json(entry, for_loader) for entry in section.entries]
     return group
 
 
-def _entry_json(entry: IndexEntry) -> Json:
+def _entry_json(entry: IndexEntry, for_loader: LoaderData) -> Json:
     tool = entry.tool
     fields = {
         "id": tool.id,
@@ -61,10 +66,18 @@ def _entry_json(entry: IndexEntry) -> Json:
         "always_loaded": entry.always_loaded,
         "definition": tool.definition,
     }
-    if tool.format in PROVIDER_FORMATS:
-        fields["provider"] = tool.format
-    if tool.keywords:
-        fields["keywords"] = list(tool.keywords)
-    if tool.document:
-        fields["document"] = tool.document
+    full_line = for_loader.full_lines().get(tool)
+    optional = {
+        "provider": tool.format if tool.format in PROVIDER_FORMATS else "",
+        "keywords": list(tool.keywords),
+        "document": tool.document,
+        "full_line": full_line if full_line != entry.line else "",
+        "summary": tool.stated_summary,
+        "tags": list(tool.tags),
+        "deprecated": tool.deprecated,
+        "operation": for_loader.operations().get(tool),
+    }
+    fields |= {key: value for key, value in optional.items() if value}
+    if tool in for_loader.owners_lines:
+        fields["owners_line"] = for_loader.owners_lines[tool]
     return fields

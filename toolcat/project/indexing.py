@@ -8,6 +8,7 @@ from pathlib import Path
 from toolcat.documents.writing import Output, holds_text, require_writable, write_output
 from toolcat.errors import InputError, ToolcatError
 from toolcat.index.building import build_index
+from toolcat.index.built_ins import built_in_warnings
 from toolcat.index.file_kind import INDEX_FILE
 from toolcat.index.model import Detail, Index
 from toolcat.index.native import renaming_warnings
@@ -16,6 +17,7 @@ from toolcat.index.report import hidden_line_warnings, pinned_note
 from toolcat.model import Catalog, Tool
 from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
 from toolcat.project.catalog_files import index_path
+from toolcat.project.vocabulary import team_synonyms
 from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.tokens.tokenizer import Tokenizer
 from toolcat.usage.log_files import log_files
@@ -133,8 +135,10 @@ def _make(workspace: Workspace, catalog: Catalog, request: IndexRequest) -> Made
         most_used, usage_note = _most_used_tools(workspace, catalog, request.usage_path)
         arrangement = replace(arrangement, pinned=arrangement.pinned.union(most_used))
     detail, tokenizer = request.detail or settings.detail, workspace.tokenizer(request.encoding)
-    index = build_index(catalog, arrangement, detail=detail, budget=budget, tokenizer=tokenizer)
+    synonyms = team_synonyms(workspace, catalog)
+    index = build_index(catalog, arrangement, detail=detail, budget=budget, tokenizer=tokenizer, synonyms=synonyms)
     warnings = renaming_warnings(index, index_format) + hidden_line_warnings(index, index_format, arrangement.lines)
+    warnings += built_in_warnings(catalog, index_format)
     text = render_index(index, index_format, warnings.append)
     return MadeIndex(catalog, index, index_format, text, warnings, usage_note, tokenizer)
 

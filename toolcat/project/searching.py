@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from toolcat.display.wording import plural
 from toolcat.errors import unknown
+from toolcat.groups.saved import Arrangement
 from toolcat.model import Catalog, Tool
 from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
+from toolcat.project.vocabulary import saved_arrangement, vocabulary_of
 from toolcat.project.workspace import Workspace
 from toolcat.search.evaluation import Outcome, measure, run_queries, unknown_tools
 from toolcat.search.queries import Query, read_queries
 from toolcat.search.ranking import Searcher
 from toolcat.search.report import SearchReport
+from toolcat.search.vocabulary import Synonyms, Vocabulary
 
 if TYPE_CHECKING:
     from toolcat.search.semantic import Embedder
@@ -49,14 +52,18 @@ def search_workspace(
     missing = unknown_tools(catalog.tools, queries)
     _warn_of_unknown(workspace, catalog, missing, queries_path)
     embedder = _load_embedder(model, progress)
+    # Proposing groups takes seconds, and only lines need them.
+    arrangement = arrangement_of(workspace, catalog) if lines_only else saved_arrangement(workspace, catalog)
+    vocabulary = vocabulary_of(workspace, catalog, arrangement)
 
     def run(lines: Mapping[Tool, str] | None) -> list[Outcome]:
-        return run_queries(Searcher(catalog.distinct_tools, lines, embedder), progress(queries, "Searching"))
+        searcher = Searcher(catalog.distinct_tools, lines, embedder, vocabulary)
+        return run_queries(searcher, progress(queries, "Searching"))
 
     full_text = run(None)
     if not lines_only:
         return SearchReport(full_text, model, unknown_tools=list(missing))
-    lines = _index_lines(workspace, catalog)
+    lines = _index_lines(catalog, arrangement, vocabulary.synonyms)
     return SearchReport(run(lines), model, lines, full_text, list(missing))
 
 
@@ -70,10 +77,14 @@ def failed_minimums(report: SearchReport, minimums: Mapping[str, float]) -> dict
 
 
 def miss_rate(
-    catalog: Catalog, queries: Sequence[Query], model: str | None = None, progress: Progress = no_progress
+    catalog: Catalog,
+    queries: Sequence[Query],
+    model: str | None = None,
+    progress: Progress = no_progress,
+    vocabulary: Vocabulary | None = None,
 ) -> float | None:
     """Return the share of queries whose first five results lack an expected tool; None if no query expects one."""
-    searcher = Searcher(catalog.distinct_tools, embedder=_load_embedder(model, progress))
+    searcher = Searcher(catalog.distinct_tools, embedder=_load_embedder(model, progress), vocabulary=vocabulary)
     metrics = measure(run_queries(searcher, queries))
     return 1 - metrics.hit_at_5 if metrics else None
 
@@ -86,10 +97,10 @@ def _load_embedder(model: str | None, progress: Progress) -> "Embedder | None":
     return OnnxEmbedder(model, partial(progress, label="Embedding"))
 
 
-def _index_lines(workspace: Workspace, catalog: Catalog) -> dict[Tool, str]:
+def _index_lines(catalog: Catalog, arrangement: Arrangement, synonyms: Synonyms) -> dict[Tool, str]:
     from toolcat.index.building import build_index
 
-    index = build_index(catalog, arrangement_of(workspace, catalog), detail="lines")
+    index = build_index(catalog, arrangement, detail="lines", synonyms=synonyms)
     return {entry.tool: entry.line for entry in index.entries}
 
 

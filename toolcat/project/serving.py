@@ -1,6 +1,5 @@
 """Which tools `serve` offers, in which groups, and the servers that run them."""
 
-import os
 from collections.abc import Container, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -9,13 +8,13 @@ from pathlib import Path
 
 from toolcat.display.wording import plural, quoted
 from toolcat.documents.writing import Output, require_writable
-from toolcat.errors import ToolcatError, unknown
+from toolcat.errors import ToolcatError
 from toolcat.groups.naming import Namer
-from toolcat.groups.saved import Arrangement, tools_by_name
+from toolcat.groups.saved import Arrangement
 from toolcat.groups.subjects import subjects_of
 from toolcat.model import Catalog, Group, Tool, tools_by_server
-from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
-from toolcat.project.catalog_files import groups_file_of
+from toolcat.project.arranging import warn_of_repeated_names
+from toolcat.project.vocabulary import saved_arrangement, team_synonyms
 from toolcat.project.workspace import Workspace
 from toolcat.runtime.serving.call_log import CallLog
 from toolcat.runtime.serving.offer import Mode, Offer
@@ -66,7 +65,8 @@ def offer_of(workspace: Workspace, catalogs: list[Catalog], servers: Container[s
         raise ToolcatError("none of these tools belongs to a server with a `command` or `url`, so none could be called")
     served = Catalog.of(runnable.values())
     settings = workspace.settings(catalogs[0] if len(catalogs) == 1 else None).index
-    return Offer(served, _arrangement(workspace, catalogs, served), mode, settings, workspace.tokenizer())
+    synonyms = list(dict.fromkeys(group for catalog in catalogs for group in team_synonyms(workspace, catalog)))
+    return Offer(served, _arrangement(workspace, catalogs, served), mode, settings, workspace.tokenizer(), synonyms)
 
 
 def _runnable_tools(workspace: Workspace, catalog: Catalog, servers: Container[str]) -> Iterator[Tool]:
@@ -100,7 +100,7 @@ def _arrangement(workspace: Workspace, catalogs: list[Catalog], served: Catalog)
     lines: dict[Tool, str] = {}
     pinned: set[Tool] = set()
     for catalog in catalogs:
-        own = _saved_arrangement(workspace, catalog)
+        own = saved_arrangement(workspace, catalog)
         for group in own.groups:
             names = [tool.qualified_name for tool in group.tools]
             if members := tuple(ungrouped.pop(name) for name in names if name in ungrouped):
@@ -111,15 +111,3 @@ def _arrangement(workspace: Workspace, catalogs: list[Catalog], served: Catalog)
         namer = Namer(rest, subjects_of(rest))
         groups += [Group(name, namer.description(own), tuple(own)) for name, own in tools_by_server(rest).items()]
     return Arrangement(groups, lines, frozenset(pinned))
-
-
-def _saved_arrangement(workspace: Workspace, catalog: Catalog) -> Arrangement:
-    """Return what the owner has saved or configured. Without a groups file, it has no groups."""
-    if os.path.exists(groups_file_of(workspace, catalog).path):  # noqa: PTH110 - Path.exists raises on a long name
-        return arrangement_of(workspace, catalog)
-    settings, named = workspace.settings(catalog).index, tools_by_name(catalog)
-    for name in settings.pinned:
-        if name not in named and not catalog.has_siblings and not workspace.paths:
-            workspace.warn(f"{workspace.project.file}: {unknown('tool', name, (tool.id for tool in catalog.tools))}")
-    lines = {named[name]: line for name, line in settings.lines.items() if name in named}
-    return Arrangement([], lines, frozenset(named[name] for name in settings.pinned if name in named))

@@ -1,7 +1,7 @@
 """The tools that one conversation has loaded."""
 
 import json
-import re
+from collections.abc import Iterable
 from copy import deepcopy
 from itertools import count
 from typing import get_args
@@ -12,6 +12,7 @@ from toolcat.index.model import SEARCH_TOOL, IndexEntry, Section
 from toolcat.index.shapes import Shape, arguments_schema, holds_custom_tools, is_custom, shaped
 from toolcat.model import Json, Location, Origin, Server, Tool, compact_json
 from toolcat.runtime.directory import Directory
+from toolcat.runtime.prompt_names import path_of
 
 MOST_LOADED = 10
 SEARCH_DEFINITION: dict[str, Json] = {
@@ -34,7 +35,6 @@ _RESULTS = 5
 _MOST_LISTED = 100
 _MOST_GROUPS_NAMED = 40
 _LONGEST_QUERY = 2000
-_QUOTES = "`'\""
 
 
 class ToolNotLoadedError(ToolcatError):
@@ -72,7 +72,8 @@ class Conversation:
 
     def load(self, name: str) -> list[Tool]:
         """Load a tool, or else a group. Raises `ToolcatError` if it is unknown or larger than the limit."""
-        entries = self._names.find(name) or _entries(self._directory.group(name))
+        named, sections = self._names.in_prompt.meaning(name)
+        entries = self._names.find(name) or named or _entries(sections)
         if not entries:
             raise ToolcatError(unknown("tool or group", name, [*self._directory.entries, *self._group_names()]))
         if not self._fits(entries):
@@ -103,7 +104,7 @@ class Conversation:
     def _answer(self, query: str) -> dict[str, Json]:
         if not query:
             return self._advice('Give {"query": "..."} with a tool\'s name, a group\'s name or what you need.')
-        named, sections = self._named(query), self._directory.group(query)
+        named, sections = self._names.in_prompt.meaning(query)
         # Where a tool and a group share a name, the model may mean either.
         both = list({entry.tool.id: entry for entry in (*named, *_entries(sections))}.values())
         if both and self._fits(both):
@@ -117,13 +118,6 @@ class Conversation:
             return self._contents(query, sections) | {"tools": []}
         found = self._directory.search(query, min(_RESULTS, self._limit))
         return self._reply(found) if found else self._advice("No tool matches. Try other words, or a group's name.")
-
-    def _named(self, query: str) -> list[IndexEntry]:
-        """Return the tools that a query names, if it holds nothing else."""
-        if whole := self._names.find(query):
-            return whole
-        found = [self._names.find(part.strip(_QUOTES)) for part in re.findall(r"[^\s,]+", query)]
-        return list({entry.tool.id: entry for each in found for entry in each}.values()) if all(found) else []
 
     def _reply(self, entries: list[IndexEntry]) -> dict[str, Json]:
         """Load as many of the tools as fit, and return the reply that tells of them."""
@@ -157,13 +151,23 @@ class Conversation:
     def _contents(self, name: str, sections: list[Section]) -> dict[str, Json]:
         """Return what a group holds when it is too large to load. Picking some of its tools would be a guess."""
         entries = _entries(sections)
-        note = f"The group `{name}` has {len(entries):,} tools, too many to load. Call {SEARCH_TOOL} again with"
-        if len(sections) > 1 and len(entries) > _MOST_LISTED:
-            groups = {section.name: section.description for section in sections}
+        note = (
+            f"The group `{name.strip('`')}` has {len(entries):,} tools, too many to load. Call {SEARCH_TOOL} again with"
+        )
+        groups = {self._own_name(section): section.description for section in sections}
+        if len(groups) > 1 and len(entries) > _MOST_LISTED and not self._asks_for_all_again(groups, sections):
             return {"message": f"{note} one of its groups, or what you need.", "groups": groups}
-        choices = {self._name(entry.tool): entry.line for entry in entries[:_MOST_LISTED]}
+        choices = {self._name(entry.tool): self._directory.line_of(entry) for entry in entries[:_MOST_LISTED]}
         rest = f" These are its first {_MOST_LISTED}." if len(entries) > _MOST_LISTED else ""
         return {"message": f"{note} the names that you want, or what you need.{rest}", "choices": choices}
+
+    def _own_name(self, section: Section) -> str:
+        """Return a group's name, with its parent's in front where the name alone stands for other groups too."""
+        return section.name if len(self._names.in_prompt.meaning(section.name).sections) == 1 else path_of(section)
+
+    def _asks_for_all_again(self, names: Iterable[str], sections: list[Section]) -> bool:
+        """Whether one of the names stands for all these groups, so that choosing it would get the same reply."""
+        return any(self._names.in_prompt.meaning(name).sections == sections for name in names)
 
     def _advice(self, message: str) -> dict[str, Json]:
         groups = quoted(self._group_names(), most=_MOST_GROUPS_NAMED)
@@ -207,4 +211,4 @@ def query_in(arguments: object) -> str:
         items += value if isinstance(value, list) else [value]
     text = ", ".join(item for item in items if isinstance(item, str) and item.strip())
     # A lone surrogate could not be sent back.
-    return text[:_LONGEST_QUERY].encode(errors="replace").decode().strip().strip(_QUOTES)
+    return text[:_LONGEST_QUERY].encode(errors="replace").decode().strip()

@@ -8,60 +8,76 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from toolcat.index.model import SEARCH_TOOL, Index, IndexEntry, Section
+from toolcat.display.wording import shorten
+from toolcat.english.sentences import sentence_spans
+from toolcat.english.summary import summary_of
+from toolcat.index.model import SEARCH_TOOL, Index, IndexEntry
 from toolcat.index.native import legal_names
 from toolcat.index.shapes import Shape, loss_warnings
+from toolcat.model import Group
+from toolcat.runtime.prompt_names import PromptNames
 
 if TYPE_CHECKING:
     from toolcat.search.ranking import Searcher
 
 _TARGETS = {"mcp": "mcp", "anthropic": "anthropic", "openai": "openai", "openai-chat": "openai"}
 """Whose limits on names apply to each shape."""
+_LONGEST_CHOICE = 160
 
 
 class Names:
     """What each tool is called in one shape."""
 
-    def __init__(self, entries: list[IndexEntry], target: str, reserved: Sequence[str]) -> None:
+    def __init__(self, index: Index, target: str, reserved: Sequence[str]) -> None:
+        entries = index.entries
+        self._sections = index.sections
         self.sent = legal_names([entry.tool for entry in entries], target, reserved)
-        self._exact = {entry.tool.id: entry for entry in entries}
-        self._exact |= {self.sent[entry.tool.id]: entry for entry in entries}
-        self._bare: dict[str, list[IndexEntry]] = defaultdict(list)
+        self._by_name: dict[str, list[IndexEntry]] = defaultdict(list)
         for entry in entries:
-            self._bare[entry.tool.name].append(entry)
+            self._by_name[entry.tool.name].append(entry)
+        self._by_name |= {entry.tool.id: [entry] for entry in entries}
+        self._by_name |= {self.sent[entry.tool.id]: [entry] for entry in entries}
 
     def find(self, name: str) -> list[IndexEntry]:
         """Return the tool of this id or sent name, or else every server's tool of this name."""
-        return [self._exact[name]] if name in self._exact else list(self._bare.get(name, ()))
+        return list(self._by_name.get(name, ()))
+
+    @cached_property
+    def in_prompt(self) -> PromptNames:
+        """These names and the groups', in every spelling that may load them."""
+        return PromptNames(self._by_name, self._sections)
 
 
 class Directory:
     """The tools and groups of an index. No tool is sent under a `reserved` name."""
 
     def __init__(self, index: Index, reserved: Sequence[str] = (SEARCH_TOOL,)) -> None:
+        self._index = index
         self._reserved = reserved
         self.sections = index.sections
         self.entries = {entry.tool.id: entry for entry in index.entries}
         self.always_loaded = [entry for entry in self.entries.values() if entry.always_loaded]
         self._names: dict[Shape, Names] = {}
-        self._groups: dict[str, list[Section]] = defaultdict(list)
-        for section in index.sections:
-            for key in {_key(section.name), _key(section.parent), _key(f"{section.parent}/{section.name}")} - {""}:
-                self._groups[key].append(section)
 
     def names(self, shape: Shape) -> Names:
         """Return the tools' names in a shape. On a shape's first use, warn of whatever it cannot hold."""
         if shape not in self._names:
-            entries = list(self.entries.values())
-            for warning in loss_warnings(shape, (entry.tool for entry in entries)):
+            for warning in loss_warnings(shape, (entry.tool for entry in self.entries.values())):
                 # The caller of `LoadedIndex.conversation` chose the shape.
                 warnings.warn(warning, stacklevel=4)
-            self._names[shape] = Names(entries, _TARGETS[shape], self._reserved)
+            self._names[shape] = Names(self._index, _TARGETS[shape], self._reserved)
         return self._names[shape]
 
-    def group(self, name: str) -> list[Section]:
-        """Return the group of this name, or those whose parent it is."""
-        return self._groups.get(_key(name), [])
+    def line_of(self, entry: IndexEntry) -> str:
+        """Return a tool's whole line, whatever the prompt shows. Where it has none, its first sentence stands in."""
+        tool, for_loader = entry.tool, self._index.for_loader
+        if line := for_loader.full_lines().get(tool) or entry.line:
+            return line
+        if tool in for_loader.owners_lines:
+            return for_loader.owners_lines[tool]
+        summary = summary_of(tool)
+        spans = sentence_spans(summary, most=1)
+        return shorten(summary[: spans[0][1]], _LONGEST_CHOICE) if spans else ""
 
     def search(self, query: str, limit: int) -> list[IndexEntry]:
         return [self.entries[tool.id] for tool in self._searcher.search(query, limit)]
@@ -69,13 +85,14 @@ class Directory:
     @cached_property
     def _searcher(self) -> Searcher:
         from toolcat.search.ranking import Searcher
+        from toolcat.search.vocabulary import Caption, Vocabulary, group_captions
 
-        return Searcher([entry.tool for entry in self.entries.values()])
-
-
-_SEPARATORS = str.maketrans("_-/>:#", "      ")
-
-
-def _key(name: str) -> str:
-    """Return a group's name without its case and separators, which models vary."""
-    return " ".join(name.translate(_SEPARATORS).casefold().split())
+        groups = (
+            Group(section.name, section.description, tuple(entry.tool for entry in section.entries), section.parent)
+            for section in self.sections
+        )
+        lines = [Caption(entry.line, [entry.tool]) for entry in self.entries.values() if entry.line]
+        for_loader = self._index.for_loader
+        captions = group_captions(groups, proposed=for_loader.groups_are_proposed) + lines
+        vocabulary = Vocabulary(for_loader.owners_lines, for_loader.synonyms, captions)
+        return Searcher([entry.tool for entry in self.entries.values()], vocabulary=vocabulary)

@@ -6,9 +6,9 @@ from copy import deepcopy
 from typing import TypeVar
 
 from toolcat.documents.parsing import Node, SourceFile, read_file
-from toolcat.index.model import FORMAT_VERSION, Index, IndexEntry, Section
+from toolcat.index.model import FORMAT_VERSION, Index, IndexEntry, LoaderData, Section
 from toolcat.index.shapes import Shape
-from toolcat.model import Json, Origin, Server, Tool, is_text_list
+from toolcat.model import Json, Origin, Server, Tool, as_object, is_text_list
 from toolcat.runtime.conversation import MOST_LOADED, SEARCH_DEFINITION, Conversation
 from toolcat.runtime.directory import Directory
 
@@ -24,6 +24,7 @@ class LoadedIndex:
         self.prompt = prompt
         """The text for the system prompt."""
         self._directory = Directory(index)
+        self._operations = index.for_loader.operations
 
     @property
     def search_tool(self) -> dict[str, Json]:
@@ -36,6 +37,11 @@ class LoadedIndex:
         With `brief`, a search's reply names what it loaded, and leaves the definitions to `Conversation.tools`.
         """
         return Conversation(self._directory, shape, limit, brief=brief)
+
+    def operation(self, tool: Tool) -> dict[str, Json] | None:
+        """Return how to send the HTTP request of a tool that `Conversation.use` gave; None if it is not OpenAPI's."""
+        entry = self._directory.entries.get(tool.id)
+        return deepcopy(self._operations().get(entry.tool)) if entry else None
 
 
 def load_index(path: str | os.PathLike[str]) -> LoadedIndex:
@@ -58,12 +64,22 @@ class _Reader:
     def __init__(self, file: SourceFile) -> None:
         self._file = file
         self._ids: set[str] = set()
+        self._owners_lines: dict[Tool, str] = {}
+        self._full_lines: dict[Tool, str] = {}
+        self._operations: dict[Tool, dict[str, Json]] = {}
 
     def index(self, root: Node) -> Index:
-        index = Index(tuple(map(self._section, self._items(root, "groups"))))
+        sections = tuple(map(self._section, self._items(root, "groups")))
         if not self._ids:
             raise self._damaged(root, "it holds no tools")
-        return index
+        synonyms: list[list[str]] = self.field(root, "synonyms", list, optional=True)
+        if not all(map(is_text_list, synonyms)):
+            raise self._damaged(root.get("synonyms"), "`synonyms` must hold only lists of strings")
+        proposed = self.field(root, "proposed_groups", bool, optional=True)
+        for_loader = LoaderData(
+            self._owners_lines, synonyms, proposed, lambda: self._full_lines, lambda: self._operations
+        )
+        return Index(sections, for_loader=for_loader)
 
     def field(self, node: Node, key: str, kind: Callable[[], _Value], *, optional: bool = False) -> _Value:
         value: _Value | None = node.get(key).value
@@ -86,35 +102,56 @@ class _Reader:
         )
 
     def _entry(self, node: Node) -> IndexEntry:
-        tool_id, name = self.field(node, "id", str), self.field(node, "name", str)
-        server = Server(self.field(node, "server", str, optional=True))
-        origin = Origin(node.location.child("definition"))
-        definition: dict[str, Json] = self.field(node, "definition", dict)
-        document = self.field(node, "document", str, optional=True)
-        written_for = self.field(node, "provider", str, optional=True) or "mcp"
-        tool = Tool(
-            name,
-            definition,
-            origin,
-            server,
-            written_for,
-            qualified=tool_id != name,
-            document=document,
-            keywords=self._keywords(node),
-        )
-        if not name or tool.id != tool_id:
+        tool_id, tool = self.field(node, "id", str), self._tool(node)
+        if not tool.name or tool.id != tool_id:
             raise self._damaged(node, f"the id `{tool_id}` does not match its tool's name and server")
         if tool_id in self._ids:
             raise self._damaged(node, f"`{tool_id}` is listed twice")
         self._ids.add(tool_id)
+        self._full_lines[tool] = self.field(node, "full_line", str, optional=True)
+        if node.get("owners_line").value is not None:
+            self._owners_lines[tool] = self.field(node, "owners_line", str)
+        if node.get("operation").value is not None:
+            self._operations[tool] = self._operation(node)
         line = self.field(node, "line", str, optional=True)
         return IndexEntry(tool, line, self.field(node, "always_loaded", bool, optional=True))
 
-    def _keywords(self, node: Node) -> tuple[str, ...]:
-        keywords: list[str] = self.field(node, "keywords", list, optional=True)
-        if not is_text_list(keywords):
-            raise self._damaged(node.get("keywords"), "`keywords` must hold only strings")
-        return tuple(keywords)
+    def _tool(self, node: Node) -> Tool:
+        name = self.field(node, "name", str)
+        definition: dict[str, Json] = self.field(node, "definition", dict)
+        document = self.field(node, "document", str, optional=True)
+        written_for = self.field(node, "provider", str, optional=True) or "mcp"
+        # An older index has no `deprecated` of its own.
+        marks = definition.get("deprecated"), as_object(definition.get("_meta")).get("deprecated")
+        return Tool(
+            name,
+            definition,
+            Origin(node.location.child("definition")),
+            Server(self.field(node, "server", str, optional=True)),
+            "skill" if document else written_for,
+            stated_summary=self.field(node, "summary", str, optional=True),
+            tags=self._texts(node, "tags"),
+            deprecated=self.field(node, "deprecated", bool, optional=True) or True in marks,
+            qualified=node.text("id") != name,
+            document=document,
+            keywords=self._texts(node, "keywords"),
+        )
+
+    def _operation(self, entry: Node) -> dict[str, Json]:
+        operation: dict[str, Json] = self.field(entry, "operation", dict)
+        node = entry.get("operation")
+        for key in ("method", "path", "base_url", "body_encoding"):
+            self.field(node, key, str)
+        self.field(node, "arguments", dict)
+        for place in node.get("arguments").members().values():
+            self.field(place, "in", str)
+        return operation
+
+    def _texts(self, node: Node, key: str) -> tuple[str, ...]:
+        texts: list[str] = self.field(node, key, list, optional=True)
+        if not is_text_list(texts):
+            raise self._damaged(node.get(key), f"`{key}` must hold only strings")
+        return tuple(texts)
 
     def _damaged(self, node: Node, cause: str) -> Exception:
         return self._file.error(node.location, f"damaged index: {cause}; {_REMEDY}")

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from toolcat.english.words import content_stems
 from toolcat.lazy import lazy
@@ -31,17 +31,25 @@ _NAME_BONUS = 0.15
 
 Postings: TypeAlias = defaultdict[str, dict[int, float]]
 """For each term, its weighted count in each document that has it, by the document's number."""
-NumberedCaptions: TypeAlias = Sequence[tuple[str, Collection[int]]]
-"""Texts that an index shows, each with the numbers of the documents that it stands for."""
+
+
+class NumberedCaption(NamedTuple):
+    """A `Caption`, with the numbers of its tools' documents."""
+
+    text: str
+    numbers: Collection[int]
+    is_proposed: bool
 
 
 class LexicalIndex:
-    def __init__(self, documents: Sequence[Document], captions: NumberedCaptions = (), synonyms: Synonyms = ()) -> None:
+    def __init__(
+        self, documents: Sequence[Document], captions: Sequence[NumberedCaption] = (), synonyms: Synonyms = ()
+    ) -> None:
         self._documents, self._captions, self._synonyms = documents, captions, synonyms
         self._postings = _postings(documents, content_stems, unsplit_words)
-        _add_captions(self._postings, captions, lambda text: content_stems(text) + unsplit_words(text))
+        self._captioned = _caption_postings(captions, self._postings, _caption_terms)
         self._related = RelatedTerms(self._postings)
-        self._known_words = frozenset(self._postings)
+        self._known_words = {*self._postings, *self._captioned}
         self._named: defaultdict[str, set[int]] = defaultdict(set)
         for number, document in enumerate(documents):
             pairs = joined_pairs(document.name)
@@ -68,7 +76,8 @@ class LexicalIndex:
     @lazy
     def _stop_word_postings(self) -> Postings:
         postings = _postings(self._documents, stop_words, lambda text: [])
-        _add_captions(postings, self._captions, stop_words)
+        for word, posting in _caption_postings(self._captions, postings, stop_words).items():
+            postings[word] |= posting
         return postings
 
     def _term_scores(self, term: str) -> dict[int, float]:
@@ -79,6 +88,9 @@ class LexicalIndex:
             for number, frequency in self._postings.get(other, {}).items():
                 frequencies[number] += credit * frequency
                 credits[number] = max(credit, credits.get(number, 0.0))
+        for number, frequency in self._captioned.get(term, {}).items():
+            frequencies[number] += frequency
+            credits[number] = 1.0
         matches = {number: _saturated(count) for number, count in frequencies.items()}
         for number in self._named.get(term, ()):
             matches[number] += _NAME_BONUS
@@ -111,16 +123,20 @@ def _postings(
     return postings
 
 
-def _add_captions(postings: Postings, captions: NumberedCaptions, terms_of: Callable[[str], list[str]]) -> None:
-    """Let each term of a caption find the caption's documents, unless it finds one of them already.
+def _caption_terms(text: str) -> list[str]:
+    return content_stems(text) + unsplit_words(text)
 
-    So a caption that is made of its tools' own words, as a chosen line or a proposed name is, changes no ranking.
+
+def _caption_postings(
+    captions: Sequence[NumberedCaption], own: Postings, terms_of: Callable[[str], list[str]]
+) -> Postings:
+    """Return postings by which a caption's term finds its documents, unless their `own` text finds one already.
+
+    A proposed caption adds only terms that no document has, so that other queries rank alike with and without it.
     """
-    added = [
-        (term, numbers)
-        for text, numbers in captions
-        for term in terms_of(text)
-        if postings.get(term, {}).keys().isdisjoint(numbers)
-    ]
-    for term, numbers in added:
-        postings[term].update(dict.fromkeys(numbers, _CAPTION_WEIGHT))
+    postings: Postings = defaultdict(dict)
+    for text, numbers, is_proposed in captions:
+        for term in terms_of(text):
+            if term not in own or (not is_proposed and own[term].keys().isdisjoint(numbers)):
+                postings[term].update(dict.fromkeys(numbers, _CAPTION_WEIGHT))
+    return postings

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from toolcat.model import Tool
 from toolcat.search.documents import full_document, line_document
-from toolcat.search.lexical import LexicalIndex
+from toolcat.search.lexical import LexicalIndex, NumberedCaption
 from toolcat.search.mentions import Names
 from toolcat.search.vocabulary import Vocabulary
 
@@ -36,7 +36,9 @@ class Searcher:
         else:
             documents = [line_document(tool, lines.get(tool, "")) for tool in self._tools]
         numbers = {tool: number for number, tool in enumerate(self._tools)}
-        numbered = [(text, [numbers[tool] for tool in captioned]) for text, captioned in captions]
+        numbered = [
+            NumberedCaption(each.text, [numbers[tool] for tool in each.tools], each.is_proposed) for each in captions
+        ]
         self._deprecated = {numbers[tool] for tool in tools if tool.deprecated}
         self._names = Names(self._tools)
         self._lexical = LexicalIndex(documents, numbered, synonyms)

@@ -15,6 +15,8 @@ class Caption(NamedTuple):
 
     text: str
     tools: Sequence[Tool]
+    is_proposed: bool = False
+    """Whether it is of a proposed group, which not every search knows, rather than of a saved one."""
 
 
 class Vocabulary(NamedTuple):
@@ -23,12 +25,12 @@ class Vocabulary(NamedTuple):
     captions: Sequence[Caption] = ()
 
 
-def group_captions(groups: Iterable[Group]) -> list[Caption]:
+def group_captions(groups: Iterable[Group], *, proposed: bool = False) -> list[Caption]:
     """Return the name and description of each group, and the name of each parent."""
     captions = []
     tools_by_parent: defaultdict[str, list[Tool]] = defaultdict(list)
     for group in groups:
-        captions.append(Caption(printable(f"{group.name} {group.description}"), group.tools))
+        captions.append(Caption(printable(f"{group.name} {group.description}"), group.tools, proposed))
         if group.parent:
             tools_by_parent[group.parent] += group.tools
-    return captions + [Caption(printable(parent), tools) for parent, tools in tools_by_parent.items()]
+    return captions + [Caption(printable(parent), tools, proposed) for parent, tools in tools_by_parent.items()]

@@ -15,6 +15,7 @@ from toolcat.index.settings import IndexSettings
 from toolcat.model import Catalog, Json, Tool, as_object
 from toolcat.runtime.directory import Directory
 from toolcat.schema.parts import required_names
+from toolcat.search.vocabulary import Synonyms
 from toolcat.targets.limits import limits_of
 from toolcat.tokens.tokenizer import Tokenizer
 
@@ -44,13 +45,21 @@ class Offer:
     """The tools that are served. The list never changes, since many clients would not ask for it again."""
 
     def __init__(
-        self, catalog: Catalog, arrangement: Arrangement, mode: Mode, settings: IndexSettings, tokenizer: Tokenizer
+        self,
+        catalog: Catalog,
+        arrangement: Arrangement,
+        mode: Mode,
+        settings: IndexSettings,
+        tokenizer: Tokenizer,
+        synonyms: Synonyms = (),
     ) -> None:
         self.catalog = catalog
         self._tokenizer = tokenizer
         self._slimmed: dict[Tool, dict[str, Json]] = {}
         detail = settings.detail or (None if settings.budget else "groups")
-        index = build_index(catalog, arrangement, detail=detail, budget=settings.budget, tokenizer=tokenizer)
+        index = build_index(
+            catalog, arrangement, detail=detail, budget=settings.budget, tokenizer=tokenizer, synonyms=synonyms
+        )
         is_indexed = mode == "index"
         own_tools = _own_tools(index, settings) if is_indexed else []
         self.own_names = [definition["name"] for definition in own_tools]
