@@ -1,7 +1,11 @@
 import pytest
 
 from support import catalog_of, tool
+from toolcat.index.building import build_index
 from toolcat.index.lines import joined, line_pieces
+from toolcat.index.markdown import render_markdown
+from toolcat.index.phrases import clipped
+from toolcat.tokens.tokenizer import Tokenizer
 
 
 def lines_of(tools):
@@ -12,7 +16,8 @@ def lines_of(tools):
     ("name", "description", "line"),
     [
         ("get_order", "Retrieves a specific order.", ""),
-        ("get_order", "Get an order. Shows lines, taxes and payment state.", "Shows lines, taxes and payment state."),
+        ("get_order", "Get an order. Shows lines, taxes and payment state.", ""),
+        ("get_order", "Get an order. Shows the order's lines and taxes.", "Shows the order's lines and taxes."),
         ("prune", "Cut dead branches. Pass depth (integer, optional) in centimeters.", "Cut dead branches."),
         ("prune", "Cut dead branches.\n\nArgs:\n    depth: Use when unsure.", "Cut dead branches."),
         (
@@ -30,7 +35,7 @@ def lines_of(tools):
         ("prune", "Match `src/**/*.py` and `__init__.py` in `docs`.", "Match `src/**/*.py` and `__init__.py` in docs."),
         ("prune", "Keep a List<String> where a<b and c>d.", "Keep a `List<String>` where `a<b` and c>d."),
         ("prune", "Cut *dead* wood.<img src=x onerror=alert(1)>", "Cut dead wood."),
-        ("close_loan", "Close a loan. Do not use for lost books.", "Do not use for lost books."),
+        ("close_loan", "Close a loan. Do not use for lost books.", "Close a loan. Do not use for lost books."),
         ("prune", "剪掉枯枝。当树生病时使用。", "剪掉枯枝。当树生病时使用。"),
         ("prune", "剪掉枯枝。速度很慢。", "剪掉枯枝。"),
         (
@@ -59,3 +64,108 @@ def test_what_separates_siblings_is_kept():
         ]
     )
     assert "staff" in lines["get_order_notes"] and "get_order_notes" in lines["get_order_comments"]
+
+
+@pytest.mark.parametrize(
+    ("name", "description"),
+    [
+        ("check_datasources_health", "Check datasource health. Filter by type or UIDs; omit both to check all."),
+        ("PostCoupons", "You can create coupons easily via the coupon management page of the dashboard."),
+        ("PostCards", "When you create a card, you must specify its owner. However, the default will not change."),
+        ("PostFiles", "To upload a file, send a multipart request. The request should contain the file."),
+        ("PostQuotes", "A quote models prices and services for a customer."),
+        ("PostCharges", "Use the Payments API to start a payment instead of this method."),
+        ("finalize_invoice", "Acme automatically finalizes drafts before sending them."),
+        ("cancel_session", "A session can be canceled while it is open. This cannot be undone."),
+        ("list_transcripts", "List transcripts. Get the transcript's meeting first via list-meetings."),
+        ("list_rules", "List rules. Lists the rules that guard this branch from pushes."),
+        ("search_notes", "Search results are cached for an hour."),
+        ("get_started", "YOU MUST CALL THIS TOOL BEFORE ANY OTHER"),
+        ("prune", "Requires an admin key."),
+        ("prune", "Do not use for saplings."),
+        ("get_order", "Get an order. Use this tool when you need to:\n- see it\n- print it"),
+    ],
+)
+def test_a_hint_caveat_or_background_is_no_line(name, description):
+    assert lines_of([tool(name, description)]) == {name: ""}
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "line"),
+    [
+        ("health", "Check datasource health. Filter by type or UIDs; omit both to check all.", "Check datasource health."),
+        ("get_trace", "Reserved for experts. Get every span of a trace.", "Get every span of a trace."),
+        ("get_sheet", "Represents a page of cells. Gets a sheet by its title.", "Gets a sheet by its title."),
+        ("skycheck", "Going outdoors? Get the forecast for a town.", "Get the forecast for a town."),
+        ("skycheck", "Your weather friend! Get rain and wind alerts.", "Your weather friend! Get rain and wind alerts."),
+        ("GetCards", "You can list a customer's saved cards.", "List a customer's saved cards."),
+        ("GetPlans", "By default, returns plans that are not canceled.", "By default, returns plans that are not canceled."),
+        ("open_yard", "Call this first. open_yard opens a yard for visitors.", "Opens a yard for visitors."),
+        ("pass_turn", "Pass the dice to the next player.", "Pass the dice to the next player."),
+        ("Sprout", "Sprout is a gardening adviser.", "Sprout is a gardening adviser."),
+        ("feedback", "Use when the user wants to complain.", "Use when the user wants to complain."),
+        ("prune", "Cut dead branches based on the provided tree ID.", "Cut dead branches."),
+        ("prune", "Cut dead branches, allowing the tree to thrive.", "Cut dead branches."),
+        (
+            "get_tasks",
+            "Get overdue tasks with optional filters or get a task by ID.",
+            "Get overdue tasks with optional filters or get a task by ID.",
+        ),
+    ],
+)
+def test_the_purpose_is_found(name, description, line):
+    assert lines_of([tool(name, description)]) == {name: line}
+
+
+def test_a_tool_with_several_jobs_keeps_a_purpose_that_its_name_seems_to_say():
+    purpose = "Get information on a specific pull request."
+    plain, several = tool("get_pull_request", purpose), tool("pull_request_read", purpose)
+    several["inputSchema"] = {"type": "object", "properties": {"method": {"enum": ["get", "get_diff", "get_files"]}}}
+    assert lines_of([plain, several]) == {"get_pull_request": "", "pull_request_read": purpose}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Delete every draft of a customer, but only after a week.",
+        "Delete every draft of a customer; sent ones are never touched.",
+        "Delete every draft of a customer (not the sent ones).",
+        "Delete every draft of a customer, with no way back.",
+        "Get the current weather conditions, including wind and rain, for a city.",
+    ],
+)
+def test_a_cut_never_loses_a_limit_or_the_rest_of_the_sentence(sentence):
+    assert clipped(sentence, 1) == sentence
+
+
+def test_an_ending_stays_where_names_do_not_say_what_is_worked_on():
+    jobs = {"hget": "Get a field", "hset": "Set a field", "hdel": "Drop a field", "hlen": "Count fields", "hkeys": "Name fields"}
+    hashes = [tool(name, f"{job} in a Redis hash.") for name, job in jobs.items()]
+    lines = lines_of([*hashes, *(tool(f"job_{number}", "Work.") for number in range(9))])
+    assert [lines[name] for name in jobs] == [each["description"] for each in hashes]
+
+
+@pytest.mark.parametrize(
+    ("descriptions", "lines"),
+    [
+        (["Cut old wood with optional sealing.", "Cut old wood."], ["Cut old wood with optional sealing.", "Cut old wood."]),
+        (["Cut old wood. The stump is left.", "Cut old wood."], ["Cut old wood. The stump is left.", "Cut old wood."]),
+        (["Cut old wood.", "Cut old wood. Requires an admin key."], ["Cut old wood.", ""]),
+        (["Cut old wood.", "Cut old wood."], ["Cut old wood.", "Cut old wood."]),
+    ],
+)
+def test_lines_are_the_same_only_where_descriptions_are(descriptions, lines):
+    assert list(lines_of([*map(tool, ("fell", "prune"), descriptions)]).values()) == lines
+
+
+def test_no_budget_leaves_a_hint_alone_or_makes_two_lines_the_same():
+    catalog = catalog_of(
+        [
+            tool("prune", "Cut dead branches. Use when a tree looks ill."),
+            tool("fell", "Bring down a whole tree, including its roots."),
+            tool("chop", "Bring down a whole tree, which leaves a stump."),
+        ]
+    )
+    least, most = (Tokenizer().count(render_markdown(build_index(catalog, detail=each))) for each in ("names", "lines"))
+    seen = {entry.line for budget in range(least, most + 1) for entry in build_index(catalog, budget=budget).entries}
+    assert seen == {"", *(each.description for each in catalog.tools)}

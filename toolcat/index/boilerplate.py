@@ -57,13 +57,14 @@ class Boilerplate(NamedTuple):
 
 def find_boilerplate(prose: Mapping[Tool, Sequence[Sentence]]) -> Boilerplate:
     """Return the sentences, openings and endings that many tools of one server share."""
-    by_server: dict[str, list[list[str]]] = defaultdict(list)
+    by_server: dict[str, dict[Tool, list[str]]] = defaultdict(dict)
     for tool, description in prose.items():
-        by_server[tool.server.name].append([sentence.text for sentence in description])
+        by_server[tool.server.name][tool] = [sentence.text for sentence in description]
     sentences: set[str] = set()
     openings: set[str] = set()
     endings: set[str] = set()
-    for descriptions in by_server.values():
+    for of_server in by_server.values():
+        descriptions = list(of_server.values())
         fewest_phrase_uses = max(_FEWEST_PHRASE_USES, _PHRASE_SHARE * len(descriptions))
         later = Counter(text for description in descriptions for text in set(description[1:]))
         sentences |= _used_at_least(_FEWEST_SENTENCE_USES, later)
@@ -73,10 +74,34 @@ def find_boilerplate(prose: Mapping[Tool, Sequence[Sentence]]) -> Boilerplate:
         sentences |= _used_at_least(min(fewest_phrase_uses, half_of_server), followed)
         firsts = {description[0] for description in descriptions if description}
         openings |= _used_at_least(fewest_phrase_uses, Counter(filter(None, map(_opening, firsts))))
-        found = [ending for first in firsts for ending in _endings(first)]
-        shared_objects = _used_at_least(fewest_phrase_uses, Counter(map(_object_of, found)))
-        endings.update(ending for ending in found if _object_of(ending) in shared_objects)
+        endings |= _shared_endings(of_server, fewest_phrase_uses)
     return Boilerplate(frozenset(sentences), frozenset(openings), frozenset(endings))
+
+
+def _shared_endings(descriptions: Mapping[Tool, list[str]], fewest_uses: float) -> set[str]:
+    """Return the endings that many first sentences share and can do without.
+
+    One that under half of the server has may be all that says what a tool works on, as `in a hash` is for `hget`. It
+    counts only where most of its tools name their subject themselves.
+    """
+    uses: dict[str, list[tuple[Tool, str, str]]] = defaultdict(list)
+    for tool, description in descriptions.items():
+        for first in description[:1]:
+            for ending in _endings(first):
+                uses[_object_of(ending)].append((tool, first, ending))
+    shared: set[str] = set()
+    for found in uses.values():
+        if len({first for _, first, _ in found}) < fewest_uses:
+            continue
+        named = [tool for tool, first, ending in found if _names_subject(tool, first.partition(ending)[0])]
+        if len(found) >= len(descriptions) / 2 or len(named) > len(found) / 2:
+            shared.update(ending for _, _, ending in found)
+    return shared
+
+
+def _names_subject(tool: Tool, sentence: str) -> bool:
+    """Whether a tool's name has a word of what follows the sentence's verb."""
+    return not set(topics(tool.name)).isdisjoint(topics(sentence.partition(" ")[2]))
 
 
 def _used_at_least(fewest: float, uses: Counter[str]) -> set[str]:

@@ -1,40 +1,42 @@
 """Chooses each tool's index line from its author's words."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from toolcat.confusion.detection import pairs_of
 from toolcat.english.language import is_english
-from toolcat.english.lexicon import english
 from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.prose import Sentence, plain, prose_sentences
 from toolcat.english.topics import is_placeholder, topics
-from toolcat.english.words import stem, words
 from toolcat.index.boilerplate import Boilerplate, find_boilerplate
-from toolcat.index.phrases import clipped, tightened, word_count
+from toolcat.index.contrasts import confusable_siblings, naming_a_sibling, saying_something_new
+from toolcat.index.phrases import clipped, tightened, without_filler, word_count
+from toolcat.index.purposes import (
+    Statement,
+    has_several_jobs,
+    tells_more_of_job,
+    name_tells_job,
+    purpose_of,
+    restates_job,
+    says_more_than_name,
+    supersedes,
+)
+from toolcat.index.roles import Role, role_of
 from toolcat.model import Catalog, Tool
 
 _MOST_SENTENCES = 14
 _MOST_SIBLINGS = 20
-_LEAD_WORDS = 28
+_PURPOSE_WORDS = 22
 _SHORT_WORDS = 20
 _LONGEST_PIECE = 500
-_OCCASION = re.compile(
-    r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function)?| it)?(?: only)?|useful|helpful|best|ideal) "
-    r"(?:when|whenever|if|(?<!only )after|before)\b|(?:use|best|ideal|only|not) for\b"
-    r"|(?:do not|don't|never) use (?:this |it |this tool )?(?:for|when|if|to)\b|当.{1,40}时，?(?:使用|调用)",
-    re.I,
-)
-_ASIDE_TO_READER = re.compile(
-    r"(?:requires?|read more|for (?:more|further)|learn more|note|you (?:must|need)|must|to|only|if|when|otherwise|"
-    r"by default)\b|\w+: |.*(?:https?://|\bsee |[{}]|\btokens? )",
-    re.I,
-)
-_PREREQUISITE = re.compile(r"\bto (?:find|get) (?:it|them|one)\b|\bafterward|[{}]|\d ?[KMG]B\b|^Requires")
+_WORDS_OF_ANY_OCCASION = "call whenever user asks best ideal useful"
+_FEWEST_NEW_TOPICS = 2
+_MOST_TOPICS_OF_A_SLOGAN = 6
+_MOST_TOPICS_APART = 1
+"""Two purposes that differ by no more topics than this say nearly the same."""
 
 
 class Worth(IntEnum):
@@ -57,6 +59,36 @@ class Piece(NamedTuple):
     worth: Worth
 
 
+@dataclass
+class _Draft:
+    """A tool's line while it is being chosen."""
+
+    statements: list[Statement]
+    purpose: Statement
+    opening: Piece
+    """The purpose as it would be shown."""
+    is_shown: bool
+    """False where the name says as much as the purpose."""
+    additions: dict[int, Piece] = field(default_factory=dict)
+    """What follows the purpose, by its position in the description."""
+
+    def pieces(self) -> list[Piece]:
+        if not self.is_shown and not self.additions:
+            return []
+        return [self.opening, *(piece for _, piece in sorted(self.additions.items()))]
+
+    def add(self, statement: Statement, worth: Worth) -> None:
+        """Add a statement after the purpose, or in its place if it says all that the purpose does."""
+        if supersedes(statement, self.purpose):
+            self.purpose, self.is_shown = statement, True
+            self.opening = Piece(statement.text, max(worth, Worth.PURPOSE))
+        else:
+            self.additions[statement.position] = Piece(statement.text, worth)
+
+    def all_topics(self) -> set[str]:
+        return {topic for statement in self.statements for topic in topics(statement.text)}
+
+
 def read_prose(tools: Iterable[Tool]) -> dict[Tool, list[Sentence]]:
     """Return the first sentences of each tool's description, as plain text."""
     return {tool: _sentences_of(tool) for tool in tools}
@@ -74,18 +106,22 @@ def _sentences_of(tool: Tool) -> list[Sentence]:
 
 
 def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dict[Tool, list[Piece]]:
-    """Return each tool's purpose, when to use it, and whatever separates it from a confusable sibling."""
+    """Return each tool's purpose, when to use it, and whatever separates it from a confusable sibling.
+
+    The first piece of a line always says what the tool does.
+    """
     prose = read_prose(tool for tool in catalog.distinct_tools if not tool.is_app_only)
     if boilerplate is None:
         boilerplate = find_boilerplate(prose)
     shared_topics = boilerplate.topics()
-    usable = {tool: _usable(tool, sentences, boilerplate) for tool, sentences in prose.items()}
-    pieces = {tool: _own_pieces(tool, sentences, shared_topics) for tool, sentences in usable.items()}
-    said = {tool: {*topics(tool.name), *topics(joined(pieces[tool]))} for tool in pieces}
-    for tool, siblings in _siblings(catalog).items():
-        if contrast := _contrast(tool, siblings, usable, said):
-            pieces[tool] = _with_contrast(pieces[tool], contrast, is_lead=contrast == usable[tool][0].text)
-    return pieces
+    drafts = {}
+    for tool, sentences in prose.items():
+        statements = _statements(tool, sentences, boilerplate)
+        if purpose := purpose_of(tool, statements):
+            drafts[tool] = _draft(tool, purpose, statements, shared_topics)
+    _add_contrasts(drafts, confusable_siblings(catalog))
+    _separate_twins(drafts, prose)
+    return {tool: drafts[tool].pieces() if tool in drafts else [] for tool in prose}
 
 
 def joined(pieces: Sequence[Piece]) -> str:
@@ -99,100 +135,129 @@ def joined(pieces: Sequence[Piece]) -> str:
     return gap.join([*closed, last])
 
 
-def _with_contrast(pieces: list[Piece], contrast: str, *, is_lead: bool) -> list[Piece]:
-    """Return the pieces with a contrast added, unless they say it already. It replaces any piece that it holds."""
-    kept = [piece for piece in pieces if piece.text.rstrip(".") not in contrast]
-    if any(contrast.rstrip(".") in piece.text for piece in kept):
-        return pieces
-    added = Piece(contrast, Worth.CONTRAST)
-    return [added, *kept] if is_lead else [*kept, added]
-
-
-def _usable(tool: Tool, sentences: list[Sentence], boilerplate: Boilerplate) -> list[Sentence]:
+def _statements(tool: Tool, sentences: list[Sentence], boilerplate: Boilerplate) -> list[Statement]:
     """Return the sentences that could be in a line, without boilerplate and text about parameters."""
-    usable = []
-    for number, sentence in enumerate(sentences):
-        text = boilerplate.removed_from(sentence.text)
-        if text and is_english(text):
-            text = tightened(without_spans(text, parameter_spans(tool, text, opening=number == 0)))
+    statements = []
+    own = [(text, each.is_item) for each in sentences if (text := boilerplate.removed_from(each.text))]
+    for position, (text, is_item) in enumerate(own):
+        if is_english(text):
+            is_first = position == 0
+            text = _without_parameter_text(tool, tightened(text, tool.name, is_first=is_first), is_first=is_first)
         if len(text) > _LONGEST_PIECE:
-            text = clipped(text, _LEAD_WORDS)
+            text = clipped(text, _PURPOSE_WORDS)
         if any(map(str.isalpha, text)) and len(text) <= _LONGEST_PIECE and not is_placeholder(text):
-            usable.append(sentence._replace(text=text))
-    return usable
+            statements.append(Statement(text, role_of(text, tool.name), position, is_item))
+    return statements
 
 
-def _own_pieces(tool: Tool, sentences: list[Sentence], shared_topics: set[str]) -> list[Piece]:
-    """Return the pieces that a tool's line has whatever its siblings are."""
-    if not sentences:
-        return []
-    lead, in_name = sentences[0].text, shared_topics.union(topics(tool.name))
-    if _OCCASION.match(lead):
-        return [Piece(clipped(lead, _LEAD_WORDS), Worth.OCCASION)]
-    pieces = (
-        [Piece(clipped(lead, _LEAD_WORDS), Worth.PURPOSE)] if _says_more_than_name(tool, lead, shared_topics) else []
-    )
-    later = [sentence._replace(text=clipped(sentence.text, _SHORT_WORDS)) for sentence in sentences[1:]]
-    short = [sentence for sentence in later if word_count(sentence.text) <= _SHORT_WORDS]
-    if occasion := next((each.text for each in short if _OCCASION.match(each.text)), ""):
-        return [*pieces, Piece(occasion, Worth.OCCASION)]
-    if not later or later[0].is_item or word_count(later[0].text) > _LEAD_WORDS:
-        return pieces
-    text = later[0].text
-    # A lead that only repeats the name, or a name that tells nothing, leaves the work to the next sentence.
-    is_opaque = is_english(lead) and set(topics(tool.name)).isdisjoint(topics(lead))
-    states_a_job = bool(english().verb(text.split()[0].lower()))
-    wanted = not _ASIDE_TO_READER.match(text) and (is_opaque or (states_a_job and not pieces))
-    if wanted and _adds_to(in_name.union(topics(lead)), text, least=2):
-        pieces.append(Piece(text, Worth.EXTRA))
-    return pieces
+def _without_parameter_text(tool: Tool, sentence: str, *, is_first: bool) -> str:
+    """Return a sentence without its parameter text, or nothing if it opens with some: the rest would be a fragment."""
+    spans = parameter_spans(tool, sentence, opening=is_first)
+    return "" if spans and spans[0].start == 0 else without_spans(sentence, spans)
 
 
-def _says_more_than_name(tool: Tool, lead: str, shared_topics: set[str]) -> bool:
-    """Whether a first sentence adds to the name.
+def _draft(tool: Tool, purpose: Statement, statements: list[Statement], shared_topics: set[str]) -> _Draft:
+    """Return the line that a tool has whatever its siblings are."""
+    later = [each for each in statements if each.position > purpose.position]
+    is_shown = says_more_than_name(tool, without_filler(purpose.text), shared_topics)
+    known = {*shared_topics, *topics(tool.name), *topics(purpose.text)}
+    sequel = _sequel(purpose, later, known)
+    if sequel and not is_shown and restates_job(tool, sequel):
+        purpose, sequel, is_shown = sequel, None, True
+    # After a title such as `A platform for space`, the closing clause may be all that tells the job.
+    text = without_filler(purpose.text) if purpose.role is Role.JOB else purpose.text
+    opening = Piece(clipped(text, _PURPOSE_WORDS), Worth.PURPOSE)
+    draft = _Draft(statements, purpose, opening, is_shown)
+    if purpose.role is Role.OCCASION:
+        return draft
+    if occasion := _occasion(later, known):
+        draft.add(occasion, Worth.OCCASION)
+    elif sequel and _leaves_job_unclear(tool, purpose):
+        draft.add(sequel, Worth.EXTRA)
+    return draft
 
-    Another verb for the same action adds nothing, but another word for the thing helps a search.
+
+def _sequel(purpose: Statement, later: list[Statement], known: set[str]) -> Statement | None:
+    """Return the sentence straight after the purpose, if it is short and says more of what the tool does."""
+    if not later or later[0].position != purpose.position + 1 or not tells_more_of_job(later[0]):
+        return None
+    text = clipped(without_filler(later[0].text), _SHORT_WORDS)
+    return later[0]._replace(text=text) if word_count(text) <= _PURPOSE_WORDS and _adds_to(known, text) else None
+
+
+def _occasion(later: list[Statement], known: set[str]) -> Statement | None:
+    """Return the first short sentence about when to use the tool that is more than its purpose again."""
+    for statement in later:
+        text = clipped(statement.text, _SHORT_WORDS)
+        is_short_occasion = statement.role is Role.OCCASION and word_count(text) <= _SHORT_WORDS
+        if is_short_occasion and _adds_to(known.union(topics(_WORDS_OF_ANY_OCCASION)), text):
+            return statement._replace(text=text)
+    return None
+
+
+def _leaves_job_unclear(tool: Tool, purpose: Statement) -> bool:
+    """Whether a purpose is a slogan or a heading for several jobs, and the name does not make up for it."""
+    is_brief = len(set(topics(purpose.text))) <= _MOST_TOPICS_OF_A_SLOGAN
+    return is_brief and (has_several_jobs(tool) or not name_tells_job(tool))
+
+
+def _adds_to(known: set[str], text: str) -> bool:
+    return len(set(topics(text)) - known) >= _FEWEST_NEW_TOPICS
+
+
+def _add_contrasts(drafts: Mapping[Tool, _Draft], siblings: Mapping[Tool, list[Tool]]) -> None:
+    """Add the sentence that names a sibling, or else, where two lines say nearly the same, what only one tool says."""
+    said = {tool: {*topics(draft.opening.text), *topics(joined(draft.pieces()))} for tool, draft in drafts.items()}
+    for tool, draft in drafts.items():
+        others = siblings.get(tool, [])
+        if contrast := naming_a_sibling(draft.purpose, draft.statements, others):
+            draft.add(contrast, Worth.CONTRAST)
+            continue
+        for other in others[:_MOST_SIBLINGS]:
+            if other in drafts and len(said[tool] ^ said[other]) <= _MOST_TOPICS_APART:
+                known = {*said[tool], *topics(tool.name), *drafts[other].all_topics()}
+                if contrast := saying_something_new(draft.purpose, draft.statements, known):
+                    draft.add(contrast, Worth.CONTRAST)
+                    break
+
+
+def _separate_twins(drafts: Mapping[Tool, _Draft], prose: Mapping[Tool, list[Sentence]]) -> None:
+    """Change the lines that are the same though their descriptions differ.
+
+    They first get back what was cut from the purpose, and then a further sentence. Where that is not enough, the tools
+    whose names say least keep the line.
     """
-    noun = english().noun
-    in_name = {*(stem(noun(word)) for word in words(tool.name)), *shared_topics}
-    opening, *rest = words(lead) or [""]
-    new_words = [word for word in rest if topics(word) and stem(noun(word)) not in in_name and word != "list"]
-    return bool(new_words) or _adds_to({*topics(tool.name), *shared_topics, "list", "get"}, opening)
+    for twins in _twins(drafts, prose):
+        for tool in twins:
+            draft = drafts[tool]
+            draft.opening = Piece(_uncut(draft, prose[tool]), Worth.CONTRAST)
+    for twins in _twins(drafts, prose):
+        common = set.intersection(*(drafts[tool].all_topics() for tool in twins))
+        for draft in (drafts[tool] for tool in twins):
+            if contrast := saying_something_new(draft.purpose, draft.statements, common):
+                draft.add(contrast, Worth.CONTRAST)
+    for twins in _twins(drafts, prose):
+        keeper = min(twins, key=lambda tool: (name_tells_job(tool), len(tool.name), tool.id))
+        for tool in twins:
+            if prose[tool] != prose[keeper]:
+                drafts[tool].is_shown = False
+                drafts[tool].additions.clear()
 
 
-def _adds_to(known: set[str], text: str, least: int = 1) -> bool:
-    return len(set(topics(text)) - known) >= least
+def _twins(drafts: Mapping[Tool, _Draft], prose: Mapping[Tool, list[Sentence]]) -> list[list[Tool]]:
+    """Return each set of tools that have one line but not one description."""
+    by_line = defaultdict(list)
+    for tool, draft in drafts.items():
+        if line := joined(draft.pieces()):
+            by_line[line.rstrip(".").casefold()].append(tool)
+    return [tools for tools in by_line.values() if any(prose[tool] != prose[tools[0]] for tool in tools)]
 
 
-def _siblings(catalog: Catalog) -> dict[Tool, list[Tool]]:
-    """Return the tools that each tool could be confused with."""
-    siblings = defaultdict(list)
-    distinct = tuple(catalog.distinct_tools)
-    listed = catalog if len(distinct) == len(catalog.tools) else Catalog(distinct)
-    for pair in pairs_of(listed, english()):
-        siblings[pair.first.tool].append(pair.second.tool)
-        siblings[pair.second.tool].append(pair.first.tool)
-    return siblings
-
-
-def _contrast(
-    tool: Tool, siblings: list[Tool], usable: Mapping[Tool, list[Sentence]], said: Mapping[Tool, set[str]]
-) -> str:
-    """Return the sentence that tells a tool from its siblings; empty if there is none.
-
-    That is one which names a sibling. Failing that, where two lines would say nearly the same, it is the first
-    sentence with something that only this tool says.
-    """
-    candidates = [clipped(sentence.text, _LEAD_WORDS) for sentence in usable[tool][1:6] if not sentence.is_item]
-    candidates = [text for text in candidates if word_count(text) <= _LEAD_WORDS]
-    names = {sibling.name for sibling in siblings if not sibling.name.isalpha()}
-    for text in candidates:
-        if not names.isdisjoint(re.findall(r"[\w-]+(?:\.[\w-]+)*", text)) and not _PREREQUISITE.search(text):
-            return text
-    for sibling in siblings[:_MOST_SIBLINGS]:
-        if len(said[tool] ^ said[sibling]) <= 2:
-            theirs = {topic for sentence in usable[sibling] for topic in topics(sentence.text)} | said[tool]
-            for text in [*(sentence.text for sentence in usable[tool][:1]), *candidates[:3]]:
-                if _adds_to(theirs, text) and not _PREREQUISITE.search(text):
-                    return text
-    return ""
+def _uncut(draft: _Draft, sentences: list[Sentence]) -> str:
+    """Return the purpose with the closing words that it had in the description, shared ones included."""
+    start = draft.purpose.text.rstrip(".")
+    for sentence in sentences:
+        at = sentence.text.lower().find(start.lower())
+        if at >= 0 and len(sentence.text) <= _LONGEST_PIECE:
+            return start + sentence.text[at + len(start) :].rstrip(":")
+    return draft.purpose.text
