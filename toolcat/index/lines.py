@@ -17,12 +17,13 @@ from toolcat.index.phrases import clipped, tightened, without_filler, word_count
 from toolcat.index.purposes import (
     Statement,
     has_several_jobs,
-    tells_more_of_job,
     name_tells_job,
     purpose_of,
     restates_job,
     says_more_than_name,
+    spells_out_jobs,
     supersedes,
+    tells_more_of_job,
 )
 from toolcat.index.roles import Role, role_of
 from toolcat.model import Catalog, Tool
@@ -162,10 +163,10 @@ def _draft(tool: Tool, purpose: Statement, statements: list[Statement], shared_t
     is_shown = says_more_than_name(tool, without_filler(purpose.text), shared_topics)
     known = {*shared_topics, *topics(tool.name), *topics(purpose.text)}
     sequel = _sequel(purpose, later, known)
-    if sequel and not is_shown and restates_job(tool, sequel):
+    if sequel and (spells_out_jobs(tool, sequel) or (not is_shown and restates_job(tool, sequel))):
         purpose, sequel, is_shown = sequel, None, True
     # After a title such as `A platform for space`, the closing clause may be all that tells the job.
-    text = without_filler(purpose.text) if purpose.role is Role.JOB else purpose.text
+    text = purpose.text if purpose.text.startswith(("A ", "An ")) else without_filler(purpose.text)
     opening = Piece(clipped(text, _PURPOSE_WORDS), Worth.PURPOSE)
     draft = _Draft(statements, purpose, opening, is_shown)
     if purpose.role is Role.OCCASION:

@@ -35,7 +35,7 @@ _FILLER = re.compile(
     re.I,
 )
 _LIST_LEAD_IN = re.compile(
-    r",? (?:including|such as|with(?: the following)?|as follows|containing|like|"
+    r",? (?:including|such as|with(?: the following)?|as follows|containing|like|which \w+ the \w+|"
     r"(?:through|with|in|via) (?:two|three|four|five|several|these|the following)(?: \w+){1,2})?:$"
 )
 _HANGING = re.compile(

@@ -77,6 +77,12 @@ def restates_job(tool: Tool, statement: Statement) -> bool:
     return action in named or (action in READING and not named.isdisjoint(READING))
 
 
+def spells_out_jobs(tool: Tool, statement: Statement) -> bool:
+    """Whether a statement lists the jobs of a tool that has several, and so can replace a heading for them all."""
+    is_list = statement.text.count(", ") >= 2 and is_plain_job(statement)
+    return is_list and has_several_jobs(tool) and action_of(statement.text) in _actions(tool)
+
+
 def supersedes(later: Statement, purpose: Statement) -> bool:
     """Whether a later statement says all that the purpose does, so that showing both would repeat it."""
     is_job = is_plain_job(later) and action_of(later.text) == action_of(purpose.text)

@@ -30,7 +30,7 @@ _MORE_VERBS = frozenset(
 _OBJECT_OPENINGS = frozenset("a an the all any one multiple your this up out back".split())  # noqa: SIM905
 _OCCASION = re.compile(
     r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function| action)?| it)?(?: only)?|useful|helpful|best|"
-    r"ideal) (?:when|whenever|if)\b|(?:use|use this tool|best|ideal|only|not) for\b"
+    r"ideal) (?:when|whenever|if)\b|(?:use|use this tool|best|ideal|only|not) for\b|use it to\b"
     r"|(?:do not|don't|never) use (?:this |it |this tool )?(?:for|when|if|to)\b|当.{1,40}时，?(?:使用|调用)",
     re.I,
 )
