@@ -41,7 +41,7 @@ def assert_sound(catalog):
     groups = proposed_groups(catalog)
     assert Counter(member for group in groups for member in group.tools) == Counter(catalog.distinct_tools)
     assert len({group.name.casefold() for group in groups}) == len(groups)
-    assert all(group.name and group.description and group.tools for group in groups)
+    assert all(group.name and group.tools for group in groups)
     parents = [parent for parent, _ in groupby(group.parent for group in groups)]
     assert len(parents) == len(set(parents))
     return groups
@@ -52,7 +52,7 @@ def test_tools_are_grouped_by_object_and_named_in_the_plural():
     assert [(group.name, len(group.tools), group.parent) for group in groups] == [
         (name, 4, "") for name in ("Invoices", "Labels", "Pull requests", "Webhooks")
     ]
-    assert groups[2].description == "Create, delete, get or list pull requests."
+    assert groups[2].description == ""
 
 
 def test_services_stay_apart_and_enter_the_name():
@@ -120,7 +120,7 @@ def test_big_catalogs_are_compared_in_blocks(monkeypatch):
     agglomerate = clustering._agglomerate
     monkeypatch.setattr(clustering, "_MOST_COMPARED", 100)
     monkeypatch.setattr(
-        clustering, "_agglomerate", lambda rows, *rest: sizes.append(rows.shape[0]) or agglomerate(rows, *rest)
+        clustering, "_agglomerate", lambda rows, *rest: sizes.append(len(rows)) or agglomerate(rows, *rest)
     )
     groups = assert_sound(catalog_of(crud(*THINGS)))
     assert max(sizes) <= 100

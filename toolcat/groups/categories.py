@@ -25,6 +25,7 @@ _MOST_MODULES_PER_TOOL = 0.5
 _NEARLY_ALL = 0.9
 _MOST_LABELS_PER_TOOL = 0.75
 _LONGEST = 80
+_SMALLEST_BRANCH = 4
 
 
 def labels_of(tool: Tool) -> list[str]:
@@ -51,7 +52,18 @@ def categories(tools: Sequence[Tool]) -> dict[Tool, str]:
             chosen[tool] = telling[0] if tool.tags else narrowest
     covers_half = len(chosen) * 2 >= len(tools)
     is_shared = len(set(chosen.values())) <= _MOST_LABELS_PER_TOOL * len(tools)
-    return chosen if covers_half and is_shared else {}
+    return _with_small_branches_folded(chosen) if covers_half and is_shared else {}
+
+
+def _with_small_branches_folded(labels: dict[Tool, str]) -> dict[Tool, str]:
+    """Return the labels, with a rare one such as `files.comments` replaced by the `files` that it branches from."""
+    users = Counter(labels.values())
+
+    def folded(label: str) -> str:
+        trunk = label.rpartition(".")[0]
+        return folded(trunk) if trunk in users and users[label] < _SMALLEST_BRANCH else label
+
+    return {tool: folded(label) for tool, label in labels.items()}
 
 
 def module_categories(tools: Sequence[Tool]) -> dict[Tool, str]:

@@ -1,4 +1,4 @@
-"""Sets of similar documents. The only module that needs scikit-learn."""
+"""Sets of similar documents. Only more than a thousand of them need scikit-learn."""
 
 import warnings
 from collections import defaultdict
@@ -6,27 +6,25 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from toolcat.groups.even_parts import even_parts
-from toolcat.groups.subjects import Terms, unit_vectors
+from toolcat.groups.vectors import Terms, unit_vectors
 
-_MOST_COMPARED = 1500
+_MOST_COMPARED = 1000
 """Comparing all pairs is quadratic, so more documents than this are first cut into blocks."""
 _BLOCKS = 12
 _GROUPS_PER_ROOT = 1.3
 _LEAST_LIKENESS = 0.07
 
 
-def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, smallest: int = 2) -> list[list[int]]:
+def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, smallest: int = 1) -> list[list[int]]:
     """Return the documents' positions in sets of at most about `largest`. Without a `count`, it chooses how many."""
-    from sklearn.feature_extraction import DictVectorizer
-
     vectors = unit_vectors(documents)
     if not any(vectors):
         return even_parts(range(len(documents)), largest)
-    matrix = DictVectorizer().fit_transform(vectors)
     found = []
-    for block in _blocks(matrix, list(range(len(documents)))):
+    for block in _blocks(vectors, list(range(len(documents)))):
         share = max(1, round(count * len(block) / len(documents))) if count else None
-        found += [[block[at] for at in part] for part in _agglomerate(matrix[block], largest, share, smallest)]
+        parts = _agglomerate([vectors[at] for at in block], largest, share, smallest)
+        found += [[block[at] for at in part] for part in parts]
     return sorted(found)
 
 
@@ -37,14 +35,16 @@ def _by_label(positions: Iterable[int], labels: Iterable[int]) -> list[list[int]
     return list(parts.values())
 
 
-def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
+def _blocks(vectors: Sequence[Terms], positions: list[int]) -> list[list[int]]:
     """Return the positions in blocks of similar documents, each small enough to compare all its pairs."""
     if len(positions) <= _MOST_COMPARED:
         return [positions]
     import numpy as np
     from sklearn.cluster import KMeans
+    from sklearn.feature_extraction import DictVectorizer
 
-    rows = matrix[positions]
+    # The constant term keeps the matrix from having no columns.
+    rows = DictVectorizer().fit_transform({"": 1, **vectors[at]} for at in positions)
     rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
     with warnings.catch_warnings(action="ignore"):  # It warns of identical rows.
         labels = KMeans(_BLOCKS, n_init=1, max_iter=15, random_state=0).fit_predict(rows)
@@ -52,26 +52,23 @@ def _blocks(matrix: Any, positions: list[int]) -> list[list[int]]:
     for part in _by_label(positions, labels):
         # Peeling off a few documents at a time would be quadratic too.
         pieces = even_parts(part, len(positions) // 2) if len(part) > 0.8 * len(positions) else [part]
-        blocks += [block for piece in pieces for block in _blocks(matrix, piece)]
+        blocks += [block for piece in pieces for block in _blocks(vectors, piece)]
     return blocks
 
 
-def _agglomerate(rows: Any, largest: int, count: int | None, smallest: int) -> list[list[int]]:
+def _agglomerate(rows: Sequence[Terms], largest: int, count: int | None, smallest: int) -> list[list[int]]:
     """Return sets of rows, merged by Ward's method until there are few enough or they have too little in common."""
     import numpy as np
-    from sklearn.cluster import AgglomerativeClustering
-    from sklearn.preprocessing import normalize
 
-    size = rows.shape[0]
+    from toolcat.groups.ward import likeness_of, ward_merges
+
+    size = len(rows)
     if size < 3:
         return [list(range(size))]
-    likeness = (rows @ rows.T).toarray().round(9)
-    # Two documents are alike where they resemble the same others.
-    points = normalize(likeness)
-    tree = AgglomerativeClustering(1, compute_full_tree=True).fit(points)
+    likeness = likeness_of(rows)
     wanted = count or round(_GROUPS_PER_ROOT * size**0.5)
     parts = {position: [position] for position in range(size)}
-    for step, (left, right) in enumerate(tree.children_):
+    for step, (left, right) in enumerate(ward_merges(likeness)):
         if left not in parts or right not in parts:
             continue
         alike = likeness[np.ix_(parts[left], parts[right])].mean()

@@ -1,27 +1,29 @@
 """One server's tools as leaf groups."""
 
-import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from toolcat.english.lexicon import english
-from toolcat.english.sentences import sentences
-from toolcat.english.summary import summarize
-from toolcat.english.words import content_stems, singular, words
+from toolcat.english.summary import summary_of
+from toolcat.english.words import singular, words
 from toolcat.groups.categories import categories, label_words, module_categories, route_categories
-from toolcat.groups.clustering import cluster
+from toolcat.groups.gathering import LARGEST_LEAF, Gathering, gather
+from toolcat.groups.gathering import OTHER
 from toolcat.groups.naming import Namer
+from toolcat.groups.phrases import MOST_WORDS, Phrase
+from toolcat.groups.pieces import by_resource, scopes_of
 from toolcat.groups.placement import nearest_groups
-from toolcat.groups.subjects import Subjects
+from toolcat.groups.routes import route_resources
+from toolcat.groups.stated import tag_description
+from toolcat.groups.subjects import IN_NAME, Subjects, known_words
+from toolcat.groups.vocabulary import WEAK_SUBJECTS
 from toolcat.model import Group, Tool
 
-LARGEST_LEAF = 40
 _FEWEST_TO_DIVIDE = 12
-_SIZE_OF_A_PIECE = 12
-_MOST_WORDS = 3
-_FEWEST_OWN = 4
-_SAYS_NOTHING = frozenset(content_stems("manage interact access REST API endpoints operations everything"))
-_LONGEST_DESCRIPTION = 140
+_MOST_LEFT_WHOLE = 20
+_LEAST_FITTING = 0.6
+_LEAST_LIKENESS = 0.1
+_MOSTLY = 0.7
+_FEWEST_ELSEWHERE = 3
 
 
 @dataclass
@@ -34,47 +36,38 @@ class Leaf:
     section: str = ""
     """The author's category that this leaf is, or is a piece of."""
     description: str = ""
+    """The author's own."""
 
 
 def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    """Divide one server's tools by their categories, else by their modules or routes, else by clustering."""
+    """Divide one server's tools by their categories, else by their modules or routes, else by their subjects."""
     tagged = categories(tools)
     labels = tagged
     if not labels and len(tools) >= _FEWEST_TO_DIVIDE:
         labels = module_categories(tools) or route_categories(tools)
     if not labels:
-        return _clustered(tools, subjects, namer)
-    sections: dict[str, list[Tool]] = defaultdict(list)
-    for tool, label in labels.items():
-        sections[_title(label, namer)].append(tool)
+        return _gathered(tools, subjects, namer)
+    sections = _sections(labels, namer)
     if not tagged and any(len(members) > 2 for members in sections.values()):
         # A path of its own does not earn one operation a heading.
         sections = {title: members for title, members in sections.items() if len(members) > 1}
     placed = {tool for members in sections.values() for tool in members}
     rest = [tool for tool in tools if tool not in placed]
-    leaves = []
-    if len(rest) >= _FEWEST_TO_DIVIDE and tagged:
-        leaves += _clustered(rest, subjects, namer)
-    elif rest:
-        groups = [Group(title, "", tuple(members)) for title, members in sections.items()]
-        for tool, at in nearest_groups(groups, rest, subjects).items():
-            sections[groups[at].name].append(tool)
+    if len(rest) < _FEWEST_TO_DIVIDE or not tagged:
+        rest = _join_sections(sections, rest, subjects)
+    leaves = _named(_by_subject(rest, subjects), namer) if rest else []
+    scopes = scopes_of(list(sections.values()), subjects)
+    users = _users(tools, subjects)
     for title, members in sections.items():
         if len(members) <= LARGEST_LEAF:
             stated = members[0].server.tag_descriptions.get(labels[members[0]], "")
-            leaves.append(Leaf([title], members, title, stated_description(stated, title)))
+            leaves.append(Leaf([title], members, title, tag_description(stated, title, members)))
         else:
-            leaves += _pieces(title, members, subjects, namer)
+            parts = _divided(title, members, subjects, scopes)
+            own = _users(members, subjects)
+            shared = {part.topic for part in parts if users[part.topic] - own[part.topic] >= _FEWEST_ELSEWHERE}
+            leaves += _pieces(title, parts, shared, namer)
     return leaves
-
-
-def stated_description(text: str, title: str) -> str:
-    """Return the author's first sentence, if it is short, plain and says more than the title."""
-    first = next(iter(sentences(summarize(text), most=1)), "")
-    adds = set(content_stems(first)) - set(content_stems(title)) - _SAYS_NOTHING - english().filler_stems
-    if len(adds) < 4 or len(first) > _LONGEST_DESCRIPTION or "](" in first or "<" in first or first.endswith(":"):
-        return ""
-    return first if first.endswith((".", "!", "?", "。")) else first + "."
 
 
 def qualified(prefix: str, name: str) -> str:
@@ -83,47 +76,117 @@ def qualified(prefix: str, name: str) -> str:
     return name if repeats else f"{prefix} {name}"
 
 
-def _title(label: str, namer: Namer) -> str:
-    is_prose = " " in label or not label.isascii()
-    return label if is_prose else namer.spelling.written(label_words(label))
+def _users(tools: list[Tool], subjects: Subjects) -> Counter[Phrase]:
+    return Counter(phrase for tool in tools for phrase in subjects[tool].phrases[:1])
 
 
-def _clustered(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+def _sections(labels: dict[Tool, str], namer: Namer) -> dict[str, list[Tool]]:
+    """Return the tools by title. Labels that differ only in their version have one title."""
+    by_words: dict[str, list[Tool]] = defaultdict(list)
+    for tool, label in labels.items():
+        by_words[label if _is_prose(label) else " ".join(label_words(label))].append(tool)
+    sections: dict[str, list[Tool]] = defaultdict(list)
+    for members in by_words.values():
+        sections[_title(labels[members[0]], members, namer)] += members
+    return dict(sections)
+
+
+def _is_prose(label: str) -> bool:
+    return " " in label or not label.isascii()
+
+
+def _title(label: str, tools: list[Tool], namer: Namer) -> str:
+    """Return a label as its tools write it: `invoiceitems` in two words, and `Container` as in `/containers`."""
+    if _is_prose(label):
+        return label
+    found = label_words(label)
+    if namer.spelling.is_proper(found[-1]):
+        return namer.spelling.written(found)
+    spellings = {"".join(found), "".join(found) + "s"}
+    resources = [each for tool in tools for each in route_resources(tool) if "".join(each) in spellings]
+    return namer.spelling.written(max([found, *resources], key=lambda each: (len(each), len(each[-1]))))
+
+
+def _join_sections(sections: dict[str, list[Tool]], strays: list[Tool], subjects: Subjects) -> list[Tool]:
+    """Add each stray to the section that it is most like, and return those that are like none."""
+    if not strays:
+        return []
+    groups = [Group(title, "", tuple(members)) for title, members in sections.items()]
+    rest: list[Tool] = []
+    for tool, (at, likeness) in nearest_groups(groups, strays, subjects).items():
+        (sections[groups[at].name] if likeness >= _LEAST_LIKENESS else rest).append(tool)
+    return rest
+
+
+def _gathered(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
+    """Return the leaves of a server without categories. A small one stays whole unless it divides well."""
+    found = _by_subject(tools, subjects) if len(tools) >= _FEWEST_TO_DIVIDE else []
+    fitting = sum(_count_fitting(each, subjects) for each in found)
+    if len(tools) > _MOST_LEFT_WHOLE or (len(found) > 1 and fitting >= _LEAST_FITTING * len(tools)):
+        return _named(found, namer)
+    return [Leaf(namer.whole_names(tools), tools)]
+
+
+def _count_fitting(gathering: Gathering, subjects: Subjects) -> int:
+    """Return how many tools have their set's topic. Of a mere pair, only those count that are named for it."""
+    weights = [subjects[tool].topics.get(gathering.topic, 0) for tool in gathering.tools]
+    having = [weight for weight in weights if weight]
+    return len(having) if len(having) > 2 else having.count(IN_NAME)
+
+
+def _by_subject(tools: list[Tool], subjects: Subjects) -> list[Gathering]:
     by_service: dict[str, list[Tool]] = defaultdict(list)
     for tool in tools:
         by_service[subjects[tool].service].append(tool)
     # `jira_get_comments` and `confluence_get_comments` act on different things.
     apart = min(map(len, by_service.values())) >= _FEWEST_TO_DIVIDE and "" not in by_service
-    parts = []
-    for members in by_service.values() if apart else [tools]:
-        parts += _parts(members, subjects, namer) if len(members) >= _FEWEST_TO_DIVIDE else [members]
-    return [Leaf(names, part) for names, part in zip(namer.names(parts), parts, strict=True)]
+    found = []
+    for service, members in by_service.items() if apart else [(_usual_service(by_service, len(tools)), tools)]:
+        found += gather(members, subjects, service.split())
+    return found
 
 
-def _parts(tools: list[Tool], subjects: Subjects, namer: Namer, title: str = "") -> list[list[Tool]]:
-    """Return clusters of the tools, merging those that would get the same name."""
-    count = math.ceil(len(tools) / _SIZE_OF_A_PIECE) if title else None
-    found = cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF, count, smallest=3 if title else 2)
-    parts = [[tools[at] for at in part] for part in found]
-    by_name: dict[str, list[Tool]] = {}
-    for names, part in zip(namer.names(parts, title), parts, strict=True):
-        first = by_name.setdefault(names[0], part) if names else part
-        if first is not part and len(first) + len(part) <= LARGEST_LEAF:
-            first += part
-            part.clear()
-    return [part for part in parts if part]
+def _named(found: list[Gathering], namer: Namer) -> list[Leaf]:
+    return [Leaf(names or [OTHER], each.tools) for names, each in zip(namer.gathered_names(found), found, strict=True)]
 
 
-def _pieces(title: str, tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
-    """Split a large category into leaves: `Issues` becomes `Issues`, `Issue comments` and `Issue labels`."""
-    parts = _parts(tools, subjects, namer, title)
-    main = max(parts, key=lambda part: namer.count_about(part, title))
-    modifier = singular(title) if title[1:].islower() else title
+def _usual_service(by_service: dict[str, list[Tool]], total: int) -> str:
+    return next((service for service, members in by_service.items() if len(members) > _MOSTLY * total), "")
+
+
+def _divided(title: str, tools: list[Tool], subjects: Subjects, scopes: set[Phrase]) -> list[Gathering]:
+    known = known_words(title)
+    parts = by_resource(tools, known, subjects, scopes) if all(tool.route for tool in tools) else [Gathering((), tools)]
+    found = []
+    for part in parts:
+        if len(part.tools) <= LARGEST_LEAF:
+            found.append(part)
+            continue
+        # The tools on the category's own subject stay together under its name.
+        own = [tool for tool in part.tools if known.issuperset(next(iter(subjects[tool].phrases), ("",)))]
+        own = own if len(own) <= LARGEST_LEAF else []
+        gathered = gather([tool for tool in part.tools if tool not in own], subjects, known)
+        last = gathered[-1]
+        if not last.topic and len(own) + len(last.tools) <= LARGEST_LEAF:
+            own += gathered.pop().tools
+        found += [*gathered, Gathering(part.topic, own)] if own else gathered
+    return found
+
+
+def _pieces(title: str, parts: list[Gathering], shared: set[Phrase], namer: Namer) -> list[Leaf]:
+    """Name the parts of a large category: `Issues` becomes `Issues`, `Issue comments` and `Milestones`.
+
+    A part's name starts with the title where its subject is vague, or `shared` with other categories.
+    """
+    is_proper = any(f" {title} " in summary_of(tool) for part in parts for tool in part.tools)
+    modifier = singular(title) if title[1:].islower() and not is_proper else title
     leaves = []
-    for names, part in zip(namer.names(parts, title), parts, strict=True):
+    for names, part in zip(namer.gathered_names(parts, title), parts, strict=True):
+        if not part.topic:
+            leaves.append(Leaf([title, f"Other {title}"], part.tools, title))
+            continue
         full = [qualified(modifier, name) for name in names]
-        short = names[:1] if full and len(full[0].split()) > _MOST_WORDS else []
-        takes_title = not names or (part is main and namer.count_about(part, title) >= _FEWEST_OWN)
-        own = [title] if takes_title else []
-        leaves.append(Leaf(own + short + full, part, title))
+        is_its_own = part.topic not in shared and not WEAK_SUBJECTS.issuperset(part.topic)
+        is_short = is_its_own or len(full[0].split()) > MOST_WORDS
+        leaves.append(Leaf(names[:1] + full if is_short else full, part.tools, title))
     return leaves

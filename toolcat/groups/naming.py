@@ -1,143 +1,96 @@
 """Names and descriptions for sets of tools, from the words of the tools."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from toolcat.display.wording import listing
-from toolcat.english.lexicon import english
-from toolcat.english.words import singular, stem, words
+from toolcat.english.words import STOP_WORDS, stem, words
+from toolcat.groups.describing import subjects_sentence
+from toolcat.groups.gathering import OTHER, Gathering
+from toolcat.groups.phrases import MOST_TEXT, MOST_WORDS, Phrase, brands_of
 from toolcat.groups.spelling import Spelling, capitalized
-from toolcat.groups.subjects import Phrase, Subjects, nouns
+from toolcat.groups.subjects import IN_COMMAND, Subjects, known_words
+from toolcat.groups.topics import Topics
+from toolcat.groups.vocabulary import WEAK_SUBJECTS
 from toolcat.model import Tool
 
-_MOST_WORDS = 3
-_MOST_VERBS = 4
-_MOST_THINGS = 6
+_WORDS_OF_FILES = frozenset({"api", "catalog", "json", "list", "mcp", "server", "tool", "tools"}) | STOP_WORDS
+_MOST_CHOICES = 6
 _ENOUGH_COVERED = 0.7
-_LEAST_COVERED = 0.16
-_WEIGHT_OF_DOUBTFUL = 0.4
-_WEIGHT_OF_POSSIBLE_VERB = 0.8
-_WEIGHT_PER_WORD = 0.1
 
 
 class Namer:
-    """Names and describes sets of a catalog's tools. A "run" is up to three adjacent words of a tool's phrase."""
+    """Names and describes sets of a catalog's tools."""
 
     def __init__(self, tools: Sequence[Tool], subjects: Subjects) -> None:
-        self.spelling = Spelling(tools)
+        self.spelling = Spelling(tools, (noun for tool in tools for noun in subjects[tool].counted))
         self._subjects = subjects
-        self._runs = {tool: {run for phrase in subjects[tool].phrases for run in _runs(phrase)} for tool in tools}
-        self._heads = {phrase[-1] for tool in tools for phrase in subjects[tool].phrases}
 
-    def names(self, parts: Sequence[Sequence[Tool]], known: str = "", *, broad: bool = False) -> list[list[str]]:
-        """Return each part's names that tell it from the others, best first. No name has only `known` words."""
-        everywhere = Counter(run for part in parts for tool in part for run in self._runs[tool])
-        services = {self._subjects[tool].service for part in parts for tool in part}
-        skipped = {*nouns(known), *map(singular, words(known))}
-        names = [self._names(part, everywhere, skipped, broad=broad) for part in parts]
-        if len(services) == 1 or broad:
-            return names
-        return [self._with_service(part, own, skipped) for part, own in zip(parts, names, strict=True)]
+    def description(self, tools: Sequence[Tool], name: str = "") -> str:
+        """Return a sentence of the tools' subjects that the group's name leaves out; nothing if there are none."""
+        return subjects_sentence(tools, name, self._subjects, self.spelling)
 
-    def count_about(self, tools: Sequence[Tool], title: str) -> int:
-        """Return how many of the tools act on the title's own thing, rather than on a part of it."""
-        own = set(nouns(title))
-        return sum(own.issuperset(found[0]) for tool in tools if (found := self._subjects[tool].phrases))
-
-    def description(self, tools: Sequence[Tool]) -> str:
-        """Return a sentence of the tools' commonest verbs and objects: `List or merge pull requests and reviews.`"""
-        lexicon = english()
-        verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
-        by_action: dict[str, str] = {}
-        for verb, _ in verbs.most_common():
-            by_action.setdefault(lexicon.actions.get(verb, verb), verb)
-        doing = list(by_action.values())[:_MOST_VERBS]
-        things, more = self._things(tools)
-        what = listing([*things, "more"] if more else things, _MOST_THINGS + 1)
-        if what and doing:
-            return f"{capitalized(listing(doing, last='or'))} {what}."
-        return capitalized(what or listing(doing) or listing(tool.name for tool in tools) or "tools") + "."
-
-    def _things(self, tools: Sequence[Tool]) -> tuple[list[str], bool]:
-        """Return the commonest objects, and whether there are more. After `issues`, `issue comments` is `comments`."""
-        sure = [tool for tool in tools if not self._subjects[tool].guessed]
-        speaking = sure if len(sure) * 2 > len(tools) else tools
-        phrases = Counter(found[0] for tool in speaking if (found := self._subjects[tool].phrases))
-        said: set[str] = set()
-        things: list[str] = []
-        # A thing ranks by the tools on it and on its parts, so that it comes before them.
-        reach = Counter(run for tool in tools for run in self._runs[tool])
-        for phrase in sorted(phrases, key=lambda phrase: (-3 * phrases[phrase] - reach[phrase], len(phrase), phrase)):
-            if said.issuperset(phrase):
-                continue
-            if len(things) == _MOST_THINGS:
-                return things, True
-            start = next(at for at, word in enumerate(phrase) if word not in said)
-            shown = phrase[start:][-_MOST_WORDS - 1 :]
-            things.append(self.spelling.things(shown))
-            said.update(shown)
-        return list(dict.fromkeys(things)), False
-
-    def _names(self, tools: Sequence[Tool], everywhere: Counter[Phrase], known: set[str], *, broad: bool) -> list[str]:
-        ranked = self._ranked(tools, everywhere, known)
-        verbs = Counter(verb for tool in tools if (verb := self._subjects[tool].verb))
-        unnamed = sum(self._subjects[tool].guessed for tool in tools)
-        covered = sum(ranked[0] in self._runs[tool] for tool in tools) if ranked else 0
-        mostly_bare_verbs = bool(verbs) and covered < len(tools) / 2 and unnamed > len(tools) / 2
-        if not ranked or mostly_bare_verbs:
-            # Tools such as `click` and `drag` have nothing but their verbs.
-            return [" and ".join(verb for verb, _ in verbs.most_common(2))] if verbs else []
-        best = ranked[0]
-        rest = [tool for tool in tools if best not in self._runs[tool] and not self._subjects[tool].guessed]
-        others = self._ranked(rest, everywhere, known | set(best))
-        names = [self.spelling.things(run) for run in ranked[:6]]
-        if others and self._stands_alone(others[0]):
-            both = f"{names[0]} and {self.spelling.things(others[0])}"
-            short = len(both.split()) <= _MOST_WORDS + 1
-            needed = len(rest) > (1 - _ENOUGH_COVERED) * len(tools)
-            common = sum(others[0] in self._runs[tool] for tool in rest) >= _LEAST_COVERED * len(tools)
-            is_best = short and needed and (common or broad)
-            names.insert(0 if is_best else 1, both)
+    def gathered_names(self, found: Sequence[Gathering], known: str = "") -> list[list[str]]:
+        """Return each set's possible names, best first; none for a set of strays."""
+        tools = [tool for each in found for tool in each.tools]
+        topics = Topics(tools, self._subjects, known_words(known))
+        several_services = len({self._subjects[tool].service for tool in tools}) > 1
+        names = []
+        for each in found:
+            own = self._names(each, topics) if each.topic else []
+            names.append(self._with_service(each.tools, own, known) if several_services else own)
         return names
 
-    def _with_service(self, tools: Sequence[Tool], names: list[str], known: set[str]) -> list[str]:
+    def broad_names(self, parts: Sequence[Sequence[Tool]], known: str = "") -> list[list[str]]:
+        """Return possible names for parts that are merely alike, and so may need two subjects to cover them."""
+        topics = Topics([tool for part in parts for tool in part], self._subjects, known_words(known))
+        return [self._pair_of_names(part, topics) for part in parts]
+
+    def whole_names(self, tools: Sequence[Tool]) -> list[str]:
+        """Return possible names for all of a server's tools: their one subject, else the server's or product's name."""
+        topics = Topics(tools, self._subjects)
+        best = _best(topics, tools, min(2, len(tools)))
+        if best and len(topics.having(best, tools)) >= _ENOUGH_COVERED * len(tools):
+            return [self.spelling.things(best)]
+        if has_known_name(tools):
+            return []
+        if brands := sorted(brands_of(tools)):
+            return [self.spelling.written(brands[:1])]
+        return self._pair_of_names(tools, topics) if best and len(topics.having(best, tools)) * 2 >= len(tools) else []
+
+    def _names(self, gathering: Gathering, topics: Topics) -> list[str]:
+        """Return a set's names, best first. Its second subject joins the first where that leaves out many tools."""
+        topic, tools, second = gathering.topic, gathering.tools, gathering.second
+        names = [self.spelling.things(topic)]
+        rest = [tool for tool in tools if self._subjects[tool].topics.get(topic, 0) < IN_COMMAND]
+        is_service = " ".join(topic) == self._subjects[tools[0]].service
+        if second and set(second).isdisjoint(topic) and not is_service and not WEAK_SUBJECTS.issuperset(second):
+            both = f"{names[0]} and {self.spelling.things(second)}"
+            is_needed = len(topics.having(second, rest)) > (1 - _ENOUGH_COVERED) * len(tools)
+            names.insert(0 if is_needed and len(both.split()) <= MOST_WORDS + 1 else 1, both)
+        others = [other for other in topics.merits(tools) if other != topic][:_MOST_CHOICES]
+        return names + [self.spelling.things(other) for other in others]
+
+    def _pair_of_names(self, tools: Sequence[Tool], topics: Topics) -> list[str]:
+        """Return names from the tools' best subject, and the best among those that it leaves out."""
+        best = _best(topics, tools, 1)
+        second = _best(topics, (tool for tool in tools if best not in self._subjects[tool].topics), 2)
+        return self._names(Gathering(best, list(tools), second), topics) if best else []
+
+    def _with_service(self, tools: Sequence[Tool], names: list[str], known: str) -> list[str]:
         service, *others = {self._subjects[tool].service for tool in tools}
-        if others or not service or singular(service) in known:
+        if others or not service or known_words(service) <= known_words(known):
             return names
         prefix = self.spelling.written(service.split())
+        if not names:
+            return [f"{OTHER} {capitalized(prefix)} tools"]
         return [name if stem(service) in map(stem, words(name)) else f"{prefix} {name}" for name in names]
 
-    def _stands_alone(self, run: Phrase) -> bool:
-        return run[-1] in self._heads and not (len(run[-1]) > 5 and run[-1].endswith(("ed", "ly")))
 
-    def _ranked(self, tools: Sequence[Tool], everywhere: Counter[Phrase], known: set[str]) -> list[Phrase]:
-        """Return the tools' runs, starting with those that many of these tools have and few others do."""
-        here = Counter(run for tool in tools for run in self._runs[tool] if not known.issuperset(run))
-        sure = {run for tool in tools if not self._subjects[tool].guessed for run in self._runs[tool]}
-
-        def merit(run: Phrase) -> float:
-            distinctiveness = (here[run] / everywhere[run]) ** 0.5
-            return float(here[run] * distinctiveness * self._fitness(run, sure) * _length_weight(run, here[run]))
-
-        return sorted(here, key=lambda run: (-merit(run), run))
-
-    def _fitness(self, run: Phrase, sure: set[Phrase]) -> float:
-        """Return how well a run serves as a name. A modifier, a guess or a word that is also a verb serves less."""
-        if not self._stands_alone(run) or run not in sure:
-            return _WEIGHT_OF_DOUBTFUL
-        if run[-1] in english().actions:
-            return _WEIGHT_OF_POSSIBLE_VERB
-        return 1
+def has_known_name(tools: Sequence[Tool]) -> bool:
+    """Whether the server declares its name, or its tools use a word of the name that its file gave it."""
+    server = tools[0].server
+    named = set(words(server.name)) - _WORDS_OF_FILES
+    return server.declared or any(named & set(words(f"{tool.name} {tool.description}"[:MOST_TEXT])) for tool in tools)
 
 
-def _length_weight(run: Phrase, users: int) -> float:
-    """Return a weight that favours longer runs where tools share them, and two words where only one tool has it."""
-    if users > 1:
-        return 1 + _WEIGHT_PER_WORD * (len(run) - 1)
-    return 1 - _WEIGHT_PER_WORD * abs(len(run) - 2)
-
-
-def _runs(phrase: Phrase) -> Iterator[Phrase]:
-    for start in range(len(phrase)):
-        for end in range(start + 1, min(start + _MOST_WORDS, len(phrase)) + 1):
-            yield phrase[start:end]
+def _best(topics: Topics, tools: Iterable[Tool], fewest: int) -> Phrase:
+    return next(iter(topics.merits(list(tools), fewest)), ())

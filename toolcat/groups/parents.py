@@ -5,18 +5,25 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from toolcat.display.wording import listing
+from toolcat.english.summary import summary_of
 from toolcat.groups.categories import label_words, labels_of
+from toolcat.groups.centrality import as_phrase, central_first
 from toolcat.groups.clustering import cluster
 from toolcat.groups.leaves import Leaf, qualified
+from toolcat.groups.gathering import OTHER
 from toolcat.groups.naming import Namer
+from toolcat.groups.phrases import MOST_TEXT
 from toolcat.groups.spelling import capitalized
-from toolcat.groups.subjects import Subjects, summed, unit
+from toolcat.groups.subjects import Subjects
+from toolcat.groups.vectors import summed, unit
 from toolcat.model import Group, Tool
 
 MOST_AT_A_LEVEL = 60
 _LARGEST_CATEGORY = 150
+_MOST_WITHOUT_GUESSING = 100
+"""A parent of leaves that are merely alike can hide one of them, so a long list is the lesser evil."""
 _SAMPLE_SIZE = 5
-_MOST_LISTED = 7
+_MOST_LISTED = 12
 
 
 def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple[list[str], list[Leaf]]]:
@@ -24,33 +31,47 @@ def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple
     sections: dict[str | int, list[Leaf]] = defaultdict(list)
     for number, leaf in enumerate(leaves):
         sections[leaf.section or number].append(leaf)
-    if len(sections) <= MOST_AT_A_LEVEL and all(leaf.section for leaf in leaves):
-        return [([members[0].section], members) for members in sections.values()]
     several_servers = len({leaf.tools[0].server.name for leaf in leaves}) > 1
     by_category: dict[str, list[list[Leaf]]] = defaultdict(list)
     for members in sections.values():
-        by_category[_shared_category(members, namer) if several_servers else ""].append(members)
+        has_category = several_servers and len(sections) > MOST_AT_A_LEVEL
+        by_category[_shared_category(members, namer) if has_category else ""].append(members)
     found = []
     for category, units in by_category.items():
         if category and len(units) <= _LARGEST_CATEGORY:
             found.append(([category], [leaf for members in units for leaf in members]))
+        elif len(units) <= _MOST_WITHOUT_GUESSING:
+            found += [([members[0].section], members) for members in units]
         else:
             found += _by_likeness(category, units, subjects, namer)
     return found
 
 
 def describe_parents(groups: Sequence[Group]) -> dict[str, str]:
-    """Return a line for each parent, which names its largest leaves or is the description of its only one."""
+    """Return a line for each parent, which names its most central leaves or is the description of its only one."""
     children: dict[str, list[Group]] = defaultdict(list)
     for group in groups:
         if group.parent:
             children[group.parent].append(group)
-    described = {}
-    for parent, leaves in children.items():
-        largest = sorted(leaves, key=lambda leaf: (-len(leaf.tools), leaf.name))
-        names = listing((leaf.name.removeprefix(f"{parent} ") for leaf in largest), _MOST_LISTED)
-        described[parent] = leaves[0].description if len(leaves) == 1 else capitalized(names) + "."
-    return described
+    return {parent: _outline(parent, leaves) for parent, leaves in children.items()}
+
+
+def _outline(parent: str, leaves: list[Group]) -> str:
+    if len(leaves) == 1:
+        return leaves[0].description
+    names = [(leaf.name.removeprefix(f"{parent} "), leaf) for leaf in leaves if not leaf.name.startswith(f"{OTHER} ")]
+    named = {as_phrase(name) or (name,): (name, leaf) for name, leaf in names or [(OTHER, leaves[0])]}
+    ranked = central_first({phrase: leaf.tools for phrase, (_, leaf) in named.items()})
+    shown = [_in_sentence(*named[phrase]) for phrase in ranked]
+    return capitalized(listing(shown, _MOST_LISTED)) + "."
+
+
+def _in_sentence(name: str, leaf: Group) -> str:
+    """Return a name without its opening capital, unless the leaf's tools write it as a proper name."""
+    first = name.partition(" ")[0]
+    summaries = " ".join(summary_of(tool)[:MOST_TEXT] for tool in leaf.tools)
+    is_proper = f" {first}" in summaries and first.lower() not in summaries and not name.endswith("s")
+    return name[0].lower() + name[1:] if first.istitle() and not is_proper else name
 
 
 def _sample(leaf: Leaf) -> list[Tool]:
@@ -76,7 +97,7 @@ def _by_likeness(
     parts = [[leaf for at in part for leaf in units[at]] for part in found]
     samples = [[tool for leaf in part for tool in _sample(leaf)] for part in parts]
     # Leaves that are merely alike need more than one word to cover them.
-    names = namer.names(samples, category, broad=True)
+    names = namer.broad_names(samples, category)
     if category:
         names = [[qualified(f"{category}:", name) for name in choices] or [category] for choices in names]
     return list(zip(names, parts, strict=True))

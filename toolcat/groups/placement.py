@@ -3,14 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from toolcat.english.words import stem
 from toolcat.groups.categories import labels_of
-from toolcat.groups.subjects import Subjects, Terms, nouns, subjects_of, summed, unit, unit_vectors
+from toolcat.groups.subjects import Subjects, nouns, subjects_of
+from toolcat.groups.vectors import Terms, summed, unit, unit_vectors
 from toolcat.model import Group, Tool
 
 _HEADING_WEIGHT = 0.3
 _GROUPS_PER_TERM = 50
+
+
+class Nearest(NamedTuple):
+    at: int
+    """The group's position."""
+    likeness: float
 
 
 def place_tools(groups: Sequence[Group], new_tools: Iterable[Tool]) -> dict[Tool, str]:
@@ -19,24 +27,18 @@ def place_tools(groups: Sequence[Group], new_tools: Iterable[Tool]) -> dict[Tool
     if not groups or not new:
         return {}
     subjects = subjects_of([*(tool for group in groups for tool in group.tools), *new])
-    return {tool: groups[at].name for tool, at in nearest_groups(groups, new, subjects).items()}
+    return {tool: groups[nearest.at].name for tool, nearest in nearest_groups(groups, new, subjects).items()}
 
 
-def nearest_groups(groups: Sequence[Group], new: Sequence[Tool], subjects: Subjects) -> dict[Tool, int]:
-    """Return the position of each new tool's group: the most similar of those that hold its server and tags."""
-    tools = [*(tool for group in groups for tool in group.tools), *new]
-    vectors = dict(zip(tools, unit_vectors([subjects[tool].terms for tool in tools]), strict=True))
-    postings: dict[str, list[tuple[float, int]]] = defaultdict(list)
+def nearest_groups(groups: Sequence[Group], new: Sequence[Tool], subjects: Subjects) -> dict[Tool, Nearest]:
+    """Return each new tool's group: the most similar of those that hold its server and tags."""
+    vectors = _vectors([*(tool for group in groups for tool in group.tools), *new], subjects)
+    postings = _postings([_centre(group, vectors) for group in groups])
     holders: dict[tuple[str, str], set[int]] = defaultdict(set)
     for at, group in enumerate(groups):
-        heading = dict.fromkeys(map(stem, nouns(group.name)), _HEADING_WEIGHT)
-        centre = unit(summed([unit(summed(vectors[tool] for tool in group.tools)), heading]))
-        for term, weight in centre.items():
-            postings[term].append((weight, at))
         for tool in group.tools:
             for label in ("", *labels_of(tool)):
                 holders[tool.server.name, label].add(at)
-    strongest = {term: {at: weight for weight, at in sorted(found, reverse=True)} for term, found in postings.items()}
     placed = {}
     for tool in new:
         by_label = [found for label in labels_of(tool) if (found := holders.get((tool.server.name, label)))]
@@ -44,9 +46,44 @@ def nearest_groups(groups: Sequence[Group], new: Sequence[Tool], subjects: Subje
             # OpenAPI puts the main tag first.
             by_label = by_label[:1]
         fitting = min(by_label, key=len, default=holders.get((tool.server.name, "")))
-        scores = _scores(vectors[tool], strongest, fitting)
-        placed[tool] = max(sorted(scores), key=scores.__getitem__, default=min(fitting or [0]))
+        placed[tool] = _best(_scores(vectors[tool], postings, fitting), min(fitting or [0]))
     return placed
+
+
+def neighbours(groups: Sequence[Group], subjects: Subjects) -> list[Nearest]:
+    """Return, for each group, the other group that is most like it."""
+    vectors = _vectors([tool for group in groups for tool in group.tools], subjects)
+    centres = [_centre(group, vectors) for group in groups]
+    postings = _postings(centres)
+    found = []
+    for at, centre in enumerate(centres):
+        scores = _scores(centre, postings, None)
+        scores.pop(at, None)
+        found.append(_best(scores, at))
+    return found
+
+
+def _vectors(tools: Sequence[Tool], subjects: Subjects) -> dict[Tool, Terms]:
+    return dict(zip(tools, unit_vectors([subjects[tool].terms for tool in tools]), strict=True))
+
+
+def _centre(group: Group, vectors: dict[Tool, Terms]) -> Terms:
+    heading = dict.fromkeys(map(stem, nouns(group.name)), _HEADING_WEIGHT)
+    return unit(summed([unit(summed(vectors[tool] for tool in group.tools)), heading]))
+
+
+def _postings(centres: Sequence[Terms]) -> dict[str, dict[int, float]]:
+    """Return each term's weight in each group that has it, strongest first."""
+    weights: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    for at, centre in enumerate(centres):
+        for term, weight in centre.items():
+            weights[term].append((weight, at))
+    return {term: {at: weight for weight, at in sorted(found, reverse=True)} for term, found in weights.items()}
+
+
+def _best(scores: dict[int, float], fallback: int) -> Nearest:
+    at = max(sorted(scores), key=scores.__getitem__, default=fallback)
+    return Nearest(at, round(scores.get(at, 0), 9))
 
 
 def _scores(vector: Terms, postings: dict[str, dict[int, float]], fitting: set[int] | None) -> dict[int, float]:

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from itertools import chain
 
 from toolcat.display.wording import collapse
-from toolcat.groups.leaves import LARGEST_LEAF, Leaf, leaves_of, qualified
-from toolcat.groups.naming import Namer
+from toolcat.groups.gathering import LARGEST_LEAF
+from toolcat.groups.leaves import Leaf, leaves_of, qualified
+from toolcat.groups.gathering import OTHER
+from toolcat.groups.naming import Namer, has_known_name
 from toolcat.groups.parents import MOST_AT_A_LEVEL, families
 from toolcat.groups.repeated_names import repeated_name_warnings
+from toolcat.groups.routes import VERSION
 from toolcat.groups.spelling import capitalized
+from toolcat.groups.stated import server_description
 from toolcat.groups.subjects import Subjects, subjects_of
 from toolcat.lazy import once_per_catalog
 from toolcat.model import Catalog, Group, Tool, tools_by_server
@@ -37,19 +41,28 @@ def proposed_groups(catalog: Catalog) -> tuple[Group, ...]:
     namer = Namer(tools, subjects)
     leaves = _all_leaves(tools, subjects, namer)
     found = families(leaves, subjects, namer) if len(leaves) > MOST_AT_A_LEVEL else []
-    parents = _unique_names([(names, sum(len(leaf.tools) for leaf in members)) for names, members in found])
-    parent_of = {id(leaf): parent for parent, (_, members) in zip(parents, found, strict=True) for leaf in members}
+    # A parent of one leaf would only repeat it.
+    found = [(names, members) for names, members in found if len(members) > 1]
     names = _unique_names([(leaf.names, len(leaf.tools)) for leaf in leaves])
+    adopted = {id(leaf) for _, members in found for leaf in members}
+    at_top = [name for name, leaf in zip(names, leaves, strict=True) if id(leaf) not in adopted]
+    parents = _unique_names([(own, sum(len(leaf.tools) for leaf in members)) for own, members in found], at_top)
+    parent_of = {id(leaf): parent for parent, (_, members) in zip(parents, found, strict=True) for leaf in members}
     groups = [
         Group(
             name,
-            collapse(leaf.description or namer.description(leaf.tools)),
+            collapse(leaf.description or namer.description(leaf.tools, name)),
             tuple(sorted(leaf.tools, key=lambda tool: tool.id)),
             parent_of.get(id(leaf), ""),
         )
         for name, leaf in zip(names, leaves, strict=True)
     ]
-    return tuple(sorted(groups, key=lambda group: (group.parent.casefold(), group.name.casefold())))
+    return tuple(sorted(groups, key=lambda group: (_place(group.parent or group.name), _place(group.name))))
+
+
+def _place(name: str) -> tuple[bool, str]:
+    """Return a key that sorts names by the alphabet, with "Other" last."""
+    return name.partition(" ")[0] == OTHER, name.casefold()
 
 
 def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
@@ -57,19 +70,20 @@ def _all_leaves(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Lea
     by_server = tools_by_server(tools)
     if len(by_server) == 1:
         leaves, server = leaves_of(tools, subjects, namer), tools[0].server
+        if len(leaves) > 1:
+            return leaves
         # A few unrelated tools have no subject but their server.
-        if len(leaves) == 1 and server.declared and " and " in "".join(leaves[0].names[:1]):
-            return [Leaf(_server_titles(server.name, namer), tools, description=leaves[0].description)]
-        return leaves
+        names = leaves[0].names + (_server_titles(server.name, namer) if has_known_name(tools) else [])
+        return [Leaf(names, tools, description=leaves[0].description or server_description("".join(names[:1]), tools))]
     titles = _unique_names([(_server_titles(server, namer), len(own)) for server, own in by_server.items()])
     leaves = []
     for title, own in zip(titles, by_server.values(), strict=True):
         if len(own) <= LARGEST_LEAF:
-            leaves.append(Leaf([title], own, title))
+            leaves.append(Leaf([title], own, title, server_description(title, own)))
             continue
         for leaf in leaves_of(own, subjects, namer):
-            names = [qualified(title, name) for name in leaf.names] or [title]
-            leaves.append(Leaf(names, leaf.tools, title, leaf.description))
+            names = [f"{OTHER} {title} tools" if name == OTHER else qualified(title, name) for name in leaf.names]
+            leaves.append(Leaf(names or [title], leaf.tools, title, leaf.description))
     return leaves
 
 
@@ -77,15 +91,17 @@ def _server_titles(name: str, namer: Namer) -> list[str]:
     """Return titles for a server, best first: `@acme/mcp-server-billing` gives "billing", then "acme billing"."""
     parts = [re.findall(r"[^\W_]+", _REVERSED_DOMAIN.sub("", part)) for part in name.lower().split("/")]
     telling = [kept for part in parts if (kept := [word for word in part if word not in _PACKAGING])]
-    return [namer.spelling.written(list(chain(*telling[-count:]))) for count in (1, 2)] + [name]
+    own = list(chain(*telling[-1:]))
+    choices = [[word for word in own if not VERSION.fullmatch(word)], own, list(chain(*telling[-2:]))]
+    return [*map(namer.spelling.written, choices), name]
 
 
-def _unique_names(candidates: Sequence[tuple[list[str], int]]) -> list[str]:
+def _unique_names(candidates: Sequence[tuple[list[str], int]], reserved: Sequence[str] = ()) -> list[str]:
     """Return a different name for each group, given its possible names and its size.
 
     Larger groups choose first, and a number is the last resort.
     """
-    taken: set[str] = set()
+    taken = {name.casefold() for name in reserved}
     numbers: Counter[str] = Counter()
     chosen = [""] * len(candidates)
     sizes = [size for _, size in candidates]

@@ -4,12 +4,13 @@ import re
 
 from toolcat.english.lexicon import english
 from toolcat.english.summary import summary_of
-from toolcat.english.words import singular, words
+from toolcat.english.words import STOP_WORDS, singular, words
 from toolcat.model import Tool
 
 VERSION = re.compile(r"v?\d+((alpha|beta)\d*)?|(alpha|beta)\d+")
 _DOMAIN = re.compile(r"(\.[\w-]+)?\.(io|com|org|net|dev)(?=/|$)")
 _PLUMBING = frozenset({"api", "apis", "rest", "json", "xml"})
+_LEADING_VERBS = frozenset({"list", "post", "set", "update"})
 _LONGEST = 300
 _MOST_JOINED = 5
 
@@ -28,10 +29,15 @@ def route_resources(tool: Tool) -> list[list[str]]:
         return []
     said = words(summary_of(tool)[:_LONGEST])
     resources = [_split(segment, [*words(tool.name[:_LONGEST]), *said]) for segment in reversed(segments)]
-    # `/finalize` under "Finalizes the quote" is a verb, whether or not the lexicon has it.
-    if len(resources) > 1 and said and resources[0] == [singular(said[0])] and tool.route.startswith("POST"):
-        del resources[0]
-    return [found for found in resources if len(found) > 1 or found[0] not in english().actions]
+    # `POST /quotes/{id}/finalize` ends in a verb, whether or not the lexicon has it.
+    if len(resources) > 1 and tool.route.startswith("POST"):
+        last = resources[0]
+        acts_on_one = tool.route.rstrip("/").rpartition("/")[0].endswith("}") and singular(last[-1]) == last[-1]
+        if acts_on_one or (said and last == [singular(said[0])]):
+            del resources[0]
+    actions = english().actions
+    nouns = [found[1:] if len(found) > 1 and found[0] in _LEADING_VERBS else found for found in resources]
+    return [found for found in nouns if len(found) > 1 or found[0] not in actions]
 
 
 def _split(segment: str, prose: list[str]) -> list[str]:
@@ -42,5 +48,7 @@ def _split(segment: str, prose: list[str]) -> list[str]:
             for last in range(start + 1, min(start + _MOST_JOINED, len(prose))):
                 head = "".join(prose[start:last])
                 if whole.startswith(head) and singular(whole[len(head) :]) == singular(prose[last]):
+                    if singular(prose[last]) in STOP_WORDS:  # As in `top-ups`.
+                        return [whole]
                     return [*prose[start:last], whole[len(head) :]]
     return words(segment)

@@ -1,44 +1,57 @@
-"""Words as the catalog's own prose writes them: `SQL`, `GitHub`, and plural where things are counted."""
+"""Words as the catalog's own prose writes them: `SQL`, `GitHub`, `top-ups`, and plural where things are counted."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from toolcat.english.lexicon import english
 from toolcat.english.names import join_compounds
 from toolcat.english.summary import summary_of
 from toolcat.english.words import CJK, singular, words
+from toolcat.groups.phrases import MOST_TEXT
 from toolcat.groups.routes import route_resources
-from toolcat.groups.subjects import MOST_TEXT
+from toolcat.groups.vocabulary import ACRONYMS, COUNTED, is_uncounted, regular_plural
 from toolcat.model import Tool
 
 _WORD = re.compile(r"(?<![\w`./-])[A-Za-z][A-Za-z0-9]*(?![\w`/])")
+_HYPHENATED = re.compile(r"\b[a-z]+-[a-z]+\b")
+_LEADING_ACRONYM = re.compile(r"\b[A-Z]{2,5}(?=[A-Z][a-z]{2})")
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{2,4}")
 _AFTER_STOP = re.compile(r"[.:!?] (\w+)")
 _SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
+_LONGEST_ACRONYM = 5
+_SHORTEST_PART = 4
+_JOINED_LENGTHS = range(9, 30)
 
 
 class Spelling:
-    def __init__(self, tools: Iterable[Tool]) -> None:
+    def __init__(self, tools: Iterable[Tool], counted: Iterable[str] = ()) -> None:
+        """Learn the tools' spelling. `counted` are nouns that have a plural, even if no tool writes it."""
         lexicon = english()
         forms: dict[str, Counter[str]] = defaultdict(Counter)
-        self._plurals: dict[str, str] = {}
         seen: set[str] = set()
+        self._hyphenated: dict[str, str] = {}
+        self._prose: set[str] = set()
+        self._short_before: dict[tuple[str, str], str] = {}
         for tool in tools:
             summary = summary_of(tool)[:MOST_TEXT]
-            found = _WORD.findall(summary)
-            is_title = sum(form[0].isupper() for form in found) * 2 > len(found)
-            openers = {*found[:1], *_AFTER_STOP.findall(summary)}
-            for form in found:
-                if form.istitle() and (is_title or form in openers):
-                    continue
+            for form in _telling_forms(summary):
                 forms[form.lower()][form] += 1
+            self._prose.update(map(singular, _WORD.findall(summary.lower())))
+            for first, second in pairwise(words(summary)):
+                if first in lexicon.abbreviations:
+                    self._short_before[lexicon.noun(first), lexicon.noun(second)] = first
+            self._hyphenated |= {form.replace("-", ""): form for form in _HYPHENATED.findall(summary)}
             seen.update(join_compounds(words(f"{tool.name} {summary.partition(' ')[2]}"), lexicon))
             seen.update(word for resource in route_resources(tool) for word in resource)
-        for word in sorted(seen):
-            if singular(word) != word:
-                self._plurals[singular(word)] = word
-                self._plurals.setdefault(lexicon.noun(word), _regular_plural(lexicon.noun(word)))
+        self._plurals = {singular(word): word for word in sorted(seen) if singular(word) != word}
         self._forms = {word: self._usual(word, counts) for word, counts in forms.items()}
+        self._counted = {*COUNTED, *counted, *map(lexicon.noun, self._plurals.values())}
+        used = self._used = set(map(singular, seen))
+        self._short = {
+            full: short for short, full in lexicon.abbreviations.items() if short in used and full not in used
+        }
 
     def _usual(self, word: str, counts: Counter[str]) -> str:
         """Return a word's commonest spelling. It keeps a capital only if it always has one and has no plural."""
@@ -50,27 +63,51 @@ class Spelling:
         return _SPACE_IN_CJK.sub("", " ".join(map(self._word, found)))
 
     def things(self, phrase: Sequence[str]) -> str:
-        """Return a phrase as the catalog spells it, in the plural if the catalog uses one."""
-        return self.written([*phrase[:-1], self._plurals.get(phrase[-1], phrase[-1])])
+        """Return a phrase as the catalog spells it, in the plural if it is a thing that is counted."""
+        modifiers = [self._short_before.get(pair) or self._short.get(pair[0], pair[0]) for pair in pairwise(phrase)]
+        head = self._short.get(phrase[-1], phrase[-1])
+        is_written_plural = bool(modifiers) and head in self._plurals and head != "status"
+        if phrase[-1] not in self._counted or not head.isascii() or (is_uncounted(head) and not is_written_plural):
+            return self.written([*modifiers, head])
+        usual = head if self.is_proper(head) else regular_plural(head)
+        return self.written([*modifiers, self._plurals.get(head, usual)])
+
+    def is_proper(self, word: str) -> bool:
+        """Whether a word has a capital even within a sentence."""
+        return not self._word(word).islower()
 
     def _word(self, word: str) -> str:
         one = singular(word)
         if (spelled := english().spelled_out(one)) != one and one not in self._forms:
             return spelled + word[len(one) :]
-        if word == one + "s" and self._forms.get(one, "").isupper():
-            return self._forms[one] + "s"
-        form = self._forms.get(word, word)
+        if word in ACRONYMS or (_UNSPEAKABLE.fullmatch(word) and word not in self._forms):
+            return word.upper()
+        if word == one + "s" and (one in ACRONYMS or self._forms.get(one, "").isupper()):
+            return one.upper() + "s"
+        form = self._forms.get(word) or self._hyphenated.get(word) or self._parted(word)
         # Long words in capitals are emphasis.
-        return word if form.isupper() and len(form) > 5 else form
+        return word if form.isupper() and len(form) > _LONGEST_ACRONYM else form
+
+    def _parted(self, word: str) -> str:
+        """Return a word that no prose has as the two of the catalog's words that it joins: `storage migration`."""
+        if len(word) not in _JOINED_LENGTHS or singular(word) in self._prose:
+            return word
+        for at in range(len(word) - _SHORTEST_PART, 2, -1):
+            first, second = word[:at], word[at:]
+            opens = first in ACRONYMS or (at >= _SHORTEST_PART and first in self._used)
+            if opens and (singular(second) in self._used or (len(second) > 8 and second.endswith(("ion", "ions")))):
+                return self.written([first, second])
+        return word
 
 
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
-def _regular_plural(noun: str) -> str:
-    if noun.endswith("y"):
-        return noun[:-1] + "ies"
-    if noun.endswith("s"):
-        return noun + "es"
-    return noun + "s"
+def _telling_forms(summary: str) -> list[str]:
+    """Return a summary's words, except those that have a capital only for their place in a sentence or title."""
+    found = _WORD.findall(summary)
+    is_title = sum(form[0].isupper() for form in found) * 2 > len(found)
+    openers = {*found[:1], *_AFTER_STOP.findall(summary)}
+    kept = [form for form in found if not (form.istitle() and (is_title or form in openers))]
+    return kept + _LEADING_ACRONYM.findall(summary)

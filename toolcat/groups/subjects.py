@@ -1,44 +1,69 @@
-"""What each tool acts on: the noun phrases of its name, and weighted terms to compare tools by."""
+"""What each tool acts on: the noun phrases of its route, name or summary, and weighted terms to compare tools by."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from toolcat.english.lexicon import english
 from toolcat.english.names import ParsedName, join_compounds, parse_names
 from toolcat.english.summary import summary_of
 from toolcat.english.words import CJK, STOP_WORDS, singular, stem, words
+from toolcat.groups.phrases import MOST_TEXT, Mention, Phrase, brands_of, mentions_in, runs_of, trimmed
 from toolcat.groups.routes import VERSION, route_resources
-from toolcat.model import Tool
+from toolcat.groups.vectors import Terms, summed
+from toolcat.groups.vocabulary import ACTIVITIES, EMPTY_MODIFIERS
+from toolcat.model import Tool, tools_by_server
 
-Phrase: TypeAlias = tuple[str, ...]
-Terms: TypeAlias = Mapping[str, float]
-
-MOST_TEXT = 300
 _CJK_RUN = re.compile(f"[{CJK}]{{2,}}")
 _METHODS = frozenset({"post", "put", "head", "options"})
-_POINTERS = frozenset({"id", "specific", "current", "authenticated", "given"})
 _MOST_PARAMETERS = 30
-_WEIGHTS = {"name": 1.5, "lead": 0.6, "head": 0.25, "service": 1.5, "summary": 0.6, "parameters": 0.7, "route": 1.5}
+_MOST_MENTIONS = 3
+_FEWEST_TO_COIN_A_WORD = 3
+_WEIGHTS = {"name": 1.5, "lead": 0.6, "head": 0.25, "service": 1.5, "summary": 0.6, "parameters": 0.45, "route": 1.5}
+
+# How surely a tool is about a thing, by where the tool mentions it.
+IN_NAME = 1.0
+IN_COMMAND = 0.9
+_AS_VERB_OR_SERVICE = 0.7
+_IN_SUMMARY = 0.5
 
 
 class Subject(NamedTuple):
     service: str
-    verb: str
     phrases: tuple[Phrase, ...]
     """The thing acted on, then what it belongs to: from the route, else the name, else the summary."""
+    topics: Mapping[Phrase, float]
+    """Each thing that a group of this tool could be named after, and how surely the tool is about it."""
     terms: Terms
-    guessed: bool
-    """Whether the phrase is only the first noun of the summary."""
+    counted: frozenset[str]
+    """The nouns that the tool shows to have a plural."""
+    command: str
+    """The verb of a name that says no more, such as `click`."""
 
 
 Subjects: TypeAlias = Mapping[Tool, Subject]
 
 
+class _Usage(NamedTuple):
+    """How one server uses words."""
+
+    brands: frozenset[str]
+    things: frozenset[str]
+    """The words of its summaries' noun phrases."""
+    plain: frozenset[str]
+    """The stems of its summaries and of its common name words. A word outside these, such as `hset`, is a code."""
+
+
 def subjects_of(tools: Sequence[Tool]) -> dict[Tool, Subject]:
-    return {tool: _subject(tool, name) for tool, name in parse_names(tools).items()}
+    names = parse_names(tools)
+    subjects: dict[Tool, Subject] = {}
+    for own in tools_by_server(tools).values():
+        usage = _usage(own, names)
+        subjects |= {tool: _subject(tool, names[tool], usage) for tool in own}
+    return subjects
 
 
 def nouns(text: str) -> list[str]:
@@ -49,38 +74,37 @@ def nouns(text: str) -> list[str]:
     return [word for word in found if word not in lexicon.actions or word in lexicon.also_nouns] + pairs
 
 
-def summed(many: Iterable[Terms]) -> Terms:
-    total: dict[str, float] = {}
-    for terms in many:
-        for term, weight in terms.items():
-            total[term] = total.get(term, 0) + weight
-    return total
-
-
-def unit_vectors(documents: Sequence[Terms]) -> list[Terms]:
-    """Return each document as a vector of length 1, in which rare terms weigh more than common ones."""
-    users = Counter(term for terms in documents for term in terms)
-    rarity = {term: math.log((len(documents) + 1) / count) for term, count in users.items()}
-    return [unit({term: weight * rarity[term] for term, weight in terms.items()}) for terms in documents]
-
-
-def unit(terms: Terms) -> Terms:
-    length = math.hypot(*terms.values()) or 1
-    return {term: weight / length for term, weight in terms.items()}
+def known_words(title: str) -> set[str]:
+    """Return a title's words in the forms that phrases have."""
+    found = [*_written_words(title), "".join(words(title))]
+    return {*nouns(title), *map(english().noun, found)}
 
 
 def _is_telling(word: str) -> bool:
     return len(word) > 1 and word not in STOP_WORDS and not VERSION.fullmatch(word)
 
 
-def _phrase(found: Iterable[str]) -> Phrase:
+def _usage(tools: Sequence[Tool], names: Mapping[Tool, ParsedName]) -> _Usage:
+    said = {word for tool in tools for word in _written_words(summary_of(tool)[:MOST_TEXT])}
+    named = Counter(word for tool in tools for word in {*names[tool].objects, *names[tool].scope})
+    coined = {word for word, count in named.items() if count >= _FEWEST_TO_COIN_A_WORD}
+    things = {word for tool in tools for mention in mentions_in(summary_of(tool)) for word in mention.phrase}
+    return _Usage(brands_of(tools), frozenset(things), frozenset(stem(english().noun(word)) for word in said | coined))
+
+
+def _written_words(text: str) -> list[str]:
+    """Return a text's words, with `localStorage` both whole and in parts."""
+    return [*join_compounds(words(text), english()), *re.findall(r"\w+", text.lower())]
+
+
+def _phrase(found: Iterable[str], brands: frozenset[str]) -> Phrase:
     """Return the words that name a thing, without verbs and vague words such as `details`."""
     lexicon = english()
-    kept = (word for word in found if _is_telling(word) and word not in lexicon.vague and word not in _POINTERS)
-    return tuple(dict.fromkeys(word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns))
+    kept = (word for word in found if _is_telling(word) and word not in EMPTY_MODIFIERS and word not in brands)
+    return trimmed([*dict.fromkeys(word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns)])
 
 
-def _verb_and_objects(tool: Tool, name: ParsedName, opening: str) -> tuple[str, Phrase]:
+def _verb_and_objects(tool: Tool, name: ParsedName, opening: str, usage: _Usage) -> tuple[str, Phrase]:
     """Return a tool's verb and the words of its name that the verb acts on.
 
     The summary's opening word can show a verb that the lexicon lacks, and says more than an HTTP method.
@@ -91,8 +115,10 @@ def _verb_and_objects(tool: Tool, name: ParsedName, opening: str) -> tuple[str, 
         objects = objects[1:]
     elif len(objects) > 1 and singular(opening) == objects[0] and (not verb or name.words[0] == objects[0]):
         is_verb = objects[0] in lexicon.actions or objects[0].endswith(("ize", "ise", "ify", "ate"))
-        if is_verb:
+        if is_verb or objects[0] not in usage.things:
             verb, objects = objects[0], objects[1:]
+    if name.action == "get" and len(objects) > 1 and name.words[-1] == "list" and "list" not in usage.things:
+        objects = objects[:-1]
     if tool.route:
         stated = singular(opening)
         if stated in lexicon.actions and stem(stated) not in lexicon.filler_stems:
@@ -102,34 +128,95 @@ def _verb_and_objects(tool: Tool, name: ParsedName, opening: str) -> tuple[str, 
     return verb, objects
 
 
-def _subject(tool: Tool, name: ParsedName) -> Subject:
+def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
     lexicon = english()
     summary = summary_of(tool)[:MOST_TEXT]
     opening = "".join(words(summary[:30])[:1])
-    verb, objects = _verb_and_objects(tool, name, opening)
-    after_verb = summary[len(opening) :] if lexicon.verb(opening) else summary
-    said = [word for word in nouns(after_verb) if stem(word) not in lexicon.filler_stems]
-    in_name = [phrase for part in (objects, name.scope) if (phrase := _phrase(part))]
+    verb, objects = _verb_and_objects(tool, name, opening, usage)
+    mentions = mentions_in(summary, usage.brands) if _is_english(summary) else []
+    in_summary = [mention.phrase for mention in mentions]
+    parts = [*_split_at_conjunction(objects, name), name.scope]
+    in_name = [phrase for part in parts if (phrase := _phrase(part, usage.brands))]
+    if in_summary and _is_command(in_name, name, opening, usage):
+        verb, in_name = verb or "".join(objects[:1]), []
     if not in_name and (clause := _CJK_RUN.search(f"{tool.name} {summary}")):
         # Chinese puts the object last.
         in_name = [(clause[0][-2:],)]
-    in_route = [phrase for part in route_resources(tool) if (phrase := _phrase(map(lexicon.noun, part)))]
-    named = [word for phrase in in_name for word in phrase] or nouns(tool.name[:MOST_TEXT])
-    parameters = [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in nouns(key[:MOST_TEXT])]
-    fields = {
-        "name": named or [name.verb],
-        "lead": named[:1],
-        "head": [phrase[-1] for phrase in in_name[:1]],
+    resources = (_phrase(map(lexicon.noun, part), frozenset()) for part in route_resources(tool))
+    in_route = [phrase for phrase in resources if phrase]
+    named = in_route or in_name
+    main = _main_things(mentions)
+    phrases = named or [*dict.fromkeys(main + in_summary)]
+    topics = _topics(
+        (in_summary[:_MOST_MENTIONS], _IN_SUMMARY),
+        ([] if named else main, IN_COMMAND),
+        ([tuple(name.service.split())], _AS_VERB_OR_SERVICE),
+        ([(ACTIVITIES[verb],)] if verb in ACTIVITIES else [], _AS_VERB_OR_SERVICE if named else IN_NAME),
+        (named, IN_NAME),
+    )
+    command = "" if named or stem(verb) not in usage.plain else verb
+    counted = {mention.phrase[-1] for mention in mentions if mention.is_counted}
+    if named and name.action in ("create", "delete"):
+        counted.add(named[0][-1])
+    after_verb = summary[len(opening) :] if lexicon.verb(opening) else summary
+    fields = _name_fields(in_name, main, verb) | {
         "service": name.service.split(),
-        "summary": said,
-        "parameters": [word for word in parameters if stem(word) not in lexicon.filler_stems],
+        "summary": [word for word in _telling_nouns(after_verb) if word not in usage.brands],
+        "parameters": [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in _telling_nouns(key)],
         "route": [word for phrase in in_route for word in phrase],
     }
     terms = summed(_spread(found, _WEIGHTS[field]) for field, found in fields.items())
-    if phrases := in_route or in_name:
-        return Subject(name.service, verb, tuple(phrases), terms, guessed=False)
-    guess = [(word,) for word in _phrase(said) if word not in name.words][:1]
-    return Subject(name.service, verb, tuple(guess), terms, guessed=True)
+    return Subject(name.service, tuple(phrases), topics, terms, frozenset(counted), command)
+
+
+def _is_english(summary: str) -> bool:
+    found = words(summary)
+    return not STOP_WORDS.isdisjoint(word for word in found if len(word) > 1) or any(map(english().verb, found[:1]))
+
+
+def _is_command(in_name: list[Phrase], name: ParsedName, opening: str, usage: _Usage) -> bool:
+    """Whether a name's nouns are only a code such as `hset`, or the verb that opens the summary."""
+    found = [word for phrase in in_name for word in phrase]
+    if len(found) != 1:
+        return False
+    return stem(found[0]) not in usage.plain or (not name.verb and found[0] == singular(opening))
+
+
+def _main_things(mentions: list[Mention]) -> list[Phrase]:
+    """Return what a summary is mainly about. In `Add a value to a set`, the last thing holds the others."""
+    holders = [mention.phrase for mention in mentions[1:_MOST_MENTIONS] if mention.is_counted]
+    return holders[-1:] or [mention.phrase for mention in mentions[:2]]
+
+
+def _split_at_conjunction(objects: Phrase, name: ParsedName) -> list[Phrase]:
+    """Return a name's objects as one phrase, or as two for `rows_or_columns`."""
+    after = {english().noun(word) for before, word in pairwise(name.words) if before in ("and", "or")}
+    at = next((at for at, word in enumerate(objects) if at and word in after), len(objects))
+    return [objects[:at], objects[at:]]
+
+
+def _topics(*sources: tuple[list[Phrase], float]) -> dict[Phrase, float]:
+    topics: dict[Phrase, float] = {}
+    for phrases, weight in sources:
+        for run in (run for phrase in phrases for run in runs_of(phrase)):
+            topics[run] = max(weight, topics.get(run, 0))
+    return topics
+
+
+def _name_fields(in_name: list[Phrase], in_summary: list[Phrase], verb: str) -> dict[str, list[str]]:
+    """Return the words that stand for a tool's name. For a bare command, they are the things of its summary."""
+    if in_name:
+        named = [word for phrase in in_name for word in phrase]
+        return {"name": named, "lead": named[:1], "head": [in_name[0][-1]]}
+    said = [word for phrase in in_summary for word in phrase]
+    return {
+        "name": [*said, ACTIVITIES.get(verb, "")] if said else [verb],
+        "lead": [each[-1] for each in in_summary[:1]],
+    }
+
+
+def _telling_nouns(text: str) -> list[str]:
+    return [word for word in nouns(text[:MOST_TEXT]) if stem(word) not in english().filler_stems]
 
 
 def _spread(found: list[str], weight: float) -> Terms:

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+
+import pytest
+
+from support import HELPDESK, catalog_of, tool
+from toolcat.groups.phrases import mentions_in
+from toolcat.groups.proposal import propose_groups
+
+STORE = {
+    "hset": "Set a field in a hash with an optional expiration time.",
+    "hget": "Get the value of a field in a Kiwi hash.",
+    "hdel": "Delete a field from a Kiwi hash.",
+    "lpush": "Push a value onto the left of a Kiwi list with an optional expiration time.",
+    "lpop": "Remove and return the first element from a Kiwi list.",
+    "llen": "Get the length of a Kiwi list.",
+    "sadd": "Add a value to a Kiwi set with an optional expiration time.",
+    "srem": "Remove a value from a Kiwi set.",
+    "smembers": "Get all members of a Kiwi set.",
+    "xadd": "Add an entry to a Kiwi stream.",
+    "xdel": "Delete an entry from a Kiwi stream.",
+    "xrange": "Read entries from a Kiwi stream.",
+}
+
+
+def crud(*things):
+    verbs = ("get", "update", "create", "delete")
+    return [tool(f"{verb}_{thing}", f"{verb.title()} a {thing.replace('_', ' ')}.") for thing in things for verb in verbs]
+
+
+def grouped(document):
+    return {group.name: [member.name for member in group.tools] for group in propose_groups(catalog_of(document))}
+
+
+def api(*operations):
+    paths = {}
+    for number, (route, tag, summary) in enumerate(operations):
+        method, path = route.split()
+        paths.setdefault(path, {})[method] = {"operationId": f"op{number}x", "tags": [tag], "summary": summary}
+    return {"openapi": "3.1.0", "info": {"title": "API", "version": "1"}, "paths": paths}
+
+
+def test_summaries_group_and_name_bare_commands():
+    assert grouped([tool(*each) for each in STORE.items()]) == {
+        "Hashes": ["hdel", "hget", "hset"],
+        "Lists": ["llen", "lpop", "lpush"],
+        "Sets": ["sadd", "smembers", "srem"],
+        "Streams": ["xadd", "xdel", "xrange"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("summary", "phrases"),
+    [
+        ("Get a list of connected clients.", [("connected", "client")]),
+        ("Add a member to a sorted set with a score.", [("member",), ("sorted", "set")]),
+        ("This tool lets you update the billing address (see the docs).", [("billing", "address")]),
+        ("Returns details of a specific order. Needs a token.", [("order",)]),
+        ("", []),
+    ],
+)
+def test_the_things_of_a_summary(summary, phrases):
+    assert [mention.phrase for mention in mentions_in(summary)] == phrases
+
+
+def test_a_stray_joins_its_neighbours_or_other_and_names_nothing():
+    strays = [
+        tool("send_reminder", "Send a reminder about an invoice."),
+        tool("ring_bell", "Ring the bell."),
+        tool("brew_coffee", "Brew some coffee."),
+    ]
+    groups = propose_groups(catalog_of(crud("invoice", "parcel", "webhook") + strays))
+    assert [(group.name, group.description, len(group.tools)) for group in groups] == [
+        ("Invoices", "Includes reminders.", 5),
+        ("Parcels", "", 4),
+        ("Webhooks", "", 4),
+        ("Other", "Bell and coffee.", 2),
+    ]
+
+
+def test_a_word_that_every_name_ends_with_is_no_subject():
+    tools = [each | {"name": each["name"] + "_tool"} for each in crud("style", "token", "data_source")]
+    assert list(grouped(tools)) == ["Data sources", "Styles", "Tokens"]
+
+
+def test_tags_are_spelled_as_their_operations_spell_them():
+    document = api(
+        ("get /containers", "Container", "List containers"),
+        ("post /containers", "Container", "Create a container"),
+        ("get /invoiceitems", "invoiceitems", "List invoice items"),
+        ("post /invoiceitems", "invoiceitems", "Create an invoice item"),
+        ("get /topups", "topups", "Returns a list of top-ups."),
+        ("post /topups", "topups", "Top up an account"),
+    )
+    assert list(grouped(document)) == ["Containers", "Invoice items", "Top-ups"]
+
+
+def test_a_rare_branch_of_a_tag_joins_its_trunk():
+    tags = ["files", "files", "files.comments", "users", "users", "users"]
+    document = api(*((f"get /{tag}.n{number}", tag, "") for number, tag in enumerate(tags)))
+    assert {name: len(tools) for name, tools in grouped(document).items()} == {"Files": 3, "Users": 3}
+
+
+def test_a_large_tag_is_split_by_the_resources_of_its_paths():
+    operations = [
+        (f"{method} /shops/{{shop}}/{thing}{tail}", "shops", "")
+        for thing in ("shelves", "coupons", "couriers", "tills")
+        for tail in ("", "/{id}", "/{id}/status")
+        for method in ("get", "put", "patch", "delete")
+    ]
+    groups = grouped(api(*operations, ("get /shops", "shops", ""), ("get /users", "users", "")))
+    assert {name: len(tools) for name, tools in groups.items() if len(tools) > 1} == dict.fromkeys(
+        ("Coupons", "Couriers", "Shelves", "Tills"), 12
+    )
+
+
+def test_an_ordinary_catalog_is_grouped_without_the_slow_libraries():
+    script = f"""
+import sys
+from toolcat.groups.proposal import propose_groups
+from toolcat.project.loading import load_paths
+assert len(propose_groups(load_paths([{str(HELPDESK)!r}]).catalogs[0])) > 5
+assert not {{"sklearn", "scipy"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import ward
+
+from toolcat.groups.ward import likeness_of, ward_merges
+
+
+@pytest.mark.parametrize("size", [3, 10, 60])
+def test_merges_are_those_of_scipy(size):
+    likeness = np.random.default_rng(size).random((size, size))
+    expected = ward(likeness / np.linalg.norm(likeness, axis=1, keepdims=True))
+    assert [set(pair) for pair in ward_merges(likeness)] == [set(row[:2]) for row in expected]
+
+
+def test_equal_and_empty_rows_all_merge():
+    merges = ward_merges(likeness_of([{"a": 1.0}, {}, {"a": 1.0}, {}, {"a": 1.0}]))
+    assert sorted(number for pair in merges for number in pair) == list(range(8))

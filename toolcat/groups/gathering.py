@@ -1,0 +1,203 @@
+"""Gathers tools that their author did not divide, so that each set has a subject which its tools really share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from toolcat.groups.clustering import cluster
+from toolcat.groups.even_parts import even_parts
+from toolcat.groups.phrases import Phrase
+from toolcat.groups.placement import nearest_groups, neighbours
+from toolcat.groups.subjects import IN_NAME, Subjects
+from toolcat.groups.topics import Topics
+from toolcat.groups.vocabulary import WEAK_SUBJECTS
+from toolcat.model import Group, Tool
+
+OTHER = "Other"
+"""The name of the tools that fit nowhere."""
+LARGEST_LEAF = 40
+_LEAST_MERIT = 1.1
+_LEAST_LIKENESS = 0.12
+"""A stray that is less like any group than this goes to "Other"."""
+_LEAST_LIKENESS_OF_RELATED = 0.04
+_FEWEST_SHARING = 3
+_LARGEST_TO_JOIN = 3
+_LARGEST_LINKED = 6
+_LIKENESS_TO_JOIN = 0.25
+_MOST_STRAYS = 15
+_WORTH_WIDENING = 0.2
+_SURE = 0.75
+_MUCH_SURER = 0.25
+
+
+@dataclass
+class Gathering:
+    topic: Phrase
+    """Empty for the tools that fit nowhere."""
+    tools: list[Tool]
+    second: Phrase = ()
+    """The topic of a smaller set that this one took in."""
+
+
+def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ()) -> list[Gathering]:
+    """Return the tools by subject. Clusters of similar tools suggest the subjects, and the strays are placed last."""
+    topics = Topics(tools, subjects, known)
+    found: list[Gathering] = []
+    strays: list[Tool] = []
+    for part in cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF):
+        members = [tools[at] for at in part]
+        found += _take_subjects(members, topics, most=1)
+        strays += members
+    found = _merged(found)
+    strays = _join_by_topic(found, strays, subjects)
+    found = _merged(found + _new_subjects(strays, subjects, topics))
+    _move_to_surer_topics(found, subjects)
+    strays += [each.tools.pop() for each in found if len(each.tools) == 1]
+    found = [each for each in found if each.tools]
+    strays = _join_by_likeness(found, strays, subjects)
+    _widen_topics(found, subjects, topics)
+    _join_small_neighbours(found, subjects)
+    return [each for each in found if each.tools] + [Gathering((), part) for part in even_parts(strays, LARGEST_LEAF)]
+
+
+def _take_subjects(tools: list[Tool], topics: Topics, most: int) -> list[Gathering]:
+    """Remove and return the tools of the best subjects, one subject after another."""
+    found: list[Gathering] = []
+    while len(found) < most:
+        topic, merit = next(iter(topics.merits(tools).items()), ((), 0))
+        if merit < _LEAST_MERIT:
+            break
+        found.append(Gathering(topic, topics.having(topic, tools)))
+        tools[:] = [tool for tool in tools if tool not in found[-1].tools]
+    return found
+
+
+def _new_subjects(strays: list[Tool], subjects: Subjects, topics: Topics) -> list[Gathering]:
+    """Remove and return the strays that share a subject with other strays."""
+    found = []
+    rest = []
+    for part in cluster([subjects[tool].terms for tool in strays], LARGEST_LEAF, 1) if strays else ():
+        members = [strays[at] for at in part]
+        found += _take_subjects(members, topics, most=len(members))
+        rest += members
+    strays[:] = rest
+    return found
+
+
+def _merged(found: list[Gathering]) -> list[Gathering]:
+    """Return the sets with those of one topic joined, as far as there is room."""
+    latest: dict[Phrase, Gathering] = {}
+    kept = []
+    for each in found:
+        earlier = latest.get(each.topic)
+        if earlier and len(earlier.tools) + len(each.tools) <= LARGEST_LEAF:
+            earlier.tools += each.tools
+        else:
+            latest[each.topic] = each
+            kept.append(each)
+    return kept
+
+
+def _sureness(tool: Tool, topic: Phrase, subjects: Subjects) -> float:
+    """Return how surely a tool is about a topic. A vague word that only its summary has is no sign."""
+    weight = subjects[tool].topics.get(topic, 0)
+    is_vague = len(topic) == 1 and topic[0] in WEAK_SUBJECTS
+    return weight * weight if is_vague else weight
+
+
+def _best_home(tool: Tool, homes: dict[Phrase, Gathering], subjects: Subjects) -> Gathering | None:
+    """Return the set with room whose topic the tool is most surely about."""
+    roomy = [topic for topic in subjects[tool].topics if topic in homes and len(homes[topic].tools) < LARGEST_LEAF]
+    best = max(roomy, key=lambda topic: (_sureness(tool, topic, subjects), len(topic)), default=None)
+    return homes[best] if best else None
+
+
+def _join_by_topic(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
+    """Add each stray to a set whose topic it is named for, and return the others."""
+    homes = {each.topic: each for each in found}
+    rest = []
+    for tool in strays:
+        home = _best_home(tool, homes, subjects)
+        if home and _sureness(tool, home.topic, subjects) > _SURE:
+            home.tools.append(tool)
+        else:
+            rest.append(tool)
+    return rest
+
+
+def _move_to_surer_topics(found: list[Gathering], subjects: Subjects) -> None:
+    """Move each tool whose summary only mentions its set's topic, where its name has that of another set."""
+    homes = {each.topic: each for each in found}
+    for each in found:
+        for tool in list(each.tools):
+            home = _best_home(tool, homes, subjects)
+            if home and _sureness(tool, home.topic, subjects) > _sureness(tool, each.topic, subjects) + _MUCH_SURER:
+                each.tools.remove(tool)
+                home.tools.append(tool)
+
+
+def _widen_topics(found: list[Gathering], subjects: Subjects, topics: Topics) -> None:
+    """Drop a word of a topic where the rest covers many more of its tools: `user policies` becomes `policies`."""
+    taken = {each.topic for each in found}
+    for each in found:
+        covered = len(topics.having(each.topic, each.tools))
+        for wider in (each.topic[1:], each.topic[:-1]):
+            named = sum(subjects[tool].topics.get(wider) == IN_NAME for tool in each.tools)
+            if wider not in taken and named - covered >= max(2, _WORTH_WIDENING * len(each.tools)):
+                taken.add(wider)
+                each.topic = wider
+                break
+
+
+def _as_groups(found: list[Gathering]) -> list[Group]:
+    return [Group(" ".join(each.topic), "", tuple(each.tools)) for each in found]
+
+
+def _join_small_neighbours(found: list[Gathering], subjects: Subjects) -> None:
+    """Empty each small set into a larger one that is much like it. No set takes in two, so that a name can cover it."""
+    nearest = neighbours(_as_groups(found), subjects)
+    joined: set[int] = set()
+    for at in sorted(range(len(found)), key=lambda at: -nearest[at].likeness):
+        small, large = found[at], found[nearest[at].at]
+        is_free = joined.isdisjoint((at, nearest[at].at)) and _belong_together(
+            small, large, nearest[at].likeness, subjects
+        )
+        is_smaller = len(small.tools) <= min(_LARGEST_TO_JOIN, len(large.tools))
+        if is_free and is_smaller and len(small.tools) + len(large.tools) <= LARGEST_LEAF:
+            joined.update((at, nearest[at].at))
+            large.tools += small.tools
+            large.second = small.topic
+            small.tools = []
+
+
+def _belong_together(small: Gathering, large: Gathering, likeness: float, subjects: Subjects) -> bool:
+    """Whether two sets are much alike, or somewhat alike while the tools of one speak of the other's topic."""
+    speaking = sum(large.topic in subjects[tool].topics for tool in small.tools)
+    speaking += sum(small.topic in subjects[tool].topics for tool in large.tools)
+    is_linked = speaking * 2 >= len(small.tools) and len(large.tools) <= _LARGEST_LINKED
+    return likeness >= (_LEAST_LIKENESS if is_linked else _LIKENESS_TO_JOIN)
+
+
+def _is_related(tool: Tool, gathering: Gathering, subjects: Subjects) -> bool:
+    """Whether a tool speaks of a set's topic, or of a thing that several of its tools do. Vague words do not count."""
+    service = tuple(subjects[tool].service.split())
+    own = [topic for topic in subjects[tool].topics if topic != service and not WEAK_SUBJECTS.issuperset(topic)]
+    sharing = (sum(topic in subjects[other].topics for other in gathering.tools) for topic in own)
+    return gathering.topic in own or max(sharing, default=0) >= _FEWEST_SHARING
+
+
+def _join_by_likeness(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
+    """Add each stray to the set that it is most like, and return those that are like none."""
+    if not found or not strays:
+        return strays
+    nearest = nearest_groups(_as_groups(found), strays, subjects)
+    rest = []
+    for rank, tool in enumerate(sorted(strays, key=lambda tool: (nearest[tool].likeness, tool.name))):
+        at, likeness = nearest[tool]
+        # A long list of "Other" helps nobody, so beyond the least alike any likeness will do.
+        least = _LEAST_LIKENESS_OF_RELATED if _is_related(tool, found[at], subjects) else _LEAST_LIKENESS
+        fits = likeness >= least or (rank >= _MOST_STRAYS and likeness > 0)
+        if fits and len(found[at].tools) < LARGEST_LEAF:
+            found[at].tools.append(tool)
+        else:
+            rest.append(tool)
+    return sorted(rest, key=lambda tool: tool.name)

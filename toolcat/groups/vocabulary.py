@@ -1,0 +1,120 @@
+"""General English for naming groups. Nothing here belongs to one product."""
+
+from toolcat.english.words import singular
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+DETERMINERS = _words("a an the all any each every its their your this these those one")
+
+EMPTY_MODIFIERS = _words(
+    """accessible actual additional another associated authenticated available basic certain complete comprehensive
+    corresponding current currently desired detailed different entire existing first full general given individual
+    last latest left main many multiple new next optional overall particular previous provided recent related relevant
+    right several simple single specific specified supported three top two various whole"""
+)
+"""Words before a noun that do not change its subject."""
+
+EMPTY_HEADS = _words("data detail exist id identifier info information metadata operation self tool way xy")
+"""Words that end a phrase and add nothing to it: `user details` are users."""
+
+QUANTITIES = _words("array collection count kind length list number range representation series set summary type")
+"""Words that only measure what follows their `of`."""
+
+CLAUSE_OPENERS = _words(
+    "after at based by if including optionally so such that unless using via when where which while with within"
+)
+"""What follows these in a summary says how a tool works, and no longer what it works on."""
+
+WEAK_SUBJECTS = _words(
+    """action api body content count entity input item name number object option output overview path property
+    request resource response result server state status summary system text time title type url user value"""
+)
+"""Things that tools of any subject have. They name a group only where nothing else does."""
+
+ACTIVITIES = {
+    "aggregate": "aggregation",
+    "analyse": "analysis",
+    "analyze": "analysis",
+    "authenticate": "authentication",
+    "calculate": "calculation",
+    "connect": "connection",
+    "convert": "conversion",
+    "crawl": "crawling",
+    "deploy": "deployment",
+    "disconnect": "connection",
+    "extract": "extraction",
+    "format": "formatting",
+    "install": "installation",
+    "login": "authentication",
+    "logout": "authentication",
+    "navigate": "navigation",
+    "scrape": "scraping",
+    "search": "search",
+    "simulate": "simulation",
+    "subscribe": "subscription",
+    "transcribe": "transcription",
+    "translate": "translation",
+    "uninstall": "installation",
+    "unsubscribe": "subscription",
+    "validate": "validation",
+    "verify": "verification",
+}
+"""The verbs that can be a subject, each with its noun."""
+
+ACRONYMS = _words(
+    """acl ai api cdn ci cidr cli cpu crm css csv dnd dns faq gpu html http iam ip json jwt llm mcp mfa nft ocr pdf
+    rbac rpc sdk seo sla sms sql ssh ssl sso svg tls ui uri url vm vpc vpn xml yaml"""
+)
+
+COUNTED = _words(
+    """account alert asset attachment bucket category chart comment commit contact dashboard database device dialog
+    document event field file folder form image invoice issue job key label link log message model note option order
+    page payment plan price project record report request route rule schema screenshot session snapshot table tag task
+    template ticket token transaction user version wallet webhook workflow workspace"""
+)
+"""Common things that have a plural, even where a catalog does not show it."""
+
+_UNCOUNTED = _words(
+    """access activity analysis audio auth authentication balance code compliance configuration content context data
+    documentation feedback health help history information inventory knowledge liquidity mail management media memory
+    metadata mouse music navigation performance presence progress quality research search security speech state status
+    storage support sync tax text time traffic usage validation verification weather web work"""
+)
+_COUNTED_IN_ING = _words(
+    "binding booking building drawing embedding finding heading holding listing mapping meeting ranking rating "
+    "recording setting string thing warning"
+)
+_ADJECTIVE_ENDINGS = ("ed", "ly", "able", "ible", "ical", "ous", "ful", "less")
+_NOUNS_LIKE_ADJECTIVES = _words(
+    "anomaly assembly breed cable deliverable embed family payable receivable reply speed supply table timetable "
+    "variable"
+)
+_ADJECTIVES = _words(
+    """active auto back best common custom daily deep default done external free global horizontal hybrid internal
+    live local offline online open pending private public quick raw real remote upcoming vertical"""
+)
+
+
+def is_adjective(word: str) -> bool:
+    """Whether a word can only describe a thing, as `visible` and `staged` do."""
+    if word in _ADJECTIVES or word in EMPTY_MODIFIERS:
+        return True
+    return len(word) > 4 and word.endswith(_ADJECTIVE_ENDINGS) and word not in _NOUNS_LIKE_ADJECTIVES
+
+
+def is_uncounted(noun: str) -> bool:
+    """Whether a noun names a subject better in the singular, as `storage` and `billing` do."""
+    return noun in _UNCOUNTED or (noun.endswith("ing") and noun not in _COUNTED_IN_ING) or is_adjective(noun)
+
+
+def regular_plural(noun: str) -> str:
+    if singular(noun) != noun or noun.endswith("ics"):
+        return noun
+    if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy", "uy")):
+        return noun[:-1] + "ies"
+    if noun.endswith(("s", "x", "sh", "ch")):
+        return noun + "es"
+    return noun + "s"
