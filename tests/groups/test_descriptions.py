@@ -33,7 +33,8 @@ def payouts_description(stated, methods=("get", "post")):
     texts = {"get": "Returns a list of payouts.", "post": "To send funds to your bank, you create a payout."}
     paths = {
         f"/{tag}": {
-            method: {"operationId": f"{method}_{tag}", "tags": [tag], "description": texts[method]} for method in methods
+            method: {"operationId": f"{method}_{tag}", "tags": [tag], "description": texts[method]}
+            for method in methods
         }
         for tag in ("payouts", "refunds")
     }
@@ -84,7 +85,8 @@ def test_other_instructions_are_not_repeated(instructions):
 
 
 @pytest.mark.parametrize(
-    "stated", ["", "Retrieve the dates, amounts and banks of past transfers.", "Read-only view of dates, amounts and banks."]
+    "stated",
+    ["", "Retrieve the dates, amounts and banks of past transfers.", "Read-only view of dates, amounts and banks."],
 )
 def test_a_group_that_sends_money_never_reads_as_read_only(stated):
     assert payouts_description(stated) == ""

@@ -99,7 +99,7 @@ def test_a_large_category_is_split():
     groups = assert_sound(catalog_of(tools))
     assert max(len(group.tools) for group in groups) <= 40
     assert [len(group.tools) for group in groups if group.name == "Billing"] == [4]
-    assert any(group.name.startswith("Stock ") for group in groups)
+    assert [len(group.tools) for group in groups if group.name == "Babons"] == [4]
 
 
 def test_many_servers_get_two_levels():
@@ -124,7 +124,8 @@ def test_big_catalogs_are_compared_in_blocks(monkeypatch):
     )
     groups = assert_sound(catalog_of(crud(*THINGS)))
     assert max(sizes) <= 100
-    assert all(group.parent for group in groups)
+    assert [len(group.tools) for group in groups] == [4] * len(THINGS)
+    assert len({group.parent or group.name for group in groups}) <= 60
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,9 @@ STORE = {
 
 def crud(*things):
     verbs = ("get", "update", "create", "delete")
-    return [tool(f"{verb}_{thing}", f"{verb.title()} a {thing.replace('_', ' ')}.") for thing in things for verb in verbs]
+    return [
+        tool(f"{verb}_{thing}", f"{verb.title()} a {thing.replace('_', ' ')}.") for thing in things for verb in verbs
+    ]
 
 
 def grouped(document):

@@ -24,7 +24,7 @@ def cluster(documents: Sequence[Terms], largest: int, count: int | None = None, 
     for block in _blocks(vectors, list(range(len(documents)))):
         share = max(1, round(count * len(block) / len(documents))) if count else None
         parts = _agglomerate([vectors[at] for at in block], largest, share, smallest)
-        found += [[block[at] for at in part] for part in parts]
+        found += [sorted(block[at] for at in part) for part in parts]
     return sorted(found)
 
 
@@ -50,7 +50,8 @@ def _blocks(vectors: Sequence[Terms], positions: list[int]) -> list[list[int]]:
         labels = KMeans(_BLOCKS, n_init=1, max_iter=15, random_state=0).fit_predict(rows)
     blocks = []
     for part in _by_label(positions, labels):
-        # Peeling off a few documents at a time would be quadratic too.
+        # Peeling off a few documents at a time would be quadratic too, so a large part is cut by main term.
+        part.sort(key=lambda at: max(vectors[at], key=vectors[at].__getitem__, default=""))
         pieces = even_parts(part, len(positions) // 2) if len(part) > 0.8 * len(positions) else [part]
         blocks += [block for piece in pieces for block in _blocks(vectors, piece)]
     return blocks

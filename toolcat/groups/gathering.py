@@ -1,5 +1,6 @@
 """Gathers tools that their author did not divide, so that each set has a subject which its tools really share."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -41,15 +42,16 @@ class Gathering:
 def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ()) -> list[Gathering]:
     """Return the tools by subject. Clusters of similar tools suggest the subjects, and the strays are placed last."""
     topics = Topics(tools, subjects, known)
-    found: list[Gathering] = []
-    strays: list[Tool] = []
+    found = []
     for part in cluster([subjects[tool].terms for tool in tools], LARGEST_LEAF):
         members = [tools[at] for at in part]
-        found += _take_subjects(members, topics, most=1)
-        strays += members
+        if topic := _good_topic(members, topics):
+            found.append(Gathering(topic, topics.having(topic, members)))
+    placed = {tool for each in found for tool in each.tools}
     found = _merged(found)
-    strays = _join_by_topic(found, strays, subjects)
-    found = _merged(found + _new_subjects(strays, subjects, topics))
+    strays = _join_by_topic(found, [tool for tool in tools if tool not in placed], subjects)
+    shared, strays = _shared_by_strays(strays, subjects, topics)
+    found = _merged(found + shared)
     _move_to_surer_topics(found, subjects)
     strays += [each.tools.pop() for each in found if len(each.tools) == 1]
     found = [each for each in found if each.tools]
@@ -59,28 +61,26 @@ def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ())
     return [each for each in found if each.tools] + [Gathering((), part) for part in even_parts(strays, LARGEST_LEAF)]
 
 
-def _take_subjects(tools: list[Tool], topics: Topics, most: int) -> list[Gathering]:
-    """Remove and return the tools of the best subjects, one subject after another."""
-    found: list[Gathering] = []
-    while len(found) < most:
-        topic, merit = next(iter(topics.merits(tools).items()), ((), 0))
-        if merit < _LEAST_MERIT:
-            break
-        found.append(Gathering(topic, topics.having(topic, tools)))
-        tools[:] = [tool for tool in tools if tool not in found[-1].tools]
-    return found
+def _good_topic(tools: list[Tool], topics: Topics) -> Phrase:
+    """Return the tools' best topic, or nothing if even that is too weak to name a group."""
+    topic, merit = next(iter(topics.merits(tools).items()), ((), 0))
+    return topic if merit >= _LEAST_MERIT else ()
 
 
-def _new_subjects(strays: list[Tool], subjects: Subjects, topics: Topics) -> list[Gathering]:
-    """Remove and return the strays that share a subject with other strays."""
+def _shared_by_strays(strays: list[Tool], subjects: Subjects, topics: Topics) -> tuple[list[Gathering], list[Tool]]:
+    """Return the strays that share a subject with other strays, best subject first, and the strays that are left."""
+    users: dict[Phrase, list[Tool]] = defaultdict(list)
+    for tool in strays:
+        for topic in subjects[tool].topics:
+            users[topic].append(tool)
     found = []
-    rest = []
-    for part in cluster([subjects[tool].terms for tool in strays], LARGEST_LEAF, 1) if strays else ():
-        members = [strays[at] for at in part]
-        found += _take_subjects(members, topics, most=len(members))
-        rest += members
-    strays[:] = rest
-    return found
+    left = set(strays)
+    for topic in topics.merits(strays):
+        members = [tool for tool in users[topic] if tool in left]
+        if len(members) <= LARGEST_LEAF and topics.merits(members).get(topic, 0) >= _LEAST_MERIT:
+            found.append(Gathering(topic, members))
+            left.difference_update(members)
+    return found, [tool for tool in strays if tool in left]
 
 
 def _merged(found: list[Gathering]) -> list[Gathering]:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from toolcat.english.summary import summary_of
 from toolcat.english.words import singular, words
 from toolcat.groups.categories import categories, label_words, module_categories, route_categories
-from toolcat.groups.gathering import LARGEST_LEAF, Gathering, gather
-from toolcat.groups.gathering import OTHER
+from toolcat.groups.gathering import LARGEST_LEAF, OTHER, Gathering, gather
 from toolcat.groups.naming import Namer
 from toolcat.groups.phrases import MOST_WORDS, Phrase
 from toolcat.groups.pieces import by_resource, scopes_of

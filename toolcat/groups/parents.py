@@ -9,8 +9,8 @@ from toolcat.english.summary import summary_of
 from toolcat.groups.categories import label_words, labels_of
 from toolcat.groups.centrality import as_phrase, central_first
 from toolcat.groups.clustering import cluster
-from toolcat.groups.leaves import Leaf, qualified
 from toolcat.groups.gathering import OTHER
+from toolcat.groups.leaves import Leaf, qualified
 from toolcat.groups.naming import Namer
 from toolcat.groups.phrases import MOST_TEXT
 from toolcat.groups.spelling import capitalized
@@ -23,7 +23,7 @@ _LARGEST_CATEGORY = 150
 _MOST_WITHOUT_GUESSING = 100
 """A parent of leaves that are merely alike can hide one of them, so a long list is the lesser evil."""
 _SAMPLE_SIZE = 5
-_MOST_LISTED = 12
+_MOST_LISTED = 15
 
 
 def families(leaves: list[Leaf], subjects: Subjects, namer: Namer) -> list[tuple[list[str], list[Leaf]]]:
@@ -67,11 +67,12 @@ def _outline(parent: str, leaves: list[Group]) -> str:
 
 
 def _in_sentence(name: str, leaf: Group) -> str:
-    """Return a name without its opening capital, unless the leaf's tools write it as a proper name."""
+    """Return a name without its opening capital, unless it is a server's or the leaf's tools write it so."""
     first = name.partition(" ")[0]
     summaries = " ".join(summary_of(tool)[:MOST_TEXT] for tool in leaf.tools)
     is_proper = f" {first}" in summaries and first.lower() not in summaries and not name.endswith("s")
-    return name[0].lower() + name[1:] if first.istitle() and not is_proper else name
+    is_server = first.lower() in leaf.tools[0].server.name.lower()
+    return name[0].lower() + name[1:] if first.istitle() and not (is_proper or is_server) else name
 
 
 def _sample(leaf: Leaf) -> list[Tool]:

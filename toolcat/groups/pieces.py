@@ -21,7 +21,7 @@ def by_resource(tools: Sequence[Tool], known: set[str], subjects: Subjects, scop
 
 
 def scopes_of(sections: Sequence[Sequence[Tool]], subjects: Subjects) -> set[Phrase]:
-    """Return the resources that hold many others in several categories, as `/orgs/{org}` does. They are no one's subject."""
+    """Return the resources that hold many others in several categories, as `/orgs/{org}` does."""
     users: dict[Phrase, set[int]] = defaultdict(set)
     held: dict[Phrase, set[Phrase]] = defaultdict(set)
     for number, tools in enumerate(sections):

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 from toolcat.display.wording import collapse
-from toolcat.groups.gathering import LARGEST_LEAF
+from toolcat.groups.gathering import LARGEST_LEAF, OTHER
 from toolcat.groups.leaves import Leaf, leaves_of, qualified
-from toolcat.groups.gathering import OTHER
 from toolcat.groups.naming import Namer, has_known_name
 from toolcat.groups.parents import MOST_AT_A_LEVEL, families
 from toolcat.groups.repeated_names import repeated_name_warnings

@@ -154,7 +154,8 @@ def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
         ([(ACTIVITIES[verb],)] if verb in ACTIVITIES else [], _AS_VERB_OR_SERVICE if named else IN_NAME),
         (named, IN_NAME),
     )
-    command = "" if named or stem(verb) not in usage.plain else verb
+    is_word = verb in lexicon.actions or stem(verb) in usage.plain
+    command = verb if is_word and not named else ""
     counted = {mention.phrase[-1] for mention in mentions if mention.is_counted}
     if named and name.action in ("create", "delete"):
         counted.add(named[0][-1])
