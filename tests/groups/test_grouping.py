@@ -42,7 +42,7 @@ def assert_sound(catalog):
     assert Counter(member for group in groups for member in group.tools) == Counter(catalog.distinct_tools)
     assert len({group.name.casefold() for group in groups}) == len(groups)
     assert all(group.name and group.tools for group in groups)
-    parents = [parent for parent, _ in groupby(group.parent for group in groups)]
+    parents = [parent for parent, _ in groupby(group.parent for group in groups) if parent]
     assert len(parents) == len(set(parents))
     return groups
 

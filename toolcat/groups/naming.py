@@ -1,5 +1,6 @@
 """Names and descriptions for sets of tools, from the words of the tools."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from toolcat.english.words import STOP_WORDS, stem, words
@@ -14,6 +15,7 @@ from toolcat.model import Tool
 
 _WORDS_OF_FILES = frozenset({"api", "catalog", "json", "list", "mcp", "server", "tool", "tools"}) | STOP_WORDS
 _MOST_CHOICES = 6
+_NEARLY_ALL = 0.8
 _ENOUGH_COVERED = 0.7
 
 
@@ -32,11 +34,12 @@ class Namer:
         """Return each set's possible names, best first; none for a set of strays."""
         tools = [tool for each in found for tool in each.tools]
         topics = Topics(tools, self._subjects, known_words(known))
-        several_services = len({self._subjects[tool].service for tool in tools}) > 1
+        services = Counter(self._subjects[tool].service for tool in tools)
+        usual = [service for service, count in services.items() if count > _NEARLY_ALL * len(tools)]
         names = []
         for each in found:
             own = self._names(each, topics) if each.topic else []
-            names.append(self._with_service(each.tools, own, known) if several_services else own)
+            names.append(self._with_service(each.tools, own, " ".join([known, *usual])))
         return names
 
     def broad_names(self, parts: Sequence[Sequence[Tool]], known: str = "") -> list[list[str]]:

@@ -82,7 +82,9 @@ class Spelling:
             return spelled + word[len(one) :]
         if word in ACRONYMS or (_UNSPEAKABLE.fullmatch(word) and word not in self._forms):
             return word.upper()
-        if word == one + "s" and (one in ACRONYMS or self._forms.get(one, "").isupper()):
+        if word == one + "s" and (
+            one in ACRONYMS or (self._forms.get(one, "").isupper() and len(one) < _LONGEST_ACRONYM)
+        ):
             return one.upper() + "s"
         form = self._forms.get(word) or self._hyphenated.get(word) or self._parted(word)
         # Long words in capitals are emphasis.

@@ -18,6 +18,7 @@ from toolcat.groups.vocabulary import ACTIVITIES, EMPTY_MODIFIERS
 from toolcat.model import Tool, tools_by_server
 
 _CJK_RUN = re.compile(f"[{CJK}]{{2,}}")
+_SERIAL = re.compile(r"[a-f]+\d{2,}")
 _METHODS = frozenset({"post", "put", "head", "options"})
 _MOST_PARAMETERS = 30
 _MOST_MENTIONS = 3
@@ -51,6 +52,7 @@ class _Usage(NamedTuple):
     """How one server uses words."""
 
     brands: frozenset[str]
+    puts_verbs_first: bool
     things: frozenset[str]
     """The words of its summaries' noun phrases."""
     plain: frozenset[str]
@@ -81,7 +83,7 @@ def known_words(title: str) -> set[str]:
 
 
 def _is_telling(word: str) -> bool:
-    return len(word) > 1 and word not in STOP_WORDS and not VERSION.fullmatch(word)
+    return len(word) > 1 and word not in STOP_WORDS and not VERSION.fullmatch(word) and not _SERIAL.fullmatch(word)
 
 
 def _usage(tools: Sequence[Tool], names: Mapping[Tool, ParsedName]) -> _Usage:
@@ -89,7 +91,13 @@ def _usage(tools: Sequence[Tool], names: Mapping[Tool, ParsedName]) -> _Usage:
     named = Counter(word for tool in tools for word in {*names[tool].objects, *names[tool].scope})
     coined = {word for word, count in named.items() if count >= _FEWEST_TO_COIN_A_WORD}
     things = {word for tool in tools for mention in mentions_in(summary_of(tool)) for word in mention.phrase}
-    return _Usage(brands_of(tools), frozenset(things), frozenset(stem(english().noun(word)) for word in said | coined))
+    verbs_first = sum(bool(name.verb) and name.verb in name.words[:1] for name in map(names.__getitem__, tools))
+    return _Usage(
+        brands_of(tools),
+        verbs_first * 2 > len(tools),
+        frozenset(things),
+        frozenset(stem(english().noun(word)) for word in said | coined),
+    )
 
 
 def _written_words(text: str) -> list[str]:
@@ -115,7 +123,7 @@ def _verb_and_objects(tool: Tool, name: ParsedName, opening: str, usage: _Usage)
         objects = objects[1:]
     elif len(objects) > 1 and singular(opening) == objects[0] and (not verb or name.words[0] == objects[0]):
         is_verb = objects[0] in lexicon.actions or objects[0].endswith(("ize", "ise", "ify", "ate"))
-        if is_verb or objects[0] not in usage.things:
+        if is_verb or objects[0] not in usage.things or (usage.puts_verbs_first and not verb):
             verb, objects = objects[0], objects[1:]
     if name.action == "get" and len(objects) > 1 and name.words[-1] == "list" and "list" not in usage.things:
         objects = objects[:-1]

@@ -93,7 +93,7 @@ _NOUNS_LIKE_ADJECTIVES = _words(
     "variable"
 )
 _ADJECTIVES = _words(
-    """active auto back best common custom daily deep default done external free global horizontal hybrid internal
+    """active aged auto back best common custom daily deep default done external free global horizontal hybrid internal
     live local offline online open pending private public quick raw real remote upcoming vertical"""
 )
 
