@@ -75,14 +75,14 @@ def fit(rows: list[Row]) -> Model:
 
     cues, scaler = common_cues(rows), StandardScaler().fit(values)
     present = CountVectorizer(analyzer=word_cues, vocabulary=cues).transform([row.pair for row in rows])
-    linear = LogisticRegression(C=0.3, max_iter=500)
+    linear = LogisticRegression(C=0.1, max_iter=500)
     linear.fit(hstack([scaler.transform(values), present]).tocsr(), labels, sample_weight=importance)
     scaled, of_cues = np.split(linear.coef_[0], [values.shape[1]])
     weights = scaled / scaler.scale_
 
     boosted = GradientBoostingClassifier(
-        n_estimators=100,
-        learning_rate=0.05,
+        n_estimators=50,
+        learning_rate=0.1,
         max_depth=4,
         max_features=0.15,
         subsample=0.6,
@@ -128,7 +128,7 @@ def figures(reported: list[Row], wanted: int) -> dict[str, float]:
 def cross_validate(rows: list[Row], wanted: int) -> dict[str, dict]:
     """Print what other thresholds would give, and return the figures of the shipped ones."""
     scored = list(left_out_scores(rows))
-    for least in (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6):
+    for least in (0.15, 0.2, 0.25, 0.28, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6):
         above = [row for row, score in scored if score >= least]
         of_sure_kinds = figures([row for row in above if row.pair.sure], wanted)
         print(f"from {least}: all {figures(above, wanted)}, sure kinds {of_sure_kinds}")

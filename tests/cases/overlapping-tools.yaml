@@ -13,6 +13,14 @@ bad:
         description: Update an order. To change only where it goes, use update_order_address.
         inputSchema: {type: object, properties: {address: {type: string}}}
       - {name: update_order_address, description: Update the address of an order.}
+  - kind: umbrella-parameter
+    severity: note
+    tools:
+      - name: update_product
+        description: Update a product.
+        inputSchema: {type: object, properties: {tags: {type: array}}}
+      - {name: update_product_tag, description: Update a product tag.}
+      - {name: create_product_tag, description: Create a product tag.}
   - kind: list-search
     severity: note
     tools: [{name: list_orders, description: List orders.}, {name: search_orders, description: Search orders.}]
@@ -30,6 +38,7 @@ bad:
       - {name: list_files, description: List the files in a folder.}
       - {name: list_files_with_sizes, description: List the files in a folder and their sizes.}
 good:
+  - [{name: create_call, description: Create a call.}, {name: batch_create_calls, description: Create multiple calls.}]
   - [{name: set_line1, description: "Set line 1 of the address."}, {name: set_line2, description: "Set line 2 of the address."}]
   - [{name: zoom_in, description: "Zoom the map in."}, {name: zoom_out, description: "Zoom the map out."}]
   - [{name: celsius_to_kelvin, description: "Convert Celsius to Kelvin."}, {name: kelvin_to_celsius, description: "Convert Kelvin to Celsius."}]

@@ -72,6 +72,17 @@ def test_neighbours_are_candidates_though_their_names_share_nothing():
     assert {pair.first.tool.name, pair.second.tool.name} == {"scrape", "read_url"}
 
 
+@pytest.mark.parametrize(("summary", "is_scored"), [("List the open orders.", False), ("List the orders.", True)])
+def test_second_neighbours_are_not_scored_where_each_summary_says_what_differs(summary, is_scored):
+    tools = [
+        tool("list_open_orders", summary),
+        tool("list_late_orders", "List the late orders."),
+        tool("list_late_orders_v2", "List the late orders."),
+    ]
+    scored = [{pair.first.tool.name, pair.second.tool.name} for pair, _ in candidates(tools)]
+    assert ({"list_open_orders", "list_late_orders"} in scored) == is_scored
+
+
 def test_candidates_are_bounded_where_all_tools_are_alike():
     names = map("_".join, product(("red", "green", "blue", "grey"), ("oak", "elm", "ash", "fir"), ("log", "leaf")))
     tools = [tool(f"weigh_{name}", f"Weigh a {name.replace('_', ' ')}.") for name in names]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 from toolcat.confusion import overlaps
-from toolcat.confusion.neighbours import Neighbourhood
-from toolcat.confusion.pairs import Pair, are_opposed
+from toolcat.confusion.neighbours import NEIGHBOURS, Neighbourhood
+from toolcat.confusion.pairs import Pair, are_opposed, count_distinctions
 from toolcat.confusion.profiles import Profile
 from toolcat.confusion.same_names import edition_pairs, same_name_pairs
 from toolcat.confusion.spelling import misspelt_pairs
@@ -31,12 +31,24 @@ def candidate_pairs(profiles: Sequence[Profile], neighbourhood: Neighbourhood) -
         earlier = found.setdefault(pair.key, pair)
         if pair.sure and not earlier.sure:
             found[pair.key] = pair
-    for neighbours in neighbourhood.close_pairs():
-        general, specific = sorted(neighbours, key=_breadth)
+    for one, other in neighbourhood.close_pairs():
+        if not _could_be_confused(one, other, neighbourhood):
+            continue
+        general, specific = sorted((one, other), key=_breadth)
         pair = Pair(general, specific, "similar", False)
         if pair.key not in found and not are_opposed(general, specific):
             found[pair.key] = pair
     return list(found.values())
+
+
+def _could_be_confused(one: Profile, other: Profile, neighbourhood: Neighbourhood) -> bool:
+    """Whether two neighbours are worth scoring. Most are not, and this is far cheaper than their features."""
+    if one.is_named_within(other):
+        return True
+    rank = max(neighbourhood.rank(one, other), neighbourhood.rank(other, one))
+    if rank == NEIGHBOURS:
+        return False
+    return rank == 0 or not (count_distinctions(one, other) and count_distinctions(other, one))
 
 
 def _breadth(profile: Profile) -> tuple[int, int, str]:

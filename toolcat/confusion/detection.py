@@ -37,4 +37,4 @@ def measured_candidates(profiles: Sequence[Profile]) -> Iterator[tuple[Pair, Fea
     profiles = sorted(profiles, key=lambda profile: profile.tool.id)
     neighbourhood = Neighbourhood(profiles)
     candidates = candidate_pairs(profiles, neighbourhood)
-    return zip(candidates, features_of(candidates, neighbourhood), strict=True)
+    return ((pair, features_of(pair, neighbourhood)) for pair in candidates)

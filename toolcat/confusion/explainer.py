@@ -1,24 +1,37 @@
 """Says what a scored pair is: a warning, a note or nothing, and the kind that describes it."""
 
+import re
+
 from toolcat.confusion.clusters import NAME_KINDS
-from toolcat.confusion.pairs import Pair
+from toolcat.confusion.pairs import Pair, own_words
 from toolcat.confusion.profiles import Profile
 
 # Both were chosen by cross-validation, whose figures `benchmarks/fit_confusion.py` prints.
-LEAST_FOR_NOTE = 0.25
+LEAST_FOR_NOTE = 0.28
 LEAST_FOR_WARNING = 0.5
 
 _EVIDENT_KINDS = frozenset({*NAME_KINDS, "same-summary", "umbrella-action", "umbrella-parameter"})
-"""What these say can be seen in the tools themselves, so a low score leaves them as notes."""
+_ONE_OR_MANY = re.compile(r"\bor (?:more|many|multiple|several)\b", re.I)
 
 
 def explained(pair: Pair, score: float) -> Pair | None:
     """Return the pair as it is reported, if it is. A warning needs both a sure kind and a high score."""
-    if score < LEAST_FOR_NOTE and pair.kind not in _EVIDENT_KINDS:
+    if score < LEAST_FOR_NOTE and not _is_evident(pair):
         return None
     if pair.kind == "similar":
         pair = _described(pair)
     return pair._replace(sure=pair.sure and score >= LEAST_FOR_WARNING, score=score)
+
+
+def _is_evident(pair: Pair) -> bool:
+    """Whether the likeness can be seen in the tools themselves, so that a low score leaves it as a note."""
+    one, other = pair.first, pair.second
+    if pair.kind == "list-search":
+        return not any(own_words(one, other))
+    if pair.kind == "similar" and (_is_batch(one, other) or _is_batch(other, one)):
+        # A batch form is an ordinary sibling, unless one of the two takes both one and many.
+        return any(_ONE_OR_MANY.search(each.claim) for each in (one, other))
+    return pair.kind in _EVIDENT_KINDS
 
 
 def _described(pair: Pair) -> Pair:

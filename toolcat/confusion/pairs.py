@@ -72,6 +72,11 @@ def count_own_words(profile: Profile, other: Profile) -> int:
     return len(profile.own_terms - stock - other.terms - other.name_terms)
 
 
+def count_distinctions(profile: Profile, other: Profile) -> int:
+    """Return how many terms of a name its first sentence repeats and the other tool never uses."""
+    return len((profile.name_gist & profile.lead_gist) - other.whole_gist)
+
+
 def states_difference(one: Profile, other: Profile, words_each: int) -> bool:
     """Whether the text gives guidance, or the summaries differ in their verb or in enough other words."""
     if one.lead_action and other.lead_action and one.lead_family != other.lead_family:

@@ -58,7 +58,7 @@ class Terms(dict[str, str]):
         """Return the terms with each verb replaced by its action, so that `edit` meets `update`."""
         if self._actions.keys().isdisjoint(terms):
             return terms
-        return frozenset([self._actions.get(term, term) for term in terms])
+        return frozenset(map(self._actions.get, terms, terms))
 
     def __missing__(self, word: str) -> str:
         lexicon = self._lexicon
@@ -83,6 +83,11 @@ class ServerWords:
     @lazy
     def tools_by_nouns(self) -> Counter[frozenset[str]]:
         return Counter(profile.nouns for profile in self.profiles)
+
+    @lazy
+    def created_nouns(self) -> set[frozenset[str]]:
+        """The nouns of each tool that creates something. `add` is left out, as it also fills a field."""
+        return {profile.nouns for profile in self.profiles if profile.name.verb == "create"}
 
     @lazy
     def named_terms(self) -> set[str]:
@@ -122,10 +127,9 @@ class Profile:
         self.nouns = frozenset((*self.objects, *map(lexicon.meaning, name.scope)))
         self.family = "read" if self.action in READING else self.action
         self.name_terms = frozenset(filter(None, map(term, name.words)))
-        self.subject_terms = frozenset(filter(None, map(term, name.objects + name.scope)))
-        """The terms of the name's nouns."""
-        self.is_polar = any(map(server_words.terms.is_polar, name.words))
-        """Whether the name has a word that another could be the opposite of."""
+        self.name_words = frozenset(name.words)
+        self.name_gist = server_words.terms.gist(self.name_terms)
+        self.lead_gist = server_words.terms.gist(self.lead_terms)
         self.namespace = sys.intern(f"{tool.server.name}\0{name.service}")
         """The server and the service, as one string that is quick to hash."""
 
@@ -140,32 +144,36 @@ class Profile:
         many = name.plural and name.head not in self.server_words.lexicon.vague and not verb_is_last
         return "list" if many or "all" in name.words or self.lead_action == "list" else action
 
-    @lazy
-    def name_words(self) -> frozenset[str]:
-        return frozenset(self.name.words)
-
-    @lazy
-    def terms(self) -> frozenset[str]:
-        """The terms of the whole summary, without the sentences that the server repeats."""
+    def _with_later_terms(self) -> frozenset[str]:
         rest = self.summary[len(self.claim) :]
         for sentence in self.server_words.boilerplate.intersection(self.sentences[1:]):
             rest = rest.replace(sentence, "")
         later = join_compounds(words(rest[:600]), self.server_words.lexicon)
-        if not later:
-            return self.lead_terms
-        return self.lead_terms | frozenset(filter(None, map(self.server_words.terms.__getitem__, later)))
+        return self.lead_terms.union(filter(None, map(self.server_words.terms.__getitem__, later)))
+
+    @lazy
+    def terms(self) -> frozenset[str]:
+        """The terms of the whole summary, without the sentences that the server repeats."""
+        return self.lead_terms if self.claim == self.summary else self._with_later_terms()
 
     @lazy
     def gist(self) -> frozenset[str]:
-        return self.server_words.terms.gist(self.terms)
+        return self.lead_gist if self.claim == self.summary else self.server_words.terms.gist(self.terms)
 
     @lazy
-    def lead_gist(self) -> frozenset[str]:
-        return self.server_words.terms.gist(self.lead_terms)
+    def whole_gist(self) -> frozenset[str]:
+        """The gist of the name and the summary together."""
+        return self.gist | self.name_gist
 
     @lazy
-    def name_gist(self) -> frozenset[str]:
-        return self.server_words.terms.gist(self.name_terms)
+    def subject_terms(self) -> frozenset[str]:
+        """The terms of the name's nouns."""
+        return frozenset(filter(None, map(self.server_words.terms.__getitem__, self.name.objects + self.name.scope)))
+
+    @lazy
+    def is_polar(self) -> bool:
+        """Whether the name has a word that another could be the opposite of."""
+        return any(map(self.server_words.terms.is_polar, self.name.words))
 
     @lazy
     def own_terms(self) -> frozenset[str]:
@@ -202,6 +210,10 @@ class Profile:
     @lazy
     def speaks_of_many(self) -> bool:
         return bool(_MANY.search(self.claim))
+
+    def is_named_within(self, other: "Profile") -> bool:
+        """Whether either tool's name has every word of the other's."""
+        return self.name_words <= other.name_words or other.name_words <= self.name_words
 
     def mentions(self, other: "Profile") -> bool:
         """Whether the description names the other tool."""

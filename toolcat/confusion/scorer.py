@@ -15,7 +15,7 @@ from toolcat.confusion.pairs import Pair
 from toolcat.model import Json
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-_HOPELESS = -3.5
+_HOPELESS = -2.5
 """Below these log-odds from the linear model the trees are not asked, which spares most of the work."""
 _ENUM_EVIDENCE = 2.0
 """Log-odds for an enum that lists the other tool's action. This is set by hand, as the fitted data has no such pair."""

@@ -75,8 +75,12 @@ def _likeness(odd: str, word: str) -> Literal["", "shortened", "mechanical", "on
 
 
 def _one_edit_apart(one: str, other: str) -> bool:
-    # Most catalogs have no pair that gets past this, and are spared the import.
+    # Most catalogs have no pair that gets past these tests, and are spared the import.
     if abs(len(one) - len(other)) > 1 or len(set(one) ^ set(other)) > 2:
+        return False
+    # One edit leaves either the opening or the ending as it was.
+    half = (len(one) - 1) // 2
+    if not other.startswith(one[:half]) and not other.endswith(one[-half:]):
         return False
     from rapidfuzz.distance import OSA
 

@@ -95,7 +95,10 @@ def _field_setters(umbrella: Profile, updaters: list[Profile]) -> Iterator[Pair]
                 (noun for noun in sorted(extra) if noun in fields.values() and noun in specific.parameters), None
             )
         if wanted and umbrella.nouns <= specific.nouns:
-            yield Pair(umbrella, specific, "umbrella-parameter", not gives_guidance(umbrella, specific), (wanted,))
+            # Beside `create_product_tag`, `update_product_tag` may change a tag itself and not the product's field.
+            is_field = specific.nouns not in specific.server_words.created_nouns
+            sure = is_field and not gives_guidance(umbrella, specific)
+            yield Pair(umbrella, specific, "umbrella-parameter", sure, (wanted,))
 
 
 def _fields(umbrella: Profile) -> dict[frozenset[str], str]:
