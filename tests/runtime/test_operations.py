@@ -37,6 +37,9 @@ paths:
           application/json: {schema: {type: array, items: {type: string}}}
     get:
       operationId: getOrder
+      requestBody:
+        content:
+          application/json: {schema: {type: object, additionalProperties: false}}
       parameters:
         - {name: fields, in: query, explode: false, schema: {type: array}}
         - {name: session, in: cookie, schema: {type: string}}

@@ -186,7 +186,10 @@ def test_choices_come_with_their_whole_lines_at_any_detail(toolcat, flags):
 
 
 def test_an_index_with_only_the_first_releases_fields_still_has_lines_and_deprecation(tmp_path):
-    definitions = [tool("a_old", "Sends mail. Slowly.") | {"deprecated": True}, tool("b_new", "Sends mail. Quickly.")]
+    definitions = [
+        tool("a_old", "Sends <b>mail</b>. Slowly.") | {"deprecated": True},
+        tool("b_new", "Sends mail. Quickly."),
+    ]
     entries = [
         {"id": each["name"], "name": each["name"], "server": "s", "line": line, "definition": each}
         for each, line in zip(definitions, ["", "Use for parcels."], strict=True)

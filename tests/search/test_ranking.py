@@ -67,6 +67,14 @@ def test_a_name_counts_most_whether_joined_or_split(query, first):
     assert find(query, NAMED)[0] == first
 
 
+def test_a_name_that_the_query_covers_leads_a_longer_one():
+    tools = [
+        tool("create_issue", "Creates an issue in a project."),
+        tool("create_issue_link", "Creates an issue link."),
+    ]
+    assert find("create an issue", tools)[0] == "create_issue"
+
+
 def test_a_servers_name_chooses_between_servers():
     tools = [tool(name, "Opens a ticket.") | {"_meta": {"server": at}} for name, at in (("a", "jira"), ("b", "linear"))]
     assert find("open a linear ticket", tools) == ["b", "a"]

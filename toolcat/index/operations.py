@@ -70,7 +70,19 @@ def _how_to_send(
     places = {name: _place(each) | styles.get((each.sent_in, each.name), {}) for name, each in arguments.items()}
     if any(argument.sent_in in ("body", "formData") for argument in arguments.values()):
         encoding = encoding or _JSON
+    elif not _requires_body(resolver, operation):
+        # Some documents give every operation a body, even a GET that has nothing to put in it.
+        encoding = ""
     return {"base_url": base_url, "body_encoding": encoding, "arguments": places}
+
+
+def _requires_body(resolver: Resolver, operation: _Fields) -> bool:
+    body = _request_body(resolver, operation)
+    return "required" in body and body["required"].value is True
+
+
+def _request_body(resolver: Resolver, operation: _Fields) -> _Fields:
+    return resolver.fields(operation["requestBody"], "`requestBody`") if "requestBody" in operation else {}
 
 
 def _place(argument: Argument) -> dict[str, Json]:
@@ -103,7 +115,7 @@ def _style(parameter: dict[str, Json]) -> dict[str, Json]:
 
 def _body_encoding(resolver: Resolver, operation: _Fields) -> tuple[str, dict[str, Json]]:
     """Return the media type whose schema the tool has, and its `encoding` of each field. Both are empty if none."""
-    body = resolver.fields(operation["requestBody"], "`requestBody`") if "requestBody" in operation else {}
+    body = _request_body(resolver, operation)
     offered = resolver.fields(body["content"], "`content`") if "content" in body else {}
     if not offered:
         return "", {}

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toolcat.display.wording import shorten
+from toolcat.english.prose import plain
 from toolcat.english.sentences import sentence_spans
 from toolcat.english.summary import summary_of
 from toolcat.index.model import SEARCH_TOOL, Index, IndexEntry
@@ -75,7 +76,7 @@ class Directory:
             return line
         if tool in for_loader.owners_lines:
             return for_loader.owners_lines[tool]
-        summary = summary_of(tool)
+        summary = plain(summary_of(tool))
         spans = sentence_spans(summary, most=1)
         return shorten(summary[: spans[0][1]], _LONGEST_CHOICE) if spans else ""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from toolcat.english.words import content_stems
@@ -14,20 +14,22 @@ from toolcat.search.vocabulary import Synonyms
 
 # The summary counts again as part of the description. The owner chose the keywords for just this, so they count most.
 _FIELD_WEIGHTS = {
-    "name": 2.0,
+    "name": 1.7,
     "summary": 0.6,
     "description": 0.5,
     "parameter_names": 0.5,
     "parameter_text": 0.4,
     "keywords": 3.0,
-    "owners_line": 1.5,
+    "owners_line": 1.3,
     "labels": 1.0,
 }
 _CAPTION_WEIGHT = 1.0
 _SATURATION = 1.5
 _LENGTH_PENALTY = 0.7
-_NAME_BONUS = 0.15
+_NAME_BONUS = 0.12
 """Added after saturation, so that a word said often in one description does not outweigh it in another's name."""
+_WHOLE_NAME_GAIN = 0.25
+"""The gain where a query has every word of a name, which puts `create_issue` above `create_issue_link`."""
 
 Postings: TypeAlias = defaultdict[str, dict[int, float]]
 """For each term, its weighted count in each document that has it, by the document's number."""
@@ -50,28 +52,42 @@ class LexicalIndex:
         self._captioned = _caption_postings(captions, self._postings, _caption_terms)
         self._related = RelatedTerms(self._postings)
         self._known_words = {*self._postings, *self._captioned}
+        self._name_terms = [content_stems(document.name) for document in documents]
         self._named: defaultdict[str, set[int]] = defaultdict(set)
         for number, document in enumerate(documents):
             pairs = joined_pairs(document.name)
             for term in pairs:
                 self._postings[term].setdefault(number, _FIELD_WEIGHTS["name"])
-            for term in (*content_stems(f"{document.name} {document.keywords}"), *pairs):
+            for term in (*self._name_terms[number], *content_stems(document.keywords), *pairs):
                 self._named[term].add(number)
 
     def scores(self, query: str) -> dict[int, float]:
         """Return the score of each document that matches a query at all, by the document's number."""
-        scores: defaultdict[int, float] = defaultdict(float)
         terms = query_terms(query, self._synonyms, self._known_words)
-        for term, weight in terms.items():
-            for number, score in self._term_scores(term).items():
-                scores[number] += weight * score
         if not terms:
-            # A query such as "who am I" has nothing but stop words to go by.
-            for word in dict.fromkeys(stop_words(query)):
-                posting = self._stop_word_postings.get(word, {})
-                for number, count in posting.items():
-                    scores[number] += self._rarity(len(posting)) * _saturated(count)
+            return self._stop_word_scores(query)
+        scores: defaultdict[int, float] = defaultdict(float)
+        asked: dict[str, float] = {}
+        for term, weight in terms.items():
+            related = self._related.credits(term)
+            for number, score in self._term_scores(term, related).items():
+                scores[number] += weight * score
+            for other, credit in related.items():
+                asked[other] = max(asked.get(other, 0.0), min(weight * credit, 1.0))
+        for number in {number for term in asked for number in self._named.get(term, ())}:
+            scores[number] *= 1 + _WHOLE_NAME_GAIN * self._share_of_name(number, asked) ** 2
         return scores
+
+    def _share_of_name(self, number: int, asked: Mapping[str, float]) -> float:
+        """Return how much of a document's name a query asks for, given how much it asks for each term."""
+        terms = self._name_terms[number]
+        return sum(asked.get(term, 0.0) for term in terms) / max(len(terms), 1)
+
+    def _stop_word_scores(self, query: str) -> dict[int, float]:
+        """Score a query that has only stop words, such as "who am I". They say so little that all must match."""
+        postings = [self._stop_word_postings.get(word, {}) for word in stop_words(query)]
+        matching = set(postings[0]).intersection(*postings) if postings else set()
+        return {number: sum(_saturated(posting[number]) for posting in postings) for number in matching}
 
     @lazy
     def _stop_word_postings(self) -> Postings:
@@ -80,11 +96,11 @@ class LexicalIndex:
             postings[word] |= posting
         return postings
 
-    def _term_scores(self, term: str) -> dict[int, float]:
+    def _term_scores(self, term: str, related: Mapping[str, float]) -> dict[int, float]:
         """Return each document's BM25 score for one term, in which a related term counts as part of a match."""
         frequencies: defaultdict[int, float] = defaultdict(float)
         credits: dict[int, float] = {}
-        for other, credit in sorted(self._related.credits(term).items()):
+        for other, credit in sorted(related.items()):
             for number, frequency in self._postings.get(other, {}).items():
                 frequencies[number] += credit * frequency
                 credits[number] = max(credit, credits.get(number, 0.0))
