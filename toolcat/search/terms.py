@@ -11,8 +11,9 @@ from toolcat.search.vocabulary import Synonyms
 _NUMBER_WEIGHT = 0.2
 """A number in a query is a value to pass, and seldom says which tool to pass it to."""
 _TEAM_SYNONYM_WEIGHT = 0.8
-_PARTICLE_COMPOUND_WEIGHT = 1.5
-"""A particle earns nothing by itself, so this is what puts `oncall` above `call` for "on call"."""
+# A particle changes a word's meaning: "on call" asks for `oncall` far more than for `call`.
+_COMPOUND_WEIGHT = 1.5
+_COMPOUND_PART_WEIGHT = 0.5
 _MIXED_CASE = re.compile(r"\b[A-Z][a-z]+[A-Z][A-Za-z]*\b")
 _PARTICLES = frozenset({"in", "on", "off", "out", "up", "down", "over", "under"})
 """The stop words that form compounds, as in `login`, `oncall` and `checkout`."""
@@ -39,11 +40,15 @@ def unsplit_words(text: str) -> list[str]:
 def query_terms(query: str, synonyms: Synonyms, known_words: Container[str]) -> dict[str, float]:
     """Return the terms to look for, each with its weight. Two words are also joined where that makes a known word."""
     weights = dict(_team_synonyms(query, synonyms))
-    for pair in pairwise(words(query)):
-        if all(map(_can_join, pair)) and (term := stem("".join(pair))) in known_words:
-            weights[term] = 1.0 if _PARTICLES.isdisjoint(pair) else _PARTICLE_COMPOUND_WEIGHT
     for term in content_stems(_with_long_forms(query)):
         weights[term] = _NUMBER_WEIGHT if term.isdigit() else 1.0
+    for pair in pairwise(words(query)):
+        if all(map(_can_join, pair)) and (joined := stem("".join(pair))) in known_words:
+            if _PARTICLES.isdisjoint(pair):
+                weights[joined] = 1.0
+            else:
+                weights |= dict.fromkeys(content_stems(" ".join(pair)), _COMPOUND_PART_WEIGHT)
+                weights[joined] = _COMPOUND_WEIGHT
     return weights
 
 
