@@ -1,5 +1,6 @@
 """Chooses each tool's index line from its author's words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from toolcat.english.language import is_english
 from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.prose import Sentence, plain, prose_sentences
+from toolcat.english.sentences import sentences as split_sentences
 from toolcat.english.topics import is_placeholder, topics
 from toolcat.index.boilerplate import Boilerplate, find_boilerplate
 from toolcat.index.contrasts import confusable_siblings, naming_a_sibling, saying_something_new
@@ -19,7 +21,8 @@ from toolcat.index.purposes import (
     has_several_jobs,
     name_tells_job,
     purpose_of,
-    restates_job,
+    improves_on_name,
+    is_only_the_name,
     says_more_than_name,
     spells_out_jobs,
     supersedes,
@@ -33,6 +36,7 @@ _MOST_SIBLINGS = 20
 _PURPOSE_WORDS = 22
 _SHORT_WORDS = 20
 _LONGEST_PIECE = 500
+_DEPRECATION = re.compile(r"\W*deprecated\b", re.I)
 _WORDS_OF_ANY_OCCASION = "call whenever user asks best ideal useful"
 _FEWEST_NEW_TOPICS = 2
 _MOST_TOPICS_OF_A_SLOGAN = 6
@@ -103,7 +107,9 @@ def _sentences_of(tool: Tool) -> list[Sentence]:
         return sentences
     if sentences and sentences[0].text.lower().startswith(summary.lower().rstrip(".")):
         del sentences[0]
-    return [Sentence(summary), *sentences]
+    # Some APIs put a whole paragraph in `summary`, whereas an owner means all of theirs.
+    opening = [summary] if "summary" in tool.curated_at else split_sentences(summary, _MOST_SENTENCES)
+    return [*map(Sentence, opening), *sentences]
 
 
 def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dict[Tool, list[Piece]]:
@@ -140,6 +146,7 @@ def _statements(tool: Tool, sentences: list[Sentence], boilerplate: Boilerplate)
     """Return the sentences that could be in a line, without boilerplate and text about parameters."""
     statements = []
     own = [(text, each.is_item) for each in sentences if (text := boilerplate.removed_from(each.text))]
+    own = [(text, is_item) for text, is_item in own if not is_only_the_name(tool, text)]
     for position, (text, is_item) in enumerate(own):
         if is_english(text):
             is_first = position == 0
@@ -163,12 +170,15 @@ def _draft(tool: Tool, purpose: Statement, statements: list[Statement], shared_t
     is_shown = says_more_than_name(tool, without_filler(purpose.text), shared_topics)
     known = {*shared_topics, *topics(tool.name), *topics(purpose.text)}
     sequel = _sequel(purpose, later, known)
-    if sequel and (spells_out_jobs(tool, sequel) or (not is_shown and restates_job(tool, sequel))):
+    if sequel and (spells_out_jobs(tool, sequel) or (not is_shown and improves_on_name(tool, sequel))):
         purpose, sequel, is_shown = sequel, None, True
     # After a title such as `A platform for space`, the closing clause may be all that tells the job.
     text = purpose.text if purpose.text.startswith(("A ", "An ")) else without_filler(purpose.text)
     opening = Piece(clipped(text, _PURPOSE_WORDS), Worth.PURPOSE)
     draft = _Draft(statements, purpose, opening, is_shown)
+    for statement in statements:
+        if statement is not purpose and _DEPRECATION.match(statement.text):
+            draft.add(statement._replace(text=clipped(statement.text, _SHORT_WORDS)), Worth.CONTRAST)
     if purpose.role is Role.OCCASION:
         return draft
     if occasion := _occasion(later, known):

@@ -6,7 +6,7 @@ from toolcat.english.lexicon import english
 
 _PREAMBLE = re.compile(
     r"(?:(?:(?:you can )?use |call |invoke )?(?:this|the) (?:api )?"
-    r"(?:tool|function|endpoint|api|method|operation|plugin)|use this|an? tool|tool|this(?= [a-z]+s (?:an?|the|all) )) "
+    r"(?:tool|function|endpoint|api|method|operation|plugin|skill)|use this|an? tool|tool|this(?= [a-z]+s )) "
     r"(?:(?:is|can be) (?:used|designed) to |(?:allows|enables) (?:you|users|the user) to |lets you |"
     r"helps (?:you )?(?:to )?|(?:will|can) (?!not |be |only |also )|that |to (?!help )|(?=[a-z]+s ))"
     r"(?!is |has |was |does )|(?:allows|enables) (?:you|users|the user) to |lets you |used to ",

@@ -12,6 +12,7 @@ from toolcat.model import Tool
 
 _MOST_SENTENCES_BEFORE_PURPOSE = 4
 _VAGUE_ACTIONS = frozenset({"manage"})
+_TEMPLATE_WORDS = ("tool", "for", "the", "description", "operation")
 _GIVING = frozenset({"return", "provide", "give", "look"})
 # Phrases that would be true of any tool with that name.
 _IDLE = re.compile(
@@ -37,11 +38,16 @@ class Statement(NamedTuple):
 
 
 def purpose_of(tool: Tool, statements: Sequence[Statement]) -> Statement | None:
-    """Return the statement of what a tool does. That is the first, unless a later one says it more surely."""
+    """Return the statement of what a tool does. That is the first, unless a later one says it more surely.
+
+    A summary that the owner wrote is taken as it is.
+    """
     if not statements:
         return None
     first, *later = statements[: _MOST_SENTENCES_BEFORE_PURPOSE + 1]
     opens_description = first.position == 0
+    if opens_description and "summary" in tool.curated_at:
+        return first
     if first.role is Role.JOB and opens_description and not _contradicts_name(tool, first.text):
         return first
     if restated := next((each for each in [first, *later] if restates_job(tool, each)), None):
@@ -75,6 +81,18 @@ def restates_job(tool: Tool, statement: Statement) -> bool:
         return False
     action, named = action_of(statement.text), _actions(tool)
     return action in named or (action in READING and not named.isdisjoint(READING))
+
+
+def improves_on_name(tool: Tool, statement: Statement) -> bool:
+    """Whether a statement can be the line where the purpose only repeats the name. What is returned is not enough."""
+    return restates_job(tool, statement) and singular(opening_word(statement.text)) not in _GIVING
+
+
+def is_only_the_name(tool: Tool, sentence: str) -> bool:
+    """Whether a sentence is a template filled in with the name, such as `Tool for get_order operation.`"""
+    if " " not in sentence:
+        return words(sentence) == words(tool.name) and len(words(sentence)) > 1
+    return "tool" in words(sentence) and set(words(sentence)) <= {*words(tool.name), *_TEMPLATE_WORDS}
 
 
 def spells_out_jobs(tool: Tool, statement: Statement) -> bool:
@@ -145,7 +163,10 @@ def _contradicts_name(tool: Tool, sentence: str) -> bool:
 
 
 def _defines_the_object(tool: Tool, sentence: str) -> bool:
-    """Whether a sentence is about the thing that a tool changes, as in `A quote models prices`."""
+    """Whether a sentence describes what a tool acts on, as `A quote models prices` or `The items of a drive` does."""
     article, *rest = words(sentence) or [""]
-    is_about_object = not _things(tool).isdisjoint(topics(" ".join(rest[:2])))
-    return _makes_a_change(tool) and article in ("a", "an", "the") and is_about_object and "tool" not in rest
+    if "tool" in rest or not english().verb(next(iter(words(tool.name)), "")):
+        return False
+    if article in ("a", "an"):
+        return _makes_a_change(tool) and not _things(tool).isdisjoint(topics(" ".join(rest[:2])))
+    return article in ("the", "all", "collection")

@@ -29,8 +29,9 @@ _MORE_VERBS = frozenset(
 )
 _OBJECT_OPENINGS = frozenset("a an the all any one multiple your this up out back".split())  # noqa: SIM905
 _OCCASION = re.compile(
-    r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function| action)?| it)?(?: only)?|useful|helpful|best|"
-    r"ideal) (?:when|whenever|if)\b|(?:use|use this tool|best|ideal|only|not) for\b|use it to\b"
+    r"(?:(?:only |always )?(?:use|call)(?: this(?: tool| function| action| skill)?| it)?(?: only)?|useful|helpful|best|"
+    r"ideal|(?:this (?:tool|skill) )?(?:should|must|can) be used) (?:when|whenever|if)\b"
+    r"|(?:use|use this (?:tool|skill)(?: only)?|best|ideal|only|not) for\b|use (?:it|this tool only) to\b"
     r"|(?:do not|don't|never) use (?:this |it |this tool )?(?:for|when|if|to)\b|当.{1,40}时，?(?:使用|调用)",
     re.I,
 )
@@ -52,7 +53,7 @@ _BACKGROUND_OPENING = re.compile(
     re.I,
 )
 _FRONTED = re.compile(r"(?:given|for (?!example)|by default|with|using|from|based on|in|on)\b[^,]{0,80}, ", re.I)
-_ADVERBS = re.compile(r"(?:\[[^\]]{1,30}\]:? |(?:\w+(?<!pp)(?<!rep)ly|batch|bulk|force) (?=\w))*+", re.I)
+_ADVERBS = re.compile(r"(?:\[[^\]]{1,30}\]:? |(?:\w+(?<!pp)(?<!rep)(?<!\bon)ly|batch|bulk|force) (?=\w))*+", re.I)
 _END_OF_MAIN_CLAUSE = re.compile(r"[,;:(—–]| - | (?:that|which|who|whose|where|when|what|how|whether|if|so|to) ")
 _STATES_A_FACT = re.compile(
     r" (?:is|are|was|were|has|have|can|cannot|can[’']t|may|might|must|should|will|won[’']t|does|needs|requires|"
