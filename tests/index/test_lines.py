@@ -130,6 +130,7 @@ def test_a_hint_caveat_or_background_is_no_line(name, description):
         ("Sprout", "Sprout is a gardening adviser.", "Sprout is a gardening adviser."),
         ("feedback", "Use when the user wants to complain.", "Use when the user wants to complain."),
         ("prune", "Cut dead branches based on the provided tree ID.", "Cut dead branches."),
+        ("prune", "Cut dead branches, with options to seal them.", "Cut dead branches, with options to seal them."),
         ("prune", "Cut dead branches, allowing the tree to thrive.", "Cut dead branches."),
         (
             "get_tasks",

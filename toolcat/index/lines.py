@@ -19,10 +19,10 @@ from toolcat.index.phrases import clipped, tightened, without_filler, word_count
 from toolcat.index.purposes import (
     Statement,
     has_several_jobs,
-    name_tells_job,
-    purpose_of,
     improves_on_name,
     is_only_the_name,
+    name_tells_job,
+    purpose_of,
     says_more_than_name,
     spells_out_jobs,
     supersedes,

@@ -28,7 +28,7 @@ _LIMIT = re.compile(
 _RESUMES = re.compile(r",? (?:including|such as) [^;]*?, (?:for|within|from|in|on|to|into|of|at|across) ")
 _INPUTS = r"(?:ids?|identifiers?|uuids?|tokens?|parameters|criteria|details|credentials|filters|options|values)"
 _FILLER = re.compile(
-    r"(?:, (?:allowing|enabling|ensuring|making it|typically)|,? with (?:an? )?option(?:al|s))\b[^;]*$"
+    r"(?:, (?:allowing|enabling|ensuring|making it|typically)|,? with (?:an? )?optional)\b[^;]*$"
     r"|,? (?:based on|using|given|by|with|identified by|by (?:providing|specifying|passing|setting)) "
     rf"(?:(?:the|a|an|its|their) )?(?:provided|specified|given|unique) (?:[\w-]+ ){{0,3}}{_INPUTS}$"
     rf"| by (?:providing|specifying|passing|setting) (?:the|a|an|its|their) [^,;]{{0,80}}\b{_INPUTS}\b[^,;]*$",
