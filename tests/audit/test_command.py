@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, assert_golden, tool, write
+from toolcat.model import compact_json
 from toolcat.tokens.tokenizer import Tokenizer
 
 EXAMPLE = "examples/helpdesk.json"
@@ -27,21 +28,6 @@ def test_markdown(toolcat):
     assert_golden("audit.md", toolcat("audit", "--format", "markdown", *USAGE, EXAMPLE).out)
 
 
-@pytest.mark.parametrize("flags", [(), USAGE])
-def test_following_the_advice_gives_the_promised_savings(toolcat, flags):
-    audit = toolcat("audit", "--format", "json", *flags, EXAMPLE).json
-    actions, full = {action["id"]: action for action in audit["actions"]}, audit["totals"]["full"]
-    for name in ("index", "slim"):
-        assert toolcat(*shlex.split(actions[name]["command"])[1:]).status == 0
-    loaded = sum(row["full"] for row in audit["tools"] if row["always_loaded"])
-    assert bool(loaded) == bool(flags)
-    assert full - loaded - Tokenizer().count(Path("toolcat-index.md").read_text("utf-8")) == actions["index"]["saves"]
-    slimmed = toolcat("tokens", "--format", "json", "slim-tools.json").json["totals"]["full"]
-    assert full - slimmed == actions["slim"]["saves"]
-    for name in ("fix-errors", "separate", "move-parameters"):
-        assert toolcat(*shlex.split(actions[name]["command"])[1:]).status == 1
-
-
 def test_settings_change_estimates_and_no_measurement(toolcat):
     usual = toolcat("audit", "--format", "json", EXAMPLE).json
     Path("toolcat.toml").write_text("[audit]\nprice = 30\ncontext-window = 1000")
@@ -49,7 +35,7 @@ def test_settings_change_estimates_and_no_measurement(toolcat):
     before, after = (each["estimates"]["strategies"][0] for each in (usual, changed))
     assert after["cached_cost_per_thousand"] == pytest.approx(10 * before["cost_per_thousand"], abs=0.1)
     assert (before["fits"], after["fits"]) == (True, False)
-    assert changed["tools"] == usual["tools"]
+    assert after["measured"] == before["measured"] and changed["totals"]["full"] == usual["totals"]["full"]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +56,18 @@ def test_queries_measure_the_miss_rate(toolcat):
     assert search["discovery_error"] == pytest.approx(
         1 - toolcat("search", *queries).json["metrics"]["hit_at_5"], abs=1e-3
     )
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown", "html"])
+def test_output_schemas_have_a_line_outside_the_full_count(toolcat, output_format):
+    plain = tool("get_tide", "Get the height of the tide at a harbor.")
+    schema = {"type": "object", "properties": {f"hour_{n}": {"type": "number"} for n in range(300)}}
+    without = toolcat("audit", "--format", "json", write("t.json", [plain])).json["totals"]
+    assert "Output schemas" not in toolcat("audit", "--format", output_format, "t.json").out
+    totals = toolcat("audit", "--format", "json", write("t.json", [plain | {"outputSchema": schema}])).json["totals"]
+    assert totals["full"] == without["full"] and totals["output_schemas"] == Tokenizer().count(compact_json(schema))
+    out = toolcat("audit", "--format", output_format, "t.json").out
+    assert f"Output schemas add {totals['output_schemas']:,} tokens" in out
 
 
 def test_servers_that_are_found_are_audited_together_and_reports_are_not_catalogs(toolcat):

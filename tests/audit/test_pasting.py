@@ -81,15 +81,22 @@ def test_one_step_can_follow_another(toolcat, names):
         assert before - full_tokens(toolcat) == action["paste"]["saves"]
 
 
-def test_every_format_has_the_lines(toolcat):
+def test_the_page_and_markdown_have_the_lines(toolcat):
     lines = actions(toolcat)["separate"]["paste"]["lines"]
     assert lines in html.unescape(toolcat("audit", "--format", "html").out)
-    for name in ("text", "markdown"):
-        assert lines in "\n".join(map(str.strip, toolcat("audit", "--format", name).out.splitlines()))
+    assert lines in "\n".join(map(str.strip, toolcat("audit", "--format", "markdown").out.splitlines()))
 
 
-def test_no_lines_where_no_configuration_is_read(toolcat):
-    assert not any(action["paste"] for action in actions(toolcat, "--isolated").values())
+def test_text_has_short_lines_whole_and_points_to_long_ones(toolcat):
+    out = "\n".join(map(str.strip, toolcat("audit").out.splitlines()))
+    steps = actions(toolcat)
+    assert steps["separate"]["paste"]["lines"] in out
+    assert "[curate.tools" not in out and "--format markdown has the lines" in out
+
+
+def test_no_curation_where_no_configuration_is_read(toolcat):
+    assert "[curate" in json.dumps(actions(toolcat))
+    assert "[curate" not in json.dumps(actions(toolcat, "--isolated"))
 
 
 def test_loading_on_demand_starts_the_way_to_serve(toolcat):
@@ -104,4 +111,5 @@ def test_what_serve_cannot_run_gets_an_index(toolcat):
     paths = {f"/things{n}": {"get": {"summary": f"List things {n}", "description": "Long. " * 40}} for n in range(40)}
     write("api.json", {"openapi": "3.1.0", "paths": paths})
     write(".mcp.json", {"mcpServers": {}})
-    assert actions(toolcat, "api.json")["index"]["command"] == "toolcat index -o toolcat-index.md api.json"
+    command = actions(toolcat, "api.json")["index"]["command"]
+    assert command.startswith("toolcat index --format json") and command.endswith("-o toolcat-index.json api.json")

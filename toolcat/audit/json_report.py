@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 
 from toolcat.audit.actions import Action
 from toolcat.audit.measuring import Audit
-from toolcat.audit.strategies import TITLES, Estimate
+from toolcat.audit.pricing import Row
+from toolcat.audit.shorthand import Shorthand, shorthand_for
 from toolcat.display.wording import listing
 from toolcat.english.parameter_text import parameter_spans
 from toolcat.english.summary import summary_of
@@ -14,54 +16,80 @@ from toolcat.model import Json, Severity, Topic
 from toolcat.usage.report import usage_json
 
 
-def audit_json(audit: Audit, actions: Sequence[Action]) -> Json:
-    counts, totals = audit.counts, audit.counts.totals
-    severities = Counter(finding.severity for finding in audit.findings)
+def audit_json(audit: Audit, actions: Sequence[Action], paths: Sequence[str] = ()) -> Json:
+    """Return the audit's document. `paths` are those that the actions' commands end with."""
+    shorthand = shorthand_for(paths)
+    counts, totals, findings = audit.counts, audit.counts.totals, audit.findings
+    chosen, sample, assumed = audit.recommendation.row, audit.pricer.sample, audit.pricer.assumed
+    severities = Counter(finding.severity for finding in findings)
     return {
         "format_version": 1,
         "title": listing(counts.by_server, 5),
         "encoding": counts.encoding,
         "partial": audit.catalog.partial,
         **({} if audit.counts.is_exact else {"exact": False}),
+        "targets": list(audit.targets),
         "totals": {
             **totals._asdict(),
             "index": audit.index_tokens,
             "instructions": sum(counts.instructions.values()),
-            "context_share": round(totals.full / audit.assumptions.context_window, 4),
+            "output_schemas": audit.output_schema_tokens,
+            "context_share": round(totals.full / assumed.context_window, 4),
             **{f"{severity}s": severities[severity] for severity in Severity},
+            "accepted": audit.accepted,
         },
         "servers": [{"name": name, **each._asdict()} for name, each in counts.by_server.items()],
-        "recommendation": {**audit.recommendation._asdict(), "title": TITLES[audit.recommendation.strategy]},
-        "actions": [{**action._asdict(), "paste": action.paste and action.paste._asdict()} for action in actions],
+        "recommendation": {"strategy": chosen.strategy, "reason": audit.recommendation.reason, "title": chosen.title},
+        "actions": [_action(action, shorthand) for action in actions],
+        "preamble": shorthand.preamble,
+        "replay": {
+            "source": sample.source,
+            "conversations": len(sample.conversations),
+            "calls": round(fmean(map(len, sample.conversations)), 1),
+            "through": "serve" if audit.setup.is_served else "library",
+        },
         "estimates": {
-            "assumptions": audit.assumptions._asdict(),
-            "strategies": [_strategy(estimate, audit) for estimate in audit.estimates],
+            "assumptions": assumed._asdict(),
+            "strategies": [_strategy(row, assumed.base_prompt) for row in audit.rows],
         },
         "usage": usage_json(audit.usage) if audit.usage else None,
-        "index": {"detail": audit.index.detail, "text": audit.index_text},
+        "index": {"detail": audit.setup.detail, "text": audit.setup.index_text},
         "groups": [
             {
                 "name": each.name,
                 "description": each.description,
                 "parent": each.parent,
-                "tools": [entry.tool.id for entry in each.entries],
+                "tools": [tool.id for tool in each.tools],
             }
-            for each in audit.index.sections
+            for each in audit.groups
         ],
         "tools": _tools(audit),
-        "findings": findings_json(CheckResult(totals.tools, audit.findings, audit.catalog.sources))["findings"],
+        "findings": findings_json(CheckResult(totals.tools, findings, audit.catalog.sources))["findings"],
     }
 
 
-def _strategy(estimate: Estimate, audit: Audit) -> Json:
+def _action(action: Action, shorthand: Shorthand) -> Json:
     return {
-        "strategy": estimate.strategy,
-        "title": TITLES[estimate.strategy],
-        "tokens_per_turn": round(estimate.context),
-        "fits": estimate.context <= audit.assumptions.context_window,
-        "turns": round(estimate.turns, 1),
-        "cost_per_thousand": round(estimate.cost, 2),
-        "cached_cost_per_thousand": round(estimate.cached_cost, 2),
+        **action._asdict(),
+        "short_command": shorthand.shortened(action.command),
+        "paste": action.paste and action.paste._asdict(),
+    }
+
+
+def _strategy(row: Row, base_prompt: int) -> Json:
+    estimate, limit = row.estimate, row.broken_limit
+    return {
+        "strategy": row.strategy,
+        "title": row.title,
+        "shown": row.is_shown,
+        "measured": {"tokens": row.replay.tokens, **row.replay._asdict()},
+        "tokens_per_turn": base_prompt + row.replay.tokens,
+        "fits": row.fits,
+        "over_limit": limit and {"target": limit.target, "tools": limit.value},
+        "turns": estimate.turns,
+        "at_cap": estimate.is_at_cap,
+        "cost_per_thousand": estimate.cost,
+        "cached_cost_per_thousand": estimate.cached_cost,
         "discovery_error": round(estimate.discovery_error, 3),
         "discovery_error_measured": estimate.is_discovery_measured,
         "choice_error": round(estimate.choice_error, 3),
@@ -69,12 +97,11 @@ def _strategy(estimate: Estimate, audit: Audit) -> Json:
 
 
 def _tools(audit: Audit) -> list[Json]:
-    placed = {entry.tool.id: (section.name, entry) for section in audit.index.sections for entry in section.entries}
+    groups = {tool.id: group.name for group in audit.groups for tool in group.tools}
     about_parameters = [each for each in audit.findings if each.topic is Topic.PARAMETERS_IN_SUMMARY]
     flagged = {tool_id for finding in about_parameters for tool_id in finding.tools}
     rows = []
     for tool, summary, full in audit.counts.costs:
-        group, entry = placed[tool.id]
         text = summary_of(tool)
         spans = parameter_spans(tool, text) if tool.id in flagged else ()
         rows.append(
@@ -82,11 +109,11 @@ def _tools(audit: Audit) -> list[Json]:
                 "id": tool.id,
                 "name": tool.name,
                 "server": tool.server.name,
-                "group": group,
+                "group": groups[tool.id],
                 "summary_text": text,
                 "summary": summary,
                 "full": full,
-                "always_loaded": entry.always_loaded,
+                "always_loaded": tool in audit.setup.hot,
                 "parameter_text": [[span.start, span.end] for span in spans],
             }
         )

@@ -3,15 +3,23 @@
 from textwrap import indent
 
 from toolcat.audit.wording import (
+    ESTIMATE_HEADINGS,
     LIKELIEST_NOTES,
+    MEASURED_HEADINGS,
     NO_ACTIONS,
-    STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
+    baseline_note,
+    estimated_figures,
+    extra_sizes,
     findings_tally,
     likeliest_notes,
+    marked_title,
+    measured_figures,
+    overlap_note,
     paste_instruction,
-    strategy_figures,
+    replay_note,
+    shown_strategies,
     strategy_note,
     tools_counted,
     usage_note,
@@ -29,7 +37,7 @@ _MOST_NAMES = 200
 
 def audit_markdown(audit: Json) -> str:
     totals, window = audit["totals"], audit["estimates"]["assumptions"]["context_window"]
-    sizes = [("In full", "full"), ("Summaries", "summary"), ("Index", "index"), ("Server instructions", "instructions")]
+    sizes = [("In full", "full"), ("Summaries", "summary"), ("Index", "index")]
     blocks = [
         f"# Tool catalog audit: {escape(audit['title'])}",
         f"{tools_counted(audit)}, measured in `{audit['encoding']}` tokens.",
@@ -38,8 +46,9 @@ def audit_markdown(audit: Json) -> str:
             [(label, totals[key], escape(share(totals[key], window))) for label, key in sizes if totals[key]],
             "lrr",
         ),
+        *extra_sizes(audit),
         "## Do first",
-        "\n".join(_action(number, action) for number, action in enumerate(audit["actions"], 1)).rstrip() or NO_ACTIONS,
+        *_actions(audit),
         "## Where the tokens go",
         *([_costs("Server", audit["servers"], "name", totals["full"])] if len(audit["servers"]) > 1 else []),
         _costs("Tool", audit["tools"], "id", totals["full"]),
@@ -50,8 +59,18 @@ def audit_markdown(audit: Json) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def _actions(audit: Json) -> list[str]:
+    if not audit["actions"]:
+        return [NO_ACTIONS]
+    preamble = audit["preamble"] and f"Name the files once: {code(audit['preamble'])}"
+    steps = "\n".join(_action(number, action) for number, action in enumerate(audit["actions"], 1))
+    return [block for block in (overlap_note(audit), preamble, steps.rstrip()) if block]
+
+
 def _action(number: int, action: Json) -> str:
-    text = f"{number}. **{prose(action['title'])}**: {prose(action_result(action))}.\\\n   {code(action['command'])}"
+    text = (
+        f"{number}. **{prose(action['title'])}**: {prose(action_result(action))}.\\\n   {code(action['short_command'])}"
+    )
     if not action["paste"]:
         return text
     block = f"{prose(paste_instruction(action))}\n\n```toml\n{action['paste']['lines']}\n```"
@@ -65,19 +84,18 @@ def _costs(heading: str, rows: list[Json], key: str, full: int) -> str:
 
 
 def _strategies(audit: Json) -> list[str]:
-    chosen = audit["recommendation"]
-    rows = [
-        (
-            f"**{each['title']}**" if each["strategy"] == chosen["strategy"] else each["title"],
-            *map(escape, strategy_figures(each)),
-        )
-        for each in audit["estimates"]["strategies"]
-    ]
+    chosen, strategies = audit["recommendation"], shown_strategies(audit)
+
+    def title(strategy: Json) -> str:
+        return f"**{marked_title(strategy)}**" if strategy["strategy"] == chosen["strategy"] else marked_title(strategy)
+
     return [
         "## Loading strategy",
-        f"**{chosen['title']}.** {chosen['reason']}",
-        table(STRATEGY_HEADINGS, rows, "lrrrr"),
-        escape(f"{assumptions_note(audit)} {strategy_note(audit)}"),
+        f"**{chosen['title']}.** {prose(chosen['reason'])}",
+        table(MEASURED_HEADINGS, [(title(each), *measured_figures(each)) for each in strategies], "lrrrrr"),
+        prose(f"{replay_note(audit)} {strategy_note(audit)}".rstrip()),
+        table(ESTIMATE_HEADINGS, [(title(each), *map(escape, estimated_figures(each))) for each in strategies], "lrrr"),
+        escape(assumptions_note(audit)),
     ]
 
 
@@ -105,7 +123,8 @@ def _findings(audit: Json) -> list[str]:
         )
         for each in serious[:_MOST_FINDINGS]
     ]
-    blocks = ["## Findings", f"{findings_tally(audit)}. `toolcat check --notes` lists them all."]
+    listed = "the others" if audit["totals"]["accepted"] else "them all"
+    blocks = ["## Findings", f"{findings_tally(audit)}{baseline_note(audit)}. `toolcat check --notes` lists {listed}."]
     if rows:
         blocks.append(table(["Severity", "Rule", "Finding", "Place"], rows, "llll"))
     if notes := likeliest_notes(audit, _MOST_NOTES):

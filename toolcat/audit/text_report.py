@@ -3,28 +3,36 @@
 from itertools import zip_longest
 
 from toolcat.audit.wording import (
+    ESTIMATE_HEADINGS,
     LIKELIEST_NOTES,
+    MEASURED_HEADINGS,
     NO_ACTIONS,
-    STRATEGY_HEADINGS,
     action_result,
     assumptions_note,
+    baseline_note,
+    estimated_figures,
+    extra_sizes,
     findings_tally,
     likeliest_notes,
+    marked_title,
+    measured_figures,
+    overlap_note,
     paste_instruction,
-    strategy_figures,
+    replay_note,
+    shown_strategies,
     strategy_note,
     tools_counted,
     usage_note,
 )
 from toolcat.display.escaping import printable
-from toolcat.display.terminal import bold, dim, share, table, wrap
+from toolcat.display.terminal import WIDTH, bold, dim, share, table, wrap
 from toolcat.display.wording import quoted, shorten
 from toolcat.model import Json
 
 _MOST_ROWS = 5
-_MOST_ACTIONS = 5
+_MOST_ACTIONS = 4
 _MOST_NOTES = 3
-_MOST_PASTED = 16
+_MOST_PASTED = 4
 _BAR_WIDTH = 24
 _MOST_TOOLS_ALONE = 3
 
@@ -33,11 +41,11 @@ def audit_text(audit: Json) -> str:
     blocks = [_totals(audit), _costliest(audit), _strategies(audit)]
     if audit["usage"]:
         blocks.append(wrap(usage_note(audit["usage"]), first="Usage: ").replace("Usage:", bold("Usage:"), 1))
-    blocks.append(_actions(audit["actions"]))
+    blocks.append(_actions(audit))
     if notes := likeliest_notes(audit, _MOST_NOTES):
         sets = "; ".join(quoted(note["tools"], 2) for note in notes)
         blocks.append(wrap(f"{LIKELIEST_NOTES}: {sets}."))
-    blocks.append(f"{findings_tally(audit)}. {dim('For all of it: --format html -o audit.html')}")
+    blocks.append(f"{findings_tally(audit)}{baseline_note(audit)}. {dim('For all of it: --format html -o audit.html')}")
     return "\n\n".join(blocks) + "\n"
 
 
@@ -54,8 +62,7 @@ def _totals(audit: Json) -> str:
     for label, tokens, note in rows:
         bar = ("█" * round(_BAR_WIDTH * tokens / largest) or "▏").ljust(_BAR_WIDTH)
         lines.append(f"  {label:10}{bold(f'{tokens:,}'.rjust(width))}  {bar}  {note}")
-    if totals["instructions"]:
-        lines.append(f"  Server instructions add {totals['instructions']:,}.")
+    lines += [f"  {sentence}" for sentence in extra_sizes(audit)]
     return "\n".join(lines)
 
 
@@ -74,40 +81,45 @@ def _costliest(audit: Json) -> str:
     return table(["Costliest servers", "Tokens", "Share", "Costliest tools", "Tokens", "Share"], rows, "lrrlrr")
 
 
-def _strategy_title(strategy: Json, chosen: Json) -> str:
-    if strategy["strategy"] == chosen["strategy"]:
-        return f"{strategy['title']} ◀"
-    return strategy["title"] if strategy["fits"] else f"{strategy['title']} (too large)"
-
-
 def _strategies(audit: Json) -> str:
-    chosen = audit["recommendation"]
-    rows = [(_strategy_title(each, chosen), *strategy_figures(each)) for each in audit["estimates"]["strategies"]]
+    chosen, strategies = audit["recommendation"], shown_strategies(audit)
+    titles = [marked_title(each) + (" ◀" if each["strategy"] == chosen["strategy"] else "") for each in strategies]
+    measured = [(title, *measured_figures(each)) for title, each in zip(titles, strategies, strict=True)]
+    estimated = [(each["title"], *estimated_figures(each)) for each in strategies]
     label = f"Recommended: {chosen['title'].lower()}."
     return "\n".join(
         [
             wrap(f"{label} {chosen['reason']}").replace(label, bold(label), 1),
-            table(STRATEGY_HEADINGS, rows, "lrrrr"),
-            dim(wrap(f"{assumptions_note(audit)} {strategy_note(audit)}")),
+            table(MEASURED_HEADINGS, measured, "lrrrrr"),
+            dim(wrap(f"{replay_note(audit)} {strategy_note(audit)}")),
+            "",
+            table(ESTIMATE_HEADINGS, estimated, "lrrr"),
+            dim(wrap(assumptions_note(audit))),
         ]
     )
 
 
-def _actions(actions: list[Json]) -> str:
+def _actions(audit: Json) -> str:
+    actions = audit["actions"]
     if not actions:
         return NO_ACTIONS
-    lines = [bold("Do first")]
+    lines = [f"{bold('Do first')}  {dim(overlap_note(audit))}" if overlap_note(audit) else bold("Do first")]
+    if audit["preamble"]:
+        lines += ["   Name the files once:", dim(f"   $ {printable(audit['preamble'])}")]
     for number, action in enumerate(actions[:_MOST_ACTIONS], 1):
         lines.append(wrap(f"{action['title']}: {action_result(action)}.", "   ", first=f"{number}. "))
-        lines.append(dim(f"   $ {printable(action['command'])}"))
+        lines.append(dim(f"   $ {printable(action['short_command'])}"))
         if action["paste"]:
             lines += _paste(action)
+    if rest := actions[_MOST_ACTIONS:]:
+        titles = "; ".join(action["title"][:1].lower() + action["title"][1:] for action in rest)
+        lines.append(wrap(f"Then, with commands in --format markdown: {titles}."))
     return "\n".join(lines)
 
 
 def _paste(action: Json) -> list[str]:
     """Return an action's lines for the configuration, whole or not at all, since a part would not be valid."""
     pasted = action["paste"]["lines"].split("\n")
-    if len(pasted) > _MOST_PASTED:
-        return [f"   --format markdown has the {len(pasted):,} lines of configuration that do this."]
+    if len(pasted) > _MOST_PASTED or max(map(len, pasted)) > WIDTH:
+        return ["   --format markdown has the lines of configuration that this needs."]
     return [wrap(paste_instruction(action), "   "), *(f"     {printable(line)}" for line in pasted)]

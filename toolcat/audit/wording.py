@@ -3,9 +3,17 @@
 from toolcat.display.wording import listing, plural
 from toolcat.model import Json, Severity
 
-STRATEGY_HEADINGS = ("Estimates", "Tokens a turn", "Turns", "1,000 requests", "With caching")
+MEASURED_HEADINGS = ("Measured", "Always sent", "Loaded", "Tokens a turn", "Largest turn", "Searches")
+ESTIMATE_HEADINGS = ("Rough estimates", "Turns", "1,000 requests", "With caching")
 LIKELIEST_NOTES = "May also be confused, likeliest first"
 NO_ACTIONS = "Nothing here is worth changing."
+_SOURCES = {
+    "log": "of the log",
+    "log-counts": "drawn from the log's counts",
+    "queries": "made of your queries",
+    "catalog": "drawn from the catalog",
+}
+_LOADERS = {"library": "the library's loader", "serve": "`toolcat serve`"}
 
 
 def tools_counted(audit: Json) -> str:
@@ -15,10 +23,43 @@ def tools_counted(audit: Json) -> str:
     return plural(audit["totals"]["tools"], "tool") + (f" ({'; '.join(doubts)})" if doubts else "")
 
 
-def strategy_figures(strategy: Json) -> tuple[str, ...]:
-    """Return the cells under `STRATEGY_HEADINGS`, after the first."""
+def extra_sizes(audit: Json) -> list[str]:
+    """Return a sentence for each thing that a server sends, but that the full count leaves out."""
+    totals, sentences = audit["totals"], []
+    if totals["instructions"]:
+        sentences.append(f"Server instructions add {plural(totals['instructions'], 'token')}.")
+    if tokens := totals["output_schemas"]:
+        sentences.append(f"Output schemas add {plural(tokens, 'token')} in a client that shows them to the model.")
+    return sentences
+
+
+def shown_strategies(audit: Json) -> list[Json]:
+    return [each for each in audit["estimates"]["strategies"] if each["shown"]]
+
+
+def obstacle(strategy: Json) -> str:
+    """Return a few words on why a strategy cannot work, or nothing if it can."""
+    if limit := strategy["over_limit"]:
+        return f"over {limit['tools']:,} tools"
+    return "" if strategy["fits"] else "too large"
+
+
+def marked_title(strategy: Json) -> str:
+    return f"{strategy['title']} ({obstacle(strategy)})" if obstacle(strategy) else str(strategy["title"])
+
+
+def measured_figures(strategy: Json) -> tuple[str, ...]:
+    """Return the cells under `MEASURED_HEADINGS`, after the first."""
+    measured = strategy["measured"]
+    loaded = measured["definitions"] + measured["replies"]
+    tokens = (measured["always_sent"], loaded, measured["tokens"], measured["largest_turn"])
+    return *(f"{each:,}" for each in tokens), f"{measured['searches']:.1f}"
+
+
+def estimated_figures(strategy: Json) -> tuple[str, ...]:
+    """Return the cells under `ESTIMATE_HEADINGS`, after the first."""
     costs = (dollars(strategy[key]) for key in ("cost_per_thousand", "cached_cost_per_thousand"))
-    return f"{strategy['tokens_per_turn']:,}", f"{strategy['turns']:.1f}", *costs
+    return f"{'(at cap) ' if strategy['at_cap'] else ''}{strategy['turns']:.1f}", *costs
 
 
 def dollars(amount: float) -> str:
@@ -60,26 +101,52 @@ def findings_tally(audit: Json) -> str:
     return listing(plural(count, severity) for severity, count in severity_counts(audit).items()) or "No findings"
 
 
+def baseline_note(audit: Json) -> str:
+    accepted = audit["totals"]["accepted"]
+    return f", of which the baseline accepts {accepted:,}" if accepted else ""
+
+
+def overlap_note(audit: Json) -> str:
+    """Return a warning against adding the steps' savings up, if there are several."""
+    savings = [action for action in audit["actions"] if action["saves_from"] == "full"]
+    return "Each saving is against loading today's catalog in full, so they do not add up." if savings[1:] else ""
+
+
 def capital_first(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def replay_note(audit: Json) -> str:
+    replay = audit["replay"]
+    conversations = f"{plural(replay['conversations'], 'conversation')} {_SOURCES[replay['source']]}"
+    calls = f"{replay['calls']:g} {'call' if replay['calls'] == 1 else 'calls'} each"
+    return f"Replayed through {_LOADERS[replay['through']]}: {conversations}, {calls}."
+
+
 def assumptions_note(audit: Json) -> str:
     assumed = audit["estimates"]["assumptions"]
-    return (
-        f"A rough model: ${assumed['price']:g} a million tokens, a {assumed['base_prompt']:,}-token prompt, "
-        f"{assumed['calls']:g} calls a request. The advice follows size and use, not these costs."
+    note = (
+        f"A rough model: ${assumed['price']:g} a million tokens, {assumed['base_prompt']:,} more tokens of prompt, "
+        f"{assumed['calls']:g} calls a request."
     )
+    if any(each["at_cap"] for each in shown_strategies(audit)):
+        note += (
+            f" At its cap it has {assumed['most_error']:.0%} of choices go wrong, which overstates turns and dollars."
+        )
+    return note
 
 
 def strategy_note(audit: Json) -> str:
-    """Return what the estimates lack, and the flag that would supply it."""
-    strategies = {each["strategy"]: each for each in audit["estimates"]["strategies"]}
+    """Return the strategies that the table lacks, and what would supply them."""
+    shown = {each["strategy"] for each in shown_strategies(audit)}
     lacking = []
-    if "hot-and-search" not in strategies:
+    if "directory" not in shown:
+        room = "what `toolcat serve` lists" if audit["replay"]["through"] == "serve" else "the index's budget"
+        lacking.append(f"a directory does not fit {room}")
+    if "hot-and-search" not in shown:
         lacking.append("no tool is hot in this log" if audit["usage"] else "hot tools need --usage")
-    if not strategies["semantic-search"]["discovery_error_measured"]:
-        lacking.append("the searches differ only with --queries and --semantic")
+    if "semantic-search" not in shown:
+        lacking.append("semantic search needs --queries and --semantic")
     return capital_first("; ".join(lacking)) + "." if lacking else ""
 
 

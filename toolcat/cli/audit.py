@@ -8,7 +8,7 @@ import click
 from toolcat.audit.json_report import audit_json
 from toolcat.audit.markdown_report import audit_markdown
 from toolcat.audit.text_report import audit_text
-from toolcat.cli.common import catalog_arguments, encoding_option, output_option
+from toolcat.cli.common import catalog_arguments, encoding_option, output_option, split_commas
 from toolcat.cli.output import print_text, print_verbatim, tell
 from toolcat.cli.progress import progress
 from toolcat.display.escaping import json_document
@@ -30,8 +30,15 @@ _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".md": "markdown", ".json
 )
 @output_option
 @click.option("--usage", "usage_path", metavar="PATH", help="A log of calls, or a folder of logs, to draw tiers from.")
-@click.option("--queries", "queries_path", metavar="FILE.jsonl", help="Measure the search's miss rate on these.")
+@click.option("--queries", "queries_path", metavar="FILE.jsonl", help="Replay these, and measure the miss rate.")
 @click.option("--semantic", is_flag=True, help="With --queries: measure semantic search too.")
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="TARGETS",
+    help="Clients and providers whose limits apply, such as openai,vscode.",
+)
 @click.option("--price", type=float, metavar="DOLLARS", help="Per million input tokens. [default: 3]")
 @click.option("--context-window", type=int, metavar="TOKENS", help="[default: 200000]")
 @click.option("--assume", multiple=True, metavar="NAME=NUMBER", help="Change a constant of the cost model.")
@@ -44,6 +51,7 @@ def audit(
     usage_path: str | None,
     queries_path: str | None,
     semantic: bool,
+    targets: tuple[str, ...],
     price: float | None,
     context_window: int | None,
     assume: tuple[str, ...],
@@ -57,6 +65,7 @@ def audit(
     result = audit_workspace(
         workspace,
         assumed=_checked_assumptions(map(_parse_assumption, settings)),
+        targets=split_commas(targets),
         encoding=encoding,
         usage_path=usage_path,
         queries_path=queries_path,
@@ -94,7 +103,7 @@ def _checked_assumptions(settings: Iterable[tuple[str, float]]) -> dict[str, Jso
 
 
 def _render(result: AuditResult, output_format: str) -> str:
-    document = audit_json(result.audit, result.actions)
+    document = audit_json(result.audit, result.actions, result.paths)
     if output_format == "html":
         from toolcat.audit.html.explaining import explain_tools
         from toolcat.audit.html.page import audit_html

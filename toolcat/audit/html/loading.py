@@ -1,15 +1,16 @@
-"""Prepares the page's estimated strategies, and the tiers that a log of calls shows."""
+"""Prepares the page's strategies, and the tiers that a log of calls shows."""
 
 import re
 from typing import NamedTuple
 
-from toolcat.audit.wording import strategy_note
+from toolcat.audit.wording import shown_strategies, strategy_note
 from toolcat.model import Json
 
 
 class StrategiesView(NamedTuple):
-    """The largest estimates, which fill a bar, and what the estimates lack."""
+    """The rows to show, their largest figures, which fill a bar, and the strategies that they lack."""
 
+    rows: list[Json]
     most_tokens: int
     most_turns: float
     most_cost: float
@@ -23,9 +24,10 @@ class Tier(NamedTuple):
 
 
 def strategies_view(audit: Json) -> StrategiesView:
-    strategies = audit["estimates"]["strategies"]
+    strategies = shown_strategies(audit)
     return StrategiesView(
-        most_tokens=max(each["tokens_per_turn"] for each in strategies),
+        rows=strategies,
+        most_tokens=max(each["measured"]["tokens"] for each in strategies),
         most_turns=max(each["turns"] for each in strategies),
         most_cost=max(each["cost_per_thousand"] for each in strategies),
         lacking=_with_flags_as_code(strategy_note(audit)),
