@@ -13,6 +13,7 @@ from toolcat.curate.slimming.catalog import slim_tools
 from toolcat.display.wording import quoted
 from toolcat.english.summary import summary_of
 from toolcat.model import Catalog, Paste, Tool
+from toolcat.schema.definitions import unused_definitions
 from toolcat.targets.limits import refusing_references
 from toolcat.tokens.counting import ToolCost, full_tokens
 from toolcat.tokens.tokenizer import Tokenizer
@@ -91,7 +92,8 @@ def _slimmed(tools: list[Tool], tokenizer: Tokenizer, *, hoist: bool = False) ->
 def _hiding(costly: list[Tool], paster: Paster | None, tokenizer: Tokenizer) -> Iterator[tuple[Tool, Saving]]:
     for tool in costly:
         if (trim := costliest_optional(tool, tokenizer)).parameters:
-            advice = f"Leave out the optional {quoted(trim.parameters)}."
+            advice = f"Leave out the optional {quoted(trim.parameters)}"
+            advice += ", and the unused definitions too." if unused_definitions(tool.input_schema) else "."
             paste = _edit(tool, paster, "hide", trim.parameters, "If your agent can do without")
             yield tool, Saving(trim.saves, advice, paste=paste)
 

@@ -19,16 +19,23 @@ const byId = (id) => document.getElementById(id);
 const formatted = (number) => number.toLocaleString("en-US");
 const numberIn = (cell) => Number(cell.dataset.value ?? cell.textContent.replaceAll(",", ""));
 
+/** Read what filters need from a row. It walks the cells, since thousands of selector queries take seconds. */
 function readRow(element) {
-  const [name, server, group] = [".name code", ".server", ".group"].map((part) => element.querySelector(part)?.textContent);
-  const rules = element.dataset.rules ?? "";
+  const cells = {};
+  for (let cell = element.firstElementChild; cell; cell = cell.nextElementSibling) {
+    cells[cell.className.split(" ").pop()] = cell;
+  }
+  const title = cells.name.firstElementChild;
+  const [name, summary, server, group] = [title, cells.name.lastElementChild, cells.server, cells.group]
+    .map((part) => part?.textContent);
+  const rules = element.getAttribute("data-rules") ?? "";
   return {
     element, name, server, group,
     rules: rules.split(" "),
-    words: [name, element.querySelector(".name p").textContent, server, group, rules].join(" ").toLowerCase(),
-    tile: byId(element.dataset.in),
-    full: numberIn(element.querySelector(".full")),
-    details: element.querySelector("details"),
+    words: [name, summary, server, group, rules].join(" ").toLowerCase(),
+    tile: byId(element.getAttribute("data-in")),
+    full: numberIn(cells.full),
+    details: title.localName === "details" ? title : null,
   };
 }
 
@@ -64,8 +71,7 @@ class ToolTable {
       this.change(WHOLE_VIEW);
       byId("matches").focus();
     });
-    // A toggle is reported only after the row is drawn open.
-    this.table.addEventListener("click", ({ target }) => target.closest("summary") && fillIn(target.closest("tr")));
+    this.table.addEventListener("click", (event) => this.noteClick(event.target));
     this.table.addEventListener("toggle", (event) => this.noteToggle(event.target), true);
     addEventListener("popstate", () => this.restore());
     addEventListener("beforeprint", () => this.drawRows(Infinity));
@@ -80,7 +86,7 @@ class ToolTable {
     const single = rows.length === 1 ? rows[0].element : null;
     history.pushState(null, "", `#${single?.id ?? "tools"}`);
     this.change({ ...WHOLE_VIEW, chosen: id, limit: MORE_ROWS, open: single ? [single.id] : [] });
-    byId("tools").scrollIntoView();
+    this.scrollToRows();
     (single?.querySelector("summary") ?? byId("matches")).focus({ preventScroll: true });
   }
 
@@ -89,10 +95,15 @@ class ToolTable {
     const named = location.hash.slice(1);
     if (!history.state && this.rowsById.has(named)) {
       this.change({ ...WHOLE_VIEW, chosen: named, open: [named] });
-      byId("tools").scrollIntoView();
+      this.scrollToRows();
     } else {
       this.change(history.state ?? {});
     }
+  }
+
+  scrollToRows() {
+    // On a phone, the heading and the controls would fill half of the screen.
+    byId(matchMedia("(max-width: 640px)").matches ? "matches" : "tools").scrollIntoView();
   }
 
   change(changes) {
@@ -125,6 +136,15 @@ class ToolTable {
     const shown = this.view.limit;
     this.change({ limit: shown + MORE_ROWS });
     this.table.tBodies[0].rows[shown].querySelector("summary")?.focus();
+  }
+
+  /** Open or close a row on a click anywhere in it, unless that selected text. */
+  noteClick(target) {
+    const row = this.rowsById.get(target.closest("td:not(.why)")?.parentElement.id);
+    if (!row?.details) return;
+    // A toggle is reported only after the row is drawn open.
+    fillIn(row.element);
+    if (!target.closest("summary") && getSelection().isCollapsed) row.details.open = !row.details.open;
   }
 
   noteToggle(details) {
