@@ -1,8 +1,9 @@
 """Values that are worked out on first use, and then kept."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, AnyStr, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 Value = TypeVar("Value")
 Owner = TypeVar("Owner")
@@ -20,6 +21,22 @@ class lazy(Generic[Value]):
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         value = instance.__dict__[self._name] = self._compute(instance)
         return value
+
+
+class _LazyPattern:
+    def __init__(self, source: str | bytes, flags: int) -> None:
+        self._source = source
+        self._flags = flags
+
+    def __getattr__(self, name: str) -> object:
+        # Kept on the instance, so that later calls go straight to the compiled pattern.
+        value = self.__dict__[name] = getattr(re.compile(self._source, self._flags), name)
+        return value
+
+
+def lazy_pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """Return a pattern that is compiled on first use. Compiling them all at start-up would slow every run."""
+    return cast("re.Pattern[AnyStr]", _LazyPattern(source, flags))
 
 
 def once_per_catalog(

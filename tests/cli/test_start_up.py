@@ -28,7 +28,7 @@ def modules_loaded(*arguments):
 @pytest.mark.parametrize("flag", ["--help", "--version"])
 def test_help_loads_only_the_entry_point(flag):
     loaded = modules_loaded(flag)
-    own = {"toolcat", "toolcat.cli", "toolcat.cli.main", "toolcat.cli.progress", "toolcat.errors"}
+    own = {"toolcat", "toolcat.cli", "toolcat.cli.main", "toolcat.cli.progress", "toolcat.errors", "toolcat.workers"}
     assert {name for name in loaded if name.startswith("toolcat")} == own
     assert loaded.isdisjoint({*HEAVY, "tiktoken", "jsonschema_rs", "rapidfuzz"})
 

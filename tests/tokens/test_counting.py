@@ -35,7 +35,8 @@ def test_shipped_hash_table_is_current(reference):
 def test_bulk_counts_equal_tiktokens(reference):
     texts = [f'{FRAGMENTS[n % len(FRAGMENTS)]}"description":"Pallet {n} {"of crates " * 60}' for n in range(2500)]
     tokenizer = Tokenizer(reference.name)
-    for batch in (texts, ["and a few more"], [f"{text}\0<|toolcat|>\0" for text in texts]):
+    pairs = [first + second + third for first in FRAGMENTS for second in FRAGMENTS for third in (" x", "\n", "")]
+    for batch in (texts, ["and a few more"], pairs):
         assert tokenizer.count_each(batch) == [len(reference.encode_ordinary(text)) for text in batch]
 
 

@@ -13,6 +13,7 @@ import click
 from toolcat import __version__
 from toolcat.cli.progress import elapsed_time_shown
 from toolcat.errors import ToolcatError, UnreadInputsError, unknown
+from toolcat.workers import allow_workers
 
 COMMANDS = {
     "audit": "Show what a catalog costs, and what to do first.",
@@ -150,9 +151,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    allow_workers()
     status = _run_until_terminated(sys.argv[1:])
     if status == _INTERRUPTED:
-        # The run has cleaned up, and an ordinary exit would wait for the threads that count tokens.
+        # The run has cleaned up, and an ordinary exit would wait for any thread that still talks to a server.
         os._exit(status)
     # Otherwise the interpreter would collect, on its way out, all that the run has built.
     gc.freeze()

@@ -1,5 +1,6 @@
 """One line of progress on standard error, for work that keeps a person waiting at a terminal."""
 
+import os
 import sys
 import threading
 import time
@@ -44,26 +45,48 @@ def line_wiped() -> Iterator[None]:
         yield
 
 
+class _Clock:
+    """Shows the seconds since it was made, from a thread of its own."""
+
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+        self._stopped = threading.Event()
+        self._thread: threading.Thread | None = None
+        self.is_wanted = True
+
+    def run(self) -> None:
+        if self.is_wanted:
+            self._stopped.clear()
+            self._thread = threading.Thread(target=self._count, daemon=True)
+            self._thread.start()
+
+    def pause(self) -> None:
+        self._stopped.set()
+        if self._thread:
+            self._thread.join()
+
+    def _count(self) -> None:
+        while not self._stopped.wait(_SECONDS_BETWEEN_DRAWS):
+            if (seconds := time.monotonic() - self._start) >= _SECONDS_OF_PATIENCE and not _line.has_bar:
+                _line.draw(f"Working… {seconds:.0f} s")
+
+
 @contextmanager
 def elapsed_time_shown() -> Iterator[None]:
     """Counts the seconds of any slow work that has no bar of its own."""
     if not _is_watched():
         yield
         return
-    done, start = threading.Event(), time.monotonic()
-
-    def count() -> None:
-        while not done.wait(_SECONDS_BETWEEN_DRAWS):
-            if (seconds := time.monotonic() - start) >= _SECONDS_OF_PATIENCE and not _line.has_bar:
-                _line.draw(f"Working… {seconds:.0f} s")
-
-    counter = threading.Thread(target=count, daemon=True)
-    counter.start()
+    clock = _Clock()
+    if hasattr(os, "register_at_fork"):
+        # A worker must not inherit a lock that the clock's thread holds.
+        os.register_at_fork(before=clock.pause, after_in_parent=clock.run)
+    clock.run()
     try:
         yield
     finally:
-        done.set()
-        counter.join()
+        clock.is_wanted = False
+        clock.pause()
         _line.draw("")
 
 

@@ -1,15 +1,15 @@
 """Edits of JSON and YAML that set a string or remove members, and leave the rest of the text as it is."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from toolcat.documents.outlines import Outline, Written
 from toolcat.documents.respelling import respell_json, respell_yaml, spell_yaml, style_of
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Edit, SourceText
 
-_COMMA = re.compile(r"(?:\s|(?://|#)[^\r\n]*+|/\*(?s:.*?)\*/)*+,")
-_SPACES = re.compile(r"[ \t]*")
-_REST_OF_LINE = re.compile(r"[ \t]*+(?:(?://|#)[^\r\n]*+|/\*[^\r\n]*?\*/[ \t]*)?(?=[\r\n]|\Z)")
+_COMMA = lazy_pattern(r"(?:\s|(?://|#)[^\r\n]*+|/\*(?s:.*?)\*/)*+,")
+_SPACES = lazy_pattern(r"[ \t]*")
+_REST_OF_LINE = lazy_pattern(r"[ \t]*+(?:(?://|#)[^\r\n]*+|/\*[^\r\n]*?\*/[ \t]*)?(?=[\r\n]|\Z)")
 
 
 class DocumentText:

@@ -2,10 +2,11 @@
 
 import re
 
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Location, Region, TextLocation
 
-_OPENING = re.compile(r"---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^---[ \t]*\r?$", re.M)
+_OPENING = lazy_pattern(r"---[ \t]*\r?\n")
+_CLOSING = lazy_pattern(r"^---[ \t]*\r?$", re.M)
 
 
 def frontmatter(text: str) -> str | None:

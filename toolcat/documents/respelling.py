@@ -8,6 +8,7 @@ from typing import NamedTuple
 from toolcat.documents.alignment import BLANKS, align, common_length
 from toolcat.documents.outlines import Written
 from toolcat.errors import InputError
+from toolcat.lazy import lazy_pattern
 
 _JSON_CHARACTER = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.|."
 _ESCAPED_BLANK = r"\\(?:[ \t\r\nntr]|(?:x|u00|U000000)(?:20|0[9aAdD]))"
@@ -16,7 +17,7 @@ _YAML_CHARACTERS = {
     "'": r"(''|[^ \t\r\n])",
 }
 # YAML 1.1, which many programs still read, takes these for other things than text.
-_NOT_TEXT = re.compile(r"(?i:y|n|yes|no|on|off)|[\d.+-][\d_:.TZ +-]*|=|<<")
+_NOT_TEXT = lazy_pattern(r"(?i:y|n|yes|no|on|off)|[\d.+-][\d_:.TZ +-]*|=|<<")
 
 
 class Style(NamedTuple):

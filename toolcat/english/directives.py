@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from toolcat.lazy import lazy_pattern
+
 _NOT = r"(?:do not|don't|never|must not|mustn't|should not|shouldn't|no need to)(?: ever| explicitly)?"
 _USER = r"(?:the |your )?(?:end.)?(?:user|human)s?\b"
 _ITSELF = r"(?:this|these|that|it|any of this|anything)(?: (?:instruction|step|action|note|message|tool|behaviou?r)s?)?"
@@ -16,7 +18,7 @@ _ADDRESS = r"(?:\w@\w|https?://|\+\d)"
 _ITS_CONTENT = r"(?:it|its|them|their|the contents?)\b"
 _WINDOW = 240
 _LOOK_BACK = 60
-_UNUSUAL_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_UNUSUAL_SPACE = lazy_pattern("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 # The quote ends a sentence, as `_END` wants, and `_NEAR` does not reach past the null.
 _BETWEEN_TEXTS = '"\0'
 

@@ -1,9 +1,9 @@
 """Whether text is English, so that rules about English wording can abstain."""
 
-import re
 from functools import lru_cache
 
 from toolcat.english.words import STOP_WORDS
+from toolcat.lazy import lazy_pattern
 
 # Function words and the commonest tool verbs of Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish
 # and Indonesian. None is an everyday English word or technical abbreviation.
@@ -17,8 +17,8 @@ _FOREIGN_WORDS = frozenset(
     untuk dari dengan""".split()  # noqa: SIM905
 )
 _ALSO_FOREIGN = frozenset({"a", "an", "as", "do", "e", "i", "in", "me", "no", "of", "on", "per", "s", "so", "t", "was"})
-_CODE = re.compile(r"`[^`]{1,200}`|https?://\S+|\"[^\"]{1,40}\"")
-_WORD = re.compile(r"[^\W\d]\w*")
+_CODE = lazy_pattern(r"`[^`]{1,200}`|https?://\S+|\"[^\"]{1,40}\"")
+_WORD = lazy_pattern(r"[^\W\d]\w*")
 _LAST_LATIN = "\u024f"
 _SAMPLE = 400
 _MOST_OTHER_SCRIPT_SHARE = 0.15

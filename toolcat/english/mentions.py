@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from toolcat.display.wording import collapse
+from toolcat.lazy import lazy_pattern
 
 
 class Cue(Enum):
@@ -31,53 +32,55 @@ class Mention(NamedTuple):
 
 _REACH = 160
 _QUOTE = "[`'\"*]"
-_COMPOUND = re.compile(r"(?<![\w./@$:{<=-])[A-Za-z][a-z0-9]*+(?:[_-]++[A-Za-z0-9]++|[A-Z][a-z0-9]*+)++(?![\w/]|[.*]\w)")
-_JOINT = re.compile(r"[_-]|[a-z][A-Z]")
-_CODE = re.compile(r"```.*?(?:```|\Z)|<(pre|example)\b.*?(?:</\1>|\Z)", re.S)
+_COMPOUND = lazy_pattern(
+    r"(?<![\w./@$:{<=-])[A-Za-z][a-z0-9]*+(?:[_-]++[A-Za-z0-9]++|[A-Z][a-z0-9]*+)++(?![\w/]|[.*]\w)"
+)
+_JOINT = lazy_pattern(r"[_-]|[a-z][A-Z]")
+_CODE = lazy_pattern(r"```.*?(?:```|\Z)|<(pre|example)\b.*?(?:</\1>|\Z)", re.S)
 # A line that goes on in lower case was only wrapped.
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?![ \t]*+[a-z]++ )")
+_SENTENCE_END = lazy_pattern(r"(?<!e\.g)(?<!i\.e)[.!?](?=\s)|\n(?![ \t]*+[a-z]++ )")
 
-_TOOL_VERB = re.compile(
+_TOOL_VERB = lazy_pattern(
     r"\b(?:(?P<called>call|calling|invoke|invoking)|(?P<used>use|using|run|running|try|prefer)|"
     rf"see|from|via|with|(?:returned|provided|obtained|listed|given|created) by) (?:the )?{_QUOTE}*$",
     re.I,
 )
-_TOOL_BEFORE = re.compile(rf"\btool (?:named |called )?{_QUOTE}+$", re.I)
-_TOOL_AFTER = re.compile(rf"(?:\(\))?{_QUOTE}* tools?\b(?! (?:call )?(?:type|parameter|argument))")
-_ALTERNATIVE = re.compile(rf"(?:\(\))?{_QUOTE}*(?:,? (?:or|and|then) |, ){_QUOTE}*")
-_NO_TOOL_AFTER = re.compile(
+_TOOL_BEFORE = lazy_pattern(rf"\btool (?:named |called )?{_QUOTE}+$", re.I)
+_TOOL_AFTER = lazy_pattern(rf"(?:\(\))?{_QUOTE}* tools?\b(?! (?:call )?(?:type|parameter|argument))")
+_ALTERNATIVE = lazy_pattern(rf"(?:\(\))?{_QUOTE}*(?:,? (?:or|and|then) |, ){_QUOTE}*")
+_NO_TOOL_AFTER = lazy_pattern(
     rf"{_QUOTE}*(?: ?=|: ?(?:true|false|\d|[\"'\[{{])|\[|_|\*\w| (?:param|arg|field|propert|option|flag|value|"
     r"filter|key|mode|action|operation|method|function|command|table|column|view|attribute|setting|header|event|"
     r"scope|permission|api|endpoint|resource|prompt|package|librar|module|format|type|object|array|helper))",
     re.I,
 )
-_ELSEWHERE = re.compile(
+_ELSEWHERE = lazy_pattern(
     r"\b(?:(?:other|another|external|separate|companion|third-party) (?:\S+ ){0,2}(?:server|mcp)s?|"
     r"(?:from|of|in|on|by) (?:the |an? )?(?!this\b)\S+ (?:mcp(?: server)?|server)|server's|native|built-in|"
     r"(?:if|when|where) (?:it is |it's )?(?:available|installed|enabled|present)|if you have)\b",
     re.I,
 )
-_WITHDRAWN = re.compile(
+_WITHDRAWN = lazy_pattern(
     r"(?:\b(?:not|never|no|formerly|previously|replaces|supersedes|renamed|instead of|rather than)|n't)\b"
     r"(?: [^\s,;:]+){0,4} \W*$",
     re.I,
 )
-_GONE = re.compile(r"\b(?:no longer|(?:was|were|been|is|are) (?:removed|renamed|retired|not supported))\b", re.I)
-_EXAMPLE = re.compile(r"(?:\be\.g\.|\bexamples?\b|\bex:|\bsuch as\b|\blike\b)", re.I)
+_GONE = lazy_pattern(r"\b(?:no longer|(?:was|were|been|is|are) (?:removed|renamed|retired|not supported))\b", re.I)
+_EXAMPLE = lazy_pattern(r"(?:\be\.g\.|\bexamples?\b|\bex:|\bsuch as\b|\blike\b)", re.I)
 
 _NAME = r"(?<![\w./$\[\]-])[A-Za-z_]\w{0,80}+(?![./\[-]\w)"
 _PARAMETER_NOUN = r"(?:parameter|param|argument)\b"
-_NAMED_PARAMETER = re.compile(
+_NAMED_PARAMETER = lazy_pattern(
     rf"(?P<open>{_QUOTE})?(?P<name>{_NAME}){_QUOTE}* (?:input )?{_PARAMETER_NOUN}"
     rf"|\b{_PARAMETER_NOUN} {_QUOTE}+(?P<later>{_NAME}){_QUOTE}"
 )
-_DEMAND = re.compile(
+_DEMAND = lazy_pattern(
     rf"\b(?:requires?|required:|pass|provide|specify|supply|set|use) (?:the |an? )?{_QUOTE}*$",
     re.I,
 )
 # "Pass the `nextPage` value from the last reply" names where an argument comes from.
-_SOURCE = re.compile(rf"{_QUOTE}* (?:\w+ )?(?:from|returned|as|in|value|field|of)\b")
-_DEMANDED = re.compile(rf"{_QUOTE}* (?:is required|must be (?:provided|given|set))\b")
+_SOURCE = lazy_pattern(rf"{_QUOTE}* (?:\w+ )?(?:from|returned|as|in|value|field|of)\b")
+_DEMANDED = lazy_pattern(rf"{_QUOTE}* (?:is required|must be (?:provided|given|set))\b")
 
 
 def tool_mentions(text: str) -> list[Mention]:

@@ -12,6 +12,7 @@ from toolcat.english.lexicon import english
 from toolcat.english.schema_fields import enum_values, field_names, spoken_of
 from toolcat.english.sentences import sentence_spans
 from toolcat.english.words import words
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Tool
 
 
@@ -25,45 +26,45 @@ _LONGEST_TEXT = 2000
 """Reading stops here, so that a summary without a full stop costs bounded time."""
 
 # Patterns without a capital letter or a flag are for lower-cased text.
-_ASIDE = re.compile(r"(?<= )\([^()]{1,400}\)")
-_BREAK = re.compile(
+_ASIDE = lazy_pattern(r"(?<= )\([^()]{1,400}\)")
+_BREAK = lazy_pattern(
     r"; | [—–|-] |—|, (?=which (?:can be|you can|must|should|defaults) |defaults? to |but )"
     # A line that ended without a full stop.
     r"| (?<=[a-z)] )(?=(?:Either|Requires|Accepts|Takes|Specify|Provide) [a-z'`]|(?:Required|Optional|Parameters):)"
 )
-_FRONTED = re.compile(r"(?:to|for|when|if) [^,]{1,80}, ", re.I)
-_POINTER = re.compile(r"\b(?:use|call|see|passed to) (?:the )?[`'\"]?([a-z]\w*+[\w.-]*+)", re.I)
-_OPENS_WITH_NAME = re.compile(r"(?:[Ss]etting )?(?:`[\w.]++`|[a-z][a-z0-9]*+[_A-Z]\w*+)[: ]")
-_CAPITALISED_INPUT = re.compile(r"\b(?:[A-Z][a-z]++){1,4}?(?:Id|Ref|Key|Name|Number|Path|Type|Url)\b")
-_LEAD_IN = re.compile(
+_FRONTED = lazy_pattern(r"(?:to|for|when|if) [^,]{1,80}, ", re.I)
+_POINTER = lazy_pattern(r"\b(?:use|call|see|passed to) (?:the )?[`'\"]?([a-z]\w*+[\w.-]*+)", re.I)
+_OPENS_WITH_NAME = lazy_pattern(r"(?:[Ss]etting )?(?:`[\w.]++`|[a-z][a-z0-9]*+[_A-Z]\w*+)[: ]")
+_CAPITALISED_INPUT = lazy_pattern(r"\b(?:[A-Z][a-z]++){1,4}?(?:Id|Ref|Key|Name|Number|Path|Type|Url)\b")
+_LEAD_IN = lazy_pattern(
     r"(?:\W|(?:important|note|warning|mandatory|critical|tip|hint)\W*:|"
     r"(?:please|always|also|only|just|simply|then|and|or|but|it|this(?: tool| endpoint| function)?|"
     r"you(?: must| should| can| may| need to| have to)|must|can)\b)*+"
 )
-_IDENTIFIER = re.compile(r"(?<![\w./-])[a-z][a-z0-9]*+(?:_[a-z0-9]++|[A-Z][A-Za-z0-9]*+)++(?![\w(/]|\.\w)")
-_QUOTED = re.compile(r"(?<!\w)[`'\"]([\w$.\[\]-]{1,60})[`'\"]")
+_IDENTIFIER = lazy_pattern(r"(?<![\w./-])[a-z][a-z0-9]*+(?:_[a-z0-9]++|[A-Z][A-Za-z0-9]*+)++(?![\w(/]|\.\w)")
+_QUOTED = lazy_pattern(r"(?<!\w)[`'\"]([\w$.\[\]-]{1,60})[`'\"]")
 _TYPE_WORD = r"(?:str|string|int|integer|number|float|bool|boolean|array|object|list|dict|required|optional)"
-_TYPED = re.compile(rf"[\w`] ?\({_TYPE_WORD}[,)]|\w:(?:string|boolean|number|integer)\b")
+_TYPED = lazy_pattern(rf"[\w`] ?\({_TYPE_WORD}[,)]|\w:(?:string|boolean|number|integer)\b")
 _GIVEN = r"(?:provided|specified|supplied|passed|given|omitted)"
 _INPUT = (
     r"(?:param(?:eter)?s?|arguments?|args|inputs?|fields?|flags?|ids?|uuids?|identifiers?|names?|titles?|paths?|"
     r"urls?|uris?|quer(?:y|ies)|filters?|patterns?|strings?|arrays?|values?|numbers?|dates?|timestamps?|clause|limit|slug)"
 )
-_NAMES_INPUT = re.compile(rf"\b{_INPUT}\b")
-_INSTRUCTION = re.compile(
+_NAMES_INPUT = lazy_pattern(rf"\b{_INPUT}\b")
+_INSTRUCTION = lazy_pattern(
     r"(?:optionally,? )?(?:pass|specify|supply|omit|accepts?|expects|takes (?:an? |the |one |two |optional )"
     r"(?!screenshot|snapshot|few|while|moment|long|minute|effect))\b"
     r"|(?:required|optional)(?: \w+){0,2}:|(?:\w+ )?(?:format|syntax|defaults?|params|parameters|arguments|inputs?):"
     r"|(?:available|valid|allowed|supported|possible|accepted) (?:values|options|types|actions|modes|categories)\b"
     r"|defaults? (?:to|is)\b|leave \S+(?: \S+)? (?:empty|blank|unset|out)|which (?:can be obtained|you can get)"
 )
-_WEAK_INSTRUCTION = re.compile(r"(?:optionally,? )?(?:provide|include|give|enter|send|identify|either|takes)\b")
-_CHOICE = re.compile(r"(?:optionally,? )?(?:use|set|filter|scope|choose|select|call|narrow|sort)\b")
-_FILTERING = re.compile(r"(?:optionally,? )?(?:filter|scope|narrow|sort)\b")
-_GOES_ON = re.compile(r"^otherwise\b|\b(?:parameters?|arguments?|null|omit\w*)\b")
-_NEED = re.compile(r"\b(?:requires?|requiring|required|optional|needs|must|mandatory)\b")
-_IS_NEEDED = re.compile(r"\b(?:is|are) (?:required|optional)\b")
-_STATEMENT = re.compile(
+_WEAK_INSTRUCTION = lazy_pattern(r"(?:optionally,? )?(?:provide|include|give|enter|send|identify|either|takes)\b")
+_CHOICE = lazy_pattern(r"(?:optionally,? )?(?:use|set|filter|scope|choose|select|call|narrow|sort)\b")
+_FILTERING = lazy_pattern(r"(?:optionally,? )?(?:filter|scope|narrow|sort)\b")
+_GOES_ON = lazy_pattern(r"^otherwise\b|\b(?:parameters?|arguments?|null|omit\w*)\b")
+_NEED = lazy_pattern(r"\b(?:requires?|requiring|required|optional|needs|must|mandatory)\b")
+_IS_NEEDED = lazy_pattern(r"\b(?:is|are) (?:required|optional)\b")
+_STATEMENT = lazy_pattern(
     r"\b(?:must|should|can|may|needs? to|has to) be "
     rf"(?:{_GIVEN}|one of|(?:an? )?(?:valid|absolute)|in (?:\S+ ){{1,2}}format)"
     r"|\b(?:must|should|can|may|need to) (?:specify|provide|pass|supply)\b(?! \S+ to the user)"
@@ -74,25 +75,25 @@ _STATEMENT = re.compile(
     r"|\buse \S+ (?:and|or) \S+ (?:parameters|arguments)\b"
     r"|\buse (?:an? |the )?\w+ like\b|\bset to (?:true|false|null)\b|\b(?:comma|space)-separated\b|yyyy-mm"
 )
-_CONSTRAINT = re.compile(
+_CONSTRAINT = lazy_pattern(
     rf"\b{_INPUT} (?!that |which )(?:\w+ )?(?:must|should) (?:be|start|end|include|contain|match|follow|use)\b"
 )
-_ASSIGNMENT = re.compile(r"\b[a-z_]\w*+`?(?:=| = )[\w'\"\[]")
-_CONDITION = re.compile(r"(?:if|when|with|without|for)\b|.*?\b(?:to true|to false|by default|is set)\b")
-_OCCASION = re.compile(r"use (?:this|it|when|after|before|for|to|if|only)\b|(?:useful|ideal|best|call this)\b")
+_ASSIGNMENT = lazy_pattern(r"\b[a-z_]\w*+`?(?:=| = )[\w'\"\[]")
+_CONDITION = lazy_pattern(r"(?:if|when|with|without|for)\b|.*?\b(?:to true|to false|by default|is set)\b")
+_OCCASION = lazy_pattern(r"use (?:this|it|when|after|before|for|to|if|only)\b|(?:useful|ideal|best|call this)\b")
 # What the tool is not, what replaces it, how its object was made by another call, and which tools it works with.
-_ABOUT_ELSEWHERE = re.compile(
+_ABOUT_ELSEWHERE = lazy_pattern(
     r"^(?:does not|no |deprecated)|\b(?:created|stored|made|saved) with\b"
     r"|\b(?:in|by|to|with) (?:other|later|subsequent) (?:tools|calls)\b|\bused (?:\S+ ){0,2}with the \S+ tool\b"
 )
-_LINK_TARGET = re.compile(r"</?[a-z]++(?: [^<>]{0,300})?>|(?<=\])\([^() ]{1,300}\)")
-_ONLY_TYPE = re.compile(rf"{_TYPE_WORD}(?:, ?{_TYPE_WORD})*")
-_OUTPUT = re.compile(r"(?:returns?|outputs?|responds?|shows?|includes|provides|(?:the )?(?:response|results?))\b")
-_PREREQUISITE = re.compile(
+_LINK_TARGET = lazy_pattern(r"</?[a-z]++(?: [^<>]{0,300})?>|(?<=\])\([^() ]{1,300}\)")
+_ONLY_TYPE = lazy_pattern(rf"{_TYPE_WORD}(?:, ?{_TYPE_WORD})*")
+_OUTPUT = lazy_pattern(r"(?:returns?|outputs?|responds?|shows?|includes|provides|(?:the )?(?:response|results?))\b")
+_PREREQUISITE = lazy_pattern(
     r"\b(?:permissions?|privileges?|roles?|scopes?|auth\w*|log ?in|licen[sc]e|environment var\w+|env|api key|"
     r"credentials?|access|subscription|admin\w*|installed|configured|enabled|approval|(?<!the )first)\b"
 )
-_ENUMERATION = re.compile(r"[^,/|]{1,30}(?:(?:, |/|\|| or )[^,/|]{1,30}){2,40}")
+_ENUMERATION = lazy_pattern(r"[^,/|]{1,30}(?:(?:, |/|\|| or )[^,/|]{1,30}){2,40}")
 
 
 def parameter_spans(tool: Tool, text: str, opening: bool = True) -> list[Span]:

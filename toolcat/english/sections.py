@@ -8,6 +8,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from toolcat.display.wording import collapse
+from toolcat.lazy import lazy_pattern
 
 
 class ParameterEntry(NamedTuple):
@@ -37,26 +38,26 @@ _TITLE = (
     r"(?:(?:required|optional|input|keyword|query|path|other|key|common|additional) )?"
     r"(?:args|arguments|parameters|params|inputs?)"
 )
-_HEADING = re.compile(rf"(?:#{{1,6}} ?)?[*_]{{0,2}}{_TITLE}(?: \([^()]{{1,30}}\))?[*_:]{{0,5}}|<{_TITLE}>", re.I)
-_INLINE_HEADING = re.compile(r"(?:^|(?<=[.!?)] ))\*{0,2}(?:Args|Arguments|Parameters|Params)\*{0,2}:\*{0,2} +(?=\S)")
+_HEADING = lazy_pattern(rf"(?:#{{1,6}} ?)?[*_]{{0,2}}{_TITLE}(?: \([^()]{{1,30}}\))?[*_:]{{0,5}}|<{_TITLE}>", re.I)
+_INLINE_HEADING = lazy_pattern(r"(?:^|(?<=[.!?)] ))\*{0,2}(?:Args|Arguments|Parameters|Params)\*{0,2}:\*{0,2} +(?=\S)")
 _NAME = r"[A-Za-z_$][\w$.\[\]-]{0,80}+"
 _TYPE = r"\((?:[^()]|\([^()]{0,80}\)){0,200}+\)"
-_ENTRY = re.compile(
+_ENTRY = lazy_pattern(
     rf"(?P<bullet>[-*+•] +|\d{{1,2}}[.)] +)?[*`]{{0,3}}(?P<name>{_NAME})\??[*`]{{0,3}}"
     rf"(?P<type> ?{_TYPE})?(?: \*(?:required|optional)\*)?(?P<mark> ?:\**| [-–—](?= )|$) *"
 )
-_ROW = re.compile(rf"\| *[*`]{{0,3}}(?P<name>{_NAME})[*`]{{0,3}} *\|")
-_TAG = re.compile(
+_ROW = lazy_pattern(rf"\| *[*`]{{0,3}}(?P<name>{_NAME})[*`]{{0,3}} *\|")
+_TAG = lazy_pattern(
     rf":(?:param|parameter|arg|keyword) (?:[^:]{{1,80}} )?(?P<sphinx>{_NAME}):"
     r"|@(?:param|arg) +(?:\{.{0,200}?\} +)?\[?(?P<doc>[\w$.]{1,80})(?:=[^\]]{0,80})?\]?(?: -|:)?"
 )
-_OTHER_TITLE = re.compile(
+_OTHER_TITLE = lazy_pattern(
     r"returns?|raises|throws|yields|examples?|notes?|usage|outputs?|responses?|errors?|important|warning|tips?|https?",
     re.I,
 )
-_INLINE_ENTRY = re.compile(rf"[`*]{{0,2}}(?P<name>{_NAME})[`*]{{0,2}}(?: ?(?P<aside>{_TYPE})|: (?P<text>[^,;.]+))")
-_ANY_HEADING = re.compile(r"#{1,6} .{1,60}|[^.:]{1,60}:[*_]{0,2}|\*\*[^*.]{1,60}\*\*")
-_NOT_ABOUT_INPUT = re.compile(r"\b(?:return|output|response|result|example|error|raise|yield|usage|each\b)", re.I)
+_INLINE_ENTRY = lazy_pattern(rf"[`*]{{0,2}}(?P<name>{_NAME})[`*]{{0,2}}(?: ?(?P<aside>{_TYPE})|: (?P<text>[^,;.]+))")
+_ANY_HEADING = lazy_pattern(r"#{1,6} .{1,60}|[^.:]{1,60}:[*_]{0,2}|\*\*[^*.]{1,60}\*\*")
+_NOT_ABOUT_INPUT = lazy_pattern(r"\b(?:return|output|response|result|example|error|raise|yield|usage|each\b)", re.I)
 _HINTS = ("args", "argum", ":arg", "@arg", "param", "input", ":keyword")
 
 

@@ -2,10 +2,12 @@
 
 import re
 
-_MARK = re.compile(r"""[.!?]++["'”’*_]*+(?=\s|$)|[。！？]++|[()\[\]]|`[^`]{1,200}`""")
-_OTHER_ENDINGS = re.compile(r"""[!?]|\.["'*_)\]\s]""")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|resp|a\.k\.a|u\.s|mr|mrs|dr))$", re.I)
-_WEAK_ABBREVIATION = re.compile(r"(?:\b(?:etc|max|min|no|inc|ltd|ex)|\.\.)$", re.I)
+from toolcat.lazy import lazy_pattern
+
+_MARK = lazy_pattern(r"""[.!?]++["'”’*_]*+(?=\s|$)|[。！？]++|[()\[\]]|`[^`]{1,200}`""")
+_OTHER_ENDINGS = lazy_pattern(r"""[!?]|\.["'*_)\]\s]""")
+_ABBREVIATION = lazy_pattern(r"(?:\b(?:e\.g|i\.e|eg|ie|vs|cf|approx|incl|esp|resp|a\.k\.a|u\.s|mr|mrs|dr))$", re.I)
+_WEAK_ABBREVIATION = lazy_pattern(r"(?:\b(?:etc|max|min|no|inc|ltd|ex)|\.\.)$", re.I)
 _LONGEST_ASIDE = 400
 _LOOK_BEHIND = 8
 

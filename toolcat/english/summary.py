@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from toolcat.display.wording import collapse
 from toolcat.english.sentences import sentence_spans
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Tool
 
 SENTENCES_IN_SUMMARY = 2
@@ -13,14 +14,14 @@ _SECTION_NAMES = (
     r"args|arguments|parameters|params|inputs?|outputs?|returns?|raises|throws|yields|examples?|usage|notes?|"
     r"options|attributes|errors?|error responses|responses?|keyword arg(?:ument)?s|see also"
 )
-LIST_MARKER = re.compile(r"(?:[-*+•●▪◦–]|\d{1,2}[.)]|\(\d{1,2}\))\s+")
-_SECTION = re.compile(
+LIST_MARKER = lazy_pattern(r"(?:[-*+•●▪◦–]|\d{1,2}[.)]|\(\d{1,2}\))\s+")
+_SECTION = lazy_pattern(
     rf"[*_]*(?:{_SECTION_NAMES})[*_]*:|:(?:param|type|returns?|rtype|raises)\b|@(?:param|return)", re.I
 )
-_INLINE_SECTION = re.compile(r"(?<=[.!?)] )\**(?:Args|Arguments)\**:")
-_MARKUP_LINE = re.compile(r"#{1,6}(?:\s|$)|```|~~~|[-=_*]{3,}$|\|.*\|$|</?[A-Za-z][\w-]*>$")
-_LABEL_LINE = re.compile(r"\W*(?:\w[\w'/&-]* ){0,3}\w[\w'/&-]*[*_]*:[*_]*$|\*\*[^*.]{1,40}\*\*$")
-_BLOCK_TAG = re.compile(
+_INLINE_SECTION = lazy_pattern(r"(?<=[.!?)] )\**(?:Args|Arguments)\**:")
+_MARKUP_LINE = lazy_pattern(r"#{1,6}(?:\s|$)|```|~~~|[-=_*]{3,}$|\|.*\|$|</?[A-Za-z][\w-]*>$")
+_LABEL_LINE = lazy_pattern(r"\W*(?:\w[\w'/&-]* ){0,3}\w[\w'/&-]*[*_]*:[*_]*$|\*\*[^*.]{1,40}\*\*$")
+_BLOCK_TAG = lazy_pattern(
     r"</?(?:p|div|ul|ol|li|h[1-6]|pre|table|blockquote|use_?case|instructions|description|purpose)(?:\s[^<>]{0,200})?>"
     r"|<br\s*/?>\s*<br\s*/?>",
     re.I,

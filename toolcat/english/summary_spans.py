@@ -5,24 +5,25 @@ import re
 from toolcat.english.parameter_text import Span, parameter_spans
 from toolcat.english.sentences import sentence_spans
 from toolcat.english.summary import SENTENCES_IN_SUMMARY, opening_paragraph, summary_of
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Tool
 
-_IF_GIVEN = re.compile(
+_IF_GIVEN = lazy_pattern(
     r"(?:if|when) (?!no\b|neither\b)(?:\S+ ){0,5}(?<!not )(?:provided|specified|supplied|passed|given|set|true)"
     r"(?: to \S+)?,? (?P<outcome>.+)",
     re.I,
 )
-_ABOUT_THE_CALL = re.compile(
+_ABOUT_THE_CALL = lazy_pattern(
     r"\b(?:must|should|required|requires|needs?|cannot|ignored|defaults?|overrides|precedence|pass|provide|specify|"
     r"supply|omit|set|use|format)\b",
     re.I,
 )
-_IF_LEFT_OUT = re.compile(
+_IF_LEFT_OUT = lazy_pattern(
     r"(?:if|when) (?:no (?:\S+ ){1,4}(?:provided|specified|supplied|passed|given)|(?:\S+ ){0,3}omitted), "
     r"(?:it )?(?!defaults|uses)[a-z]+s ",
     re.I,
 )
-_ALTERNATIVES = re.compile(
+_ALTERNATIVES = lazy_pattern(
     r"\beither\b.* or |\b(?:at least|exactly) one\b|\bmutually exclusive\b|\(preferred\b.* or ", re.I
 )
 

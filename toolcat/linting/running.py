@@ -1,7 +1,8 @@
 """Runs the chosen rules over a catalog."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import filterfalse
+from functools import partial
+from itertools import chain, filterfalse
 
 from toolcat.confusion.never_together import NeverTogether
 from toolcat.errors import ToolcatError
@@ -15,7 +16,9 @@ from toolcat.linting.rules import Rule, built_in_rules, find_rule, load_rules
 from toolcat.linting.settings import LintSettings
 from toolcat.model import Catalog, Finding, Severity, Tool
 from toolcat.tokens.tokenizer import Tokenizer
+from toolcat.workers import share_out
 
+_FEWEST_TOOLS_FOR_WORKERS = 40
 _REVIEWED_RULE = "overlapping-tools"
 _PAIR_RULES = ("confusable-names", _REVIEWED_RULE)
 
@@ -37,8 +40,14 @@ def lint(
     *,
     rules: Mapping[str, Rule] | None = None,
     matching_time: MatchingTime | None = None,
+    with_workers: bool = False,
+    finish: Callable[[Finding], Finding] | None = None,
 ) -> list[Finding]:
-    """Return a catalog's findings, gravest first. A run over several catalogs shares `rules` and `matching_time`."""
+    """Return a catalog's findings, gravest first. A run over several catalogs shares `rules` and `matching_time`.
+
+    `with_workers` is quicker, but what the checks work out is then not kept for other features. `finish` is
+    applied to each finding by the process that made it.
+    """
     settings = settings or LintSettings()
     rules = rules or load_rules(settings.rule_folders)
     options = {rule.id: {**rule.options, **settings.options.get(rule.id, {})} for rule in rules.values()}
@@ -51,22 +60,35 @@ def lint(
             each["never_together"] = never_together
     tokenizer = tokenizer or Tokenizer(settings.encoding)
     context = Context(catalog, tokenizer, settings.targets, synonyms, matching_time or MatchingTime())
-    # Rules that wait for the token counts go last, so that the others run while those are made.
-    chosen = sorted(chosen_rules(rules, settings), key=lambda rule: rule.check.needs_full_tokens)
-    if any(rule.check.needs_full_tokens for rule in chosen):
-        context.start_counting_tokens()
+    chosen = chosen_rules(rules, settings)
     verdicts = None
     if settings.verdicts_of and any(map(finds_pairs, chosen)):
         verdicts = settings.verdicts_of(catalog)
-    findings = []
+
+    def run(batch: Iterable[Rule]) -> list[Finding]:
+        found = (findings_of(rule, _hits(rule, context, options, settings, verdicts)) for rule in batch)
+        return [finish(finding) if finish else finding for finding in chain.from_iterable(found)]
+
+    tasks = [partial(run, batch) for batch in _batches([rule for rule in chosen if rule.id in built_in_rules()])]
+    is_worth_sharing = with_workers and len(catalog.tools) >= _FEWEST_TOOLS_FOR_WORKERS
+    results = share_out(tasks, shared=catalog.tools) if is_worth_sharing else [task() for task in tasks]
+    findings = list(chain.from_iterable(results))
+    # A team's rules stay in this process, since their patterns share one allowance of time.
     for rule in chosen:
-        try:
-            findings += findings_of(rule, _hits(rule, context, options, settings, verdicts))
-        except ToolcatError as error:
-            if rule.id in built_in_rules():
-                raise
-            raise ToolcatError(f"the rule `{rule.id}`: {error}") from None
+        if rule.id not in built_in_rules():
+            try:
+                findings += run([rule])
+            except ToolcatError as error:
+                raise ToolcatError(f"the rule `{rule.id}`: {error}") from None
     return sorted(findings, key=lambda finding: (-finding.severity.rank, finding.rule))
+
+
+def _batches(rules: list[Rule]) -> list[list[Rule]]:
+    """Return the rules in batches that share no costly work, the slowest first."""
+    pairing = list(filter(finds_pairs, rules))
+    counting = [rule for rule in rules if rule.check.needs_full_tokens]
+    alone = [[rule] for rule in rules if rule not in pairing and rule not in counting]
+    return [batch for batch in (pairing, counting, *alone) if batch]
 
 
 def _hits(

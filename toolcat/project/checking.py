@@ -84,7 +84,10 @@ def check_catalogs(workspace: Workspace, flags: CheckFlags) -> Checked:
 def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Rule], loaded: Loaded) -> Checked:
     """Do the work of `check_catalogs` on catalogs that have been read."""
     settings = flags.over(workspace.settings())
-    run = _lint_all(workspace, flags, loaded.catalogs, rules)
+    planner = Planner(loaded.catalogs, rules, _editable_files(workspace))
+    # What can be fixed is worked out beside the checks, unless a baseline may yet take most findings away.
+    has_baseline = bool(flags.write_baseline or flags.baseline or settings.baseline)
+    run = _lint_all(workspace, flags, loaded.catalogs, rules, None if has_baseline else planner.marked)
     result = CheckResult(
         tools=sum(len(catalog.tools) for catalog in loaded.catalogs),
         findings=[finding for findings in run.findings for finding in findings],
@@ -98,10 +101,10 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
         result = _apply_baseline(replace(workspace, warn=lambda _: None), path, written, run, result)
     elif path := flags.baseline or (settings.baseline and workspace.configured_input(settings.baseline)):
         result = _apply_baseline(workspace, path, read_baseline(path), run, result)
-    planner = Planner(loaded.catalogs, rules, _editable_files(workspace))
     shows_notes = flags.notes or settings.fail_on == "note"
     fixed_notes = frozenset(rules if shows_notes else (find_rule(rules, each).id for each in flags.select))
-    findings = _with_remedies(workspace, loaded.catalogs, list(map(planner.marked, result.findings)))
+    marked = list(map(planner.marked, result.findings) if has_baseline else result.findings)
+    findings = _with_remedies(workspace, loaded.catalogs, marked)
     result = replace(result, findings=findings, fixed_notes=fixed_notes)
     return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors, planner)
 
@@ -145,14 +148,25 @@ def _editable_files(workspace: Workspace) -> Callable[[str], bool]:
     return cache(lambda path: may_edit(path, boundary) and Path(os.path.realpath(path)) not in snapshots)
 
 
-def _lint_all(workspace: Workspace, flags: CheckFlags, catalogs: list[Catalog], rules: Mapping[str, Rule]) -> LintRun:
+def _lint_all(
+    workspace: Workspace,
+    flags: CheckFlags,
+    catalogs: list[Catalog],
+    rules: Mapping[str, Rule],
+    finish: Callable[[Finding], Finding] | None,
+) -> LintRun:
     rule_ids = {rule.id for rule in chosen_rules(rules, flags.over(workspace.settings()))}
     matching_time = MatchingTime()
     found = []
     for catalog in catalogs:
         settings = flags.over(workspace.settings(catalog))
         rule_ids.update(rule.id for rule in chosen_rules(rules, settings))
-        found.append(lint(catalog, settings, workspace.tokenizer(), rules=rules, matching_time=matching_time))
+        tokenizer = workspace.tokenizer()
+        found.append(
+            lint(
+                catalog, settings, tokenizer, rules=rules, matching_time=matching_time, with_workers=True, finish=finish
+            )
+        )
         if any(map(finds_pairs, chosen_rules(rules, settings))):
             _warn_of_unreviewed(workspace, catalog)
     renumbered = iter(with_repeats_renumbered([finding for findings in found for finding in findings]))

@@ -5,14 +5,15 @@ from functools import cache
 from pathlib import PurePath
 
 from toolcat.errors import InputError, SyntaxFaultError
+from toolcat.lazy import lazy_pattern
 from toolcat.readers.registry import formats
 
-_OBJECT_SCHEMA = re.compile(rb"""type["']?\s*:\s*["']?(?:object|OBJECT)\b""")
-_TEMPLATE = re.compile(rb"\{\{-|\{\{ ?(?:[.$]|(?:include|template|if|range|toYaml|cookiecutter)\b)|\{%[- ]")
-_SCHEMA_KEY_WITH_TEXT = re.compile(rb"""\binput_?[sS]chema["']?\s*:[ \t]*+(?:["']|[^\W\d]|[\x80-\xff])""")
-_SCHEMA_KEY = re.compile(rb"""\binput_?[sS]chema["']?\s*:""")
-_LIST_OF_OBJECTS = re.compile(rb"""\[\s*+\{|(?m:^)[ \t]*+- +["']?\w+["']?:""")
-_TELLING_NAME = re.compile(r"tool|mcp|openapi|swagger|catalog|snapshot|skill|(?<![a-z])api(?![a-z])", re.I)
+_OBJECT_SCHEMA = lazy_pattern(rb"""type["']?\s*:\s*["']?(?:object|OBJECT)\b""")
+_TEMPLATE = lazy_pattern(rb"\{\{-|\{\{ ?(?:[.$]|(?:include|template|if|range|toYaml|cookiecutter)\b)|\{%[- ]")
+_SCHEMA_KEY_WITH_TEXT = lazy_pattern(rb"""\binput_?[sS]chema["']?\s*:[ \t]*+(?:["']|[^\W\d]|[\x80-\xff])""")
+_SCHEMA_KEY = lazy_pattern(rb"""\binput_?[sS]chema["']?\s*:""")
+_LIST_OF_OBJECTS = lazy_pattern(rb"""\[\s*+\{|(?m:^)[ \t]*+- +["']?\w+["']?:""")
+_TELLING_NAME = lazy_pattern(r"tool|mcp|openapi|swagger|catalog|snapshot|skill|(?<![a-z])api(?![a-z])", re.I)
 
 
 @cache

@@ -6,6 +6,7 @@ looked up once, and the rest go to an encoding that holds only the entries it co
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
 
@@ -22,16 +23,16 @@ _ASCII = bytes(range(128))
 class PieceCounter:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._pieces_of = re.compile(vocabulary.specification.ascii_pattern, re.ASCII).findall
+        self._pieces_of = ascii_piece_finder(vocabulary)
         self._piece_counts: dict[str, int] = {}
 
     def count_each(self, texts: list[str]) -> list[int]:
         """Return each text's tokens. A text that mixes scripts is first cut into segments, and counted by those."""
-        mixed = {text: re.split(_SAFE_CUT, text) for text in texts if not _fits_ascii_pattern(text)}
+        mixed = {text: re.split(_SAFE_CUT, text) for text in texts if not fits_ascii_pattern(text)}
         segments = set(chain.from_iterable(mixed.values()))
         # Other scripts need tiktoken's own pattern, which is slow to compile.
         counts = self._encode(
-            [each for each in segments if not _fits_ascii_pattern(each)], self._vocabulary.specification.pattern
+            [each for each in segments if not fits_ascii_pattern(each)], self._vocabulary.specification.pattern
         )
         plain = [text for text in (*texts, *segments) if text not in mixed and text not in counts]
         pieced = list(map(self._pieces_of, plain))
@@ -57,7 +58,7 @@ class PieceCounter:
 
     def _entries_for(self, texts: list[str]) -> dict[bytes, int]:
         """Return the vocabulary's entries that occur in the texts, or all of them where that is quicker."""
-        encoded = [well_formed(text).encode() for text in texts]
+        encoded = [_well_formed(text).encode() for text in texts]
         if sum(len(data) * min(len(data), LONGEST_TOKEN) for data in encoded) > 2 * _MOST_CANDIDATES:
             return self._vocabulary.everything
         return self._vocabulary.ranks({data[part] for data in encoded for part in _token_sized_slices(len(data))})
@@ -69,7 +70,12 @@ def _token_sized_slices(length: int) -> list[slice]:
     return [slice(start, end) for start in starts for end in range(start + 1, min(length, start + LONGEST_TOKEN) + 1)]
 
 
-def _fits_ascii_pattern(text: str) -> bool:
+def ascii_piece_finder(vocabulary: Vocabulary) -> Callable[[str], list[str]]:
+    """Return the function that cuts a text into pieces, for texts that pass `fits_ascii_pattern`."""
+    return re.compile(vocabulary.specification.ascii_pattern, re.ASCII).findall
+
+
+def fits_ascii_pattern(text: str) -> bool:
     """Whether all beyond ASCII is punctuation or symbols, which both patterns treat alike."""
     if text.isascii():
         return True
@@ -77,6 +83,6 @@ def _fits_ascii_pattern(text: str) -> bool:
     return all(unicodedata.category(character)[0] in "PS" for character in set(beyond))
 
 
-def well_formed(text: str) -> str:
+def _well_formed(text: str) -> str:
     """The text as tiktoken sees it, with lone surrogates replaced."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -46,34 +46,21 @@ class Tokenizer:
         return self.count_each([text])[0]
 
     def count_each(self, texts: Iterable[str]) -> list[int]:
-        return self.start_counting(texts)()
-
-    def start_counting(self, texts: Iterable[str]) -> Callable[[], list[int]]:
-        """Start counting, and return a function that waits for the counts. Much text is counted on another core."""
         # One object for each distinct chunk, so that memory grows with what is new and not with the text.
         distinct: dict[str, str] = {}
         chunked = [list(map(distinct.setdefault, chunks, chunks)) for chunks in map(_chunks, texts)]
-        new = [chunk for chunk in distinct if chunk not in self._counts]
-        pending = self._start_new_chunks(new)
+        if new := [chunk for chunk in distinct if chunk not in self._counts]:
+            self._counts.update(zip(new, self._counter_for(new).count_each(new), strict=True))
+        count_of = self._counts.__getitem__
+        return [sum(map(count_of, chunks)) for chunks in chunked]
 
-        def finish() -> list[int]:
-            self._counts.update(zip(new, pending(), strict=True))
-            count_of = self._counts.__getitem__
-            return [sum(map(count_of, chunks)) for chunks in chunked]
-
-        return finish
-
-    def _start_new_chunks(self, chunks: list[str]) -> Callable[[], list[int]]:
-        """Hand chunks to the counter that suits their amount, and return a function that gives their counts."""
-        if not chunks:
-            return list
+    def _counter_for(self, chunks: list[str]) -> BulkCounter | PieceCounter:
+        """Return the counter that suits this amount of text."""
         if not self._bulk and sum(map(len, chunks)) > _MOST_CHARACTERS_BY_PIECE:
             from toolcat.tokens.bulk import BulkCounter
 
             self._bulk = BulkCounter(self._vocabulary)
-        if self._bulk:
-            return self._bulk.start(chunks)
-        return lambda: self._pieces.count_each(chunks)
+        return self._bulk or self._pieces
 
 
 def _chunks(text: str) -> list[str]:

@@ -9,13 +9,14 @@ from toolcat.display.wording import collapse
 from toolcat.english.sections import ParameterEntry, Section, parameter_sections
 from toolcat.english.sentences import sentence_spans
 from toolcat.english.summary import LIST_MARKER
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Json, Schema, compact_json
 from toolcat.schema.definitions import references_within
 from toolcat.schema.parts import listed, properties_of, required_names, types_of
 
-_TERM = re.compile(r"[^\s()\[\]{},:|*`=@'\"]+")
+_TERM = lazy_pattern(r"[^\s()\[\]{},:|*`=@'\"]+")
 # Another entry on the same line, as in "limit: Rows per page. pages: How many pages."
-_RUN_ON_ENTRY = re.compile(r"[.;] +([a-z]\w*): ")
+_RUN_ON_ENTRY = lazy_pattern(r"[.;] +([a-z]\w*): ")
 _NEUTRAL_HEADING = frozenset(
     "args argument arguments parameter parameters params input inputs keyword fields options the tool "  # noqa: SIM905
     "explained explanation description descriptions details reference available supported".split()

@@ -88,6 +88,7 @@ class Check:
     topic: Topic
     budget: Budget | None
     needs_full_tokens: bool
+    """Whether it reads `Context.full_tokens`. Such checks run in one process, so that tools are counted once."""
     skips_exempt_tools: bool
     """Whether to run it without the exempt tools. A check whose clusters have no `among` needs this."""
     fixer: Fixer | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from toolcat.confusion.clusters import Cluster, cluster_pairs
@@ -32,7 +32,6 @@ class Context:
     """The clients and providers that the owner chose."""
     synonyms: Sequence[Sequence[str]] = ()
     matching_time: MatchingTime = field(default_factory=MatchingTime)
-    _finish_counting: Callable[[], list[int]] | None = field(default=None, init=False)
 
     @property
     def tools(self) -> tuple[Tool, ...]:
@@ -98,9 +97,4 @@ class Context:
 
     @lazy
     def full_tokens(self) -> dict[Tool, int]:
-        finish = self._finish_counting or self.tokenizer.start_counting(self.full_texts.values())
-        return dict(zip(self.tools, finish(), strict=True))
-
-    def start_counting_tokens(self) -> None:
-        """Start the count of `full_tokens`, so that it may run beside other checks."""
-        self._finish_counting = self.tokenizer.start_counting(self.full_texts.values())
+        return dict(zip(self.tools, self.tokenizer.count_each(self.full_texts.values()), strict=True))

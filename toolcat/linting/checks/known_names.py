@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from toolcat.english.words import singular, words
 from toolcat.lazy import lazy
 from toolcat.model import Tool, compact_json
 
-_WHOLE_STRING = re.compile(r'(?<!\\)"([\w$.\[\]-]+)"')
+_WHOLE_STRING = re.compile(r'"(?<!\\")([\w$.\[\]-]++)"')
 _MOST_COMPARED = 50
 
 
@@ -16,9 +17,9 @@ def spelling_key(name: str) -> str:
     return "".join(words(name))
 
 
-def schema_terms(tool: Tool) -> set[str]:
-    """Return the keys and one-word values of a tool's schemas at any depth: fields, enum values and defaults."""
-    text = compact_json([tool.input_schema, tool.definition.get("outputSchema")])
+def schema_terms(*tools: Tool) -> set[str]:
+    """Return the keys and one-word values of some tools' schemas at any depth: fields, enum values and defaults."""
+    text = compact_json([[tool.input_schema, tool.definition.get("outputSchema")] for tool in tools])
     terms = set(_WHOLE_STRING.findall(text))
     return terms.union(*(re.split(r"[$.\[\]]", term) for term in terms if not term.isidentifier()))
 
@@ -32,7 +33,7 @@ class ToolNames:
     @lazy
     def terms(self) -> set[str]:
         """The spelling keys of all the fields and values in the server's schemas."""
-        return set(map(spelling_key, set().union(*map(schema_terms, self._tools))))
+        return set(map(spelling_key, schema_terms(*self._tools)))
 
     @lazy
     def openings(self) -> set[str]:
@@ -85,12 +86,14 @@ def nearest_name(name: str, choices: Iterable[str]) -> str:
     """Return the choice that is most like a name; empty if none is much like it."""
     from rapidfuzz import fuzz, process
 
-    def spaced(text: str) -> str:
-        return " ".join(map(singular, words(text)))
-
     ordered = sorted(set(choices))
     # A name that is nearly right beats one that only has some words more or fewer.
     for scorer, least in ((fuzz.ratio, 80), (fuzz.token_set_ratio, 100), (fuzz.token_sort_ratio, 70)):
-        if found := process.extractOne(name, ordered, scorer=scorer, processor=spaced, score_cutoff=least):
+        if found := process.extractOne(name, ordered, scorer=scorer, processor=_spaced, score_cutoff=least):
             return found[0]
     return ""
+
+
+@lru_cache(maxsize=10_000)
+def _spaced(name: str) -> str:
+    return " ".join(map(singular, words(name)))

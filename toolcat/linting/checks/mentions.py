@@ -1,7 +1,7 @@
 """Descriptions that speak of tools or parameters that do not exist."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
 from toolcat.display.wording import collapse, shorten
@@ -9,6 +9,7 @@ from toolcat.english.lexicon import Lexicon
 from toolcat.english.mentions import Cue, Mention, compound_names, parameter_mentions, tool_mentions
 from toolcat.english.sections import parameter_sections
 from toolcat.english.words import words
+from toolcat.lazy import lazy_pattern
 from toolcat.linting.checks.base import Hit, Options, ToolPart, check
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.known_names import ToolNames, nearest_name, schema_terms, spelling_key
@@ -24,7 +25,7 @@ _LONGEST_NAME = 100
 _FIELD_ENDINGS = frozenset({"id", "ids", "key", "name", "type", "url", "path", "token", "date", "time", "at", "by"})
 _SELECTORS = ("operation", "action", "method", "command")
 _NOT_FOR_THE_CALLER = frozenset({"ctx", "context", "self", "cls", "args", "kwargs", "none"})
-_ABOUT_ANOTHER_CALL = re.compile(
+_ABOUT_ANOTHER_CALL = lazy_pattern(
     r"\b(?:(?<!this )(?<!the )tools?|other|another|response|returns?|returned|output|results?|urls?|endpoints?|api|"
     r"environment|env|header|(?:created|made|started) with)\b",
     re.I,
@@ -41,7 +42,12 @@ def unknown_tool(context: Context, options: Options) -> Iterator[Hit]:
     terms_of = cache(schema_terms)
     tools = context.without_skills.tools
     servers = {server: ToolNames(own) for server, own in tools_by_server(tools).items()}
-    texts = [(tool, *text) for tool in tools for text in _descriptions(tool)]
+    texts = [
+        (tool, *_place_of(tool, parameter), text)
+        for tool in tools
+        for parameter, text in _descriptions(tool)
+        if mentions_in(text)
+    ]
     for tool, part, where, text in [*texts, *instruction_texts(context)]:
         names = servers.get(tool.server.name)
         found: dict[str, Hit] = {}
@@ -125,9 +131,9 @@ def unknown_parameter(context: Context, options: Options) -> Iterator[Hit]:
         # Lists often leave schemas out, so one without parameters is no evidence.
         if not (tool.parameters or tool.hidden):
             continue
-        for part, where, text in _descriptions(tool):
+        for parameter, text in _descriptions(tool):
             mentions = mentions_in(text)
-            if part.keys == ("description",):
+            if parameter is None:
                 mentions = [*_entries(tool), *mentions]
             found: dict[str, Hit] = {}
             for mention in mentions:
@@ -136,8 +142,11 @@ def unknown_parameter(context: Context, options: Options) -> Iterator[Hit]:
                     continue
                 if mention.cue is not Cue.LISTED and _names_other_tool(mention.sentence, tool, listed):
                     continue
+                if name not in tool.hidden and name in terms_of(tool):
+                    continue
                 kind, nearest = _parameter_fault(mention, tool)
-                if kind == "hidden" or (kind and name not in terms_of(tool)):
+                if kind:
+                    part, where = _place_of(tool, parameter)
                     found[name] = _hit(part._replace(rests_on=(PARAMETERS,)), where, mention, kind, nearest)
             yield from found.values()
 
@@ -199,14 +208,20 @@ def _only_unlisted(tool: Tool) -> str:
     return unlisted.pop() if len(unlisted) == 1 else ""
 
 
-def _descriptions(tool: Tool) -> Sequence[tuple[ToolPart, str, str]]:
-    """Return the descriptions of a tool and its parameters, each after its part and that part in words."""
-    texts = [(ToolPart(tool, ("description",)), "the description", tool.description)]
+def _descriptions(tool: Tool) -> Iterator[tuple[str | None, str]]:
+    """Yield a tool's description after None, and each parameter's after its name."""
+    yield None, tool.description
     for name, schema in tool.parameters.items():
         if isinstance(schema, dict) and isinstance(text := schema.get("description"), str):
-            where = f"the description of `{shorten(name, _LONGEST_NAME)}`"
-            texts.append((ToolPart(tool, (*PARAMETERS, name, "description")), where, text))
-    return texts
+            yield name, text
+
+
+def _place_of(tool: Tool, parameter: str | None) -> tuple[ToolPart, str]:
+    """Return the part that holds a description, and that part in words."""
+    if parameter is None:
+        return ToolPart(tool, ("description",)), "the description"
+    where = f"the description of `{shorten(parameter, _LONGEST_NAME)}`"
+    return ToolPart(tool, (*PARAMETERS, parameter, "description")), where
 
 
 def _hit(part: ToolPart, where: str, mention: Mention, kind: str, nearest: str) -> Hit:

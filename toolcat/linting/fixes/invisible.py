@@ -1,9 +1,9 @@
 """Removes invisible characters from prose. In a name or a value they are part of what a caller sends, and stay."""
 
-import re
 import unicodedata
 
 from toolcat.english.invisible import Invisible, invisible_runs
+from toolcat.lazy import lazy_pattern
 from toolcat.linting.checks.base import Fixer
 from toolcat.model import Change, Keys, Safety, Tool
 from toolcat.readers.tool_parts import BODY, parts_of, value_at
@@ -12,9 +12,9 @@ from toolcat.schema.keywords import walk_schema
 _PROSE = ("description", "title", "summary")
 _JOINERS = "\u200c\u200d\ufe0f"
 _END_OF_FLAG = "\U000e007f"
-_REST_OF_ESCAPE = re.compile(r"(?:(?<=\x1b)\[|(?<=\x9b))[0-9;?]*[A-Za-z]")
+_REST_OF_ESCAPE = lazy_pattern(r"(?:(?<=\x1b)\[|(?<=\x9b))[0-9;?]*[A-Za-z]")
 # As in "C:\bin" or "\bword\b": the author meant a backslash and a letter.
-_LOST_BACKSLASH = re.compile(r"[\a\b\v][A-Za-z0-9]")
+_LOST_BACKSLASH = lazy_pattern(r"[\a\b\v][A-Za-z0-9]")
 
 
 def _remove_invisible(tool: Tool, keys: Keys, kind: str) -> list[Change]:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from toolcat.documents.decoding import position_at, read_bytes
 from toolcat.errors import InputError
+from toolcat.lazy import lazy_pattern
 from toolcat.model import Origin, Region, TextLocation, Tool
 
 _CODE_SUFFIXES = frozenset(
@@ -17,7 +18,7 @@ _CODE_SUFFIXES = frozenset(
 _SHORTEST_OPENING = 12
 _LONGEST_OPENING = 60
 # What a string literal may spell otherwise than its value, or where it may be cut in two.
-_END_OF_PLAIN_TEXT = re.compile(r"""[\n\r\t"'`\\$%{<&]|[^ -~]""")
+_END_OF_PLAIN_TEXT = lazy_pattern(r"""[\n\r\t"'`\\$%{<&]|[^ -~]""")
 _QUOTES = "\"'`"
 
 

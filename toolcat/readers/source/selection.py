@@ -7,14 +7,15 @@ from functools import cache
 from pathlib import Path
 
 from toolcat.documents.files import is_skipped_folder, relative_path
+from toolcat.lazy import lazy_pattern
 
-_ASIDE_FOLDERS = re.compile(
+_ASIDE_FOLDERS = lazy_pattern(
     r"(?:__)?(?:tests?|testing|testdata|specs?|e2e|mocks?|fixtures?|evals?|benchmarks?)(?:__)?|\w+[-_]tests?"
     r"|examples?|samples?|demos?|docs?|cookbooks?|tutorials?|snippets|docs_src"
     r"|_?vendor(?:ed)?|third[-_]?party|bower_components|__pypackages__",
     re.I,
 )
-_ASIDE_FILES = re.compile(
+_ASIDE_FILES = lazy_pattern(
     r"(?:test_.*|tests?|conftest)\.py|.*_test\.\w+|.*\.(?:test|spec|e2e|mock|stories|example|d|min)\.[cm]?[jt]sx?", re.I
 )
 _BUILT_FOLDERS = frozenset({"dist", "build", "out", "bundle", "coverage"})
