@@ -6,6 +6,14 @@ from support import Result, git
 from toolcat.cli.main import run
 
 
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Each test's own cache, so that every test that runs a command twice also tests the cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("TOOLCAT_CACHE_DIR", str(folder))
+    return folder
+
+
 @pytest.fixture
 def toolcat(tmp_path, monkeypatch, capsys):
     """Runs the command line in this process, in an empty folder."""

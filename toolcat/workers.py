@@ -12,7 +12,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, NoReturn, TypeVar
+from itertools import islice
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 Result = TypeVar("Result")
 
@@ -21,6 +22,7 @@ _MOST_TASKS = 256
 """A task's number is one byte, so that taking it from the queue is atomic."""
 
 _is_allowed = False
+_ledgers: list[dict[Any, object]] = []
 
 
 class _Worker(NamedTuple):
@@ -32,6 +34,16 @@ def allow_workers() -> None:
     """Let this process fork. Only the command does, since a library cannot know what its host is in the middle of."""
     global _is_allowed
     _is_allowed = True
+
+
+@contextmanager
+def carried_back(ledger: dict[Any, object]) -> Iterator[None]:
+    """Have whatever workers add to a dictionary added to it here too."""
+    _ledgers.append(ledger)
+    try:
+        yield
+    finally:
+        _ledgers.pop()
 
 
 def usable_processes() -> int:
@@ -120,7 +132,10 @@ def _work_and_exit(
         other_end.close()
         # Packed in memory first, so that a full pipe does not hold up the packing.
         packed = io.BytesIO()
-        _Packer(packed, shared).dump(_work_through(tasks, queue))
+        sizes = list(map(len, _ledgers))
+        results = _work_through(tasks, queue)
+        additions = [dict(islice(ledger.items(), size, None)) for ledger, size in zip(_ledgers, sizes, strict=True)]
+        _Packer(packed, shared).dump((results, additions))
         pipe.write(packed.getbuffer())
         pipe.flush()
     finally:
@@ -129,10 +144,12 @@ def _work_and_exit(
 
 def _received(worker: _Worker, shared: Sequence[object]) -> dict[int, Result]:
     try:
-        results: dict[int, Result] = _Unpacker(worker.results, shared).load()
+        results, additions = _Unpacker(worker.results, shared).load()
     except (EOFError, pickle.UnpicklingError):
         return {}
-    return results
+    for ledger, added in zip(_ledgers, additions, strict=True):
+        ledger.update(added)
+    return dict(results)
 
 
 def _stop(worker: _Worker) -> None:
@@ -150,9 +167,10 @@ class _Packer(pickle.Pickler):
     def __init__(self, file: io.BytesIO, shared: Sequence[object]) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self._places = {id(each): place for place, each in enumerate(shared)}
+        self._types = set(map(type, shared))
 
     def persistent_id(self, value: object) -> int | None:
-        return self._places.get(id(value))
+        return self._places.get(id(value)) if type(value) in self._types else None
 
 
 class _Unpacker(pickle.Unpickler):

@@ -1,7 +1,6 @@
 """Sharing work out among processes, which must change nothing but the time."""
 
 import json
-import os
 import subprocess
 import sys
 
@@ -47,6 +46,16 @@ print(any(pid != parent for pid, _ in results), all(each is thing for _, each in
     assert printed(program) == "True True"
 
 
+def test_what_a_worker_adds_to_a_ledger_is_carried_back():
+    program = """
+ledger = {'old': 1}
+with workers.carried_back(ledger):
+    workers.share_out(beside_a_worker(lambda: os.getpid() == parent or ledger.update(new=2)))
+print(ledger)
+"""
+    assert printed(program) == "{'old': 1, 'new': 2}"
+
+
 def test_results_keep_the_order_of_their_tasks_however_many():
     assert printed("print(workers.share_out([lambda n=n: n for n in range(300)]) == list(range(300)))") == "True"
 
@@ -87,9 +96,8 @@ def test_check_prints_the_same_with_and_without_workers(flags, tmp_path):
 
     def output(cores):
         program = f"import os; os.sched_getaffinity = lambda _: range({cores}); import toolcat.__main__ as m; m.start()"
-        command = [sys.executable, "-c", program, "check", "--isolated", *flags, "tools.json"]
-        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / f"cache-{cores}")}
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, env=environment).stdout
+        command = [sys.executable, "-c", program, "check", "--no-cache", *flags, "tools.json"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True).stdout
 
     alone = output(1)
     assert b"tools.json" in alone

@@ -5,8 +5,8 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from scripted_model import answer, listed, names
 
+from scripted_model import answer, listed, names
 from support import tool, write, write_text
 from toolcat.review.command import split_command
 from toolcat.review.parts import MOST_TOOLS

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from scripted_model import answer, names
 
+from scripted_model import answer, names
 from support import HELPDESK, catalog_of, tool, write, write_text
 from toolcat.linting.checks.base import Hit, at_name
 from toolcat.linting.checks.reviewed import Verdict, Verdicts, without_overruled

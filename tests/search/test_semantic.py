@@ -32,7 +32,7 @@ def model_folder():
 
 @pytest.fixture
 def cache(model_folder, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("TOOLCAT_CACHE_DIR", str(tmp_path / "cache/toolcat"))
     return tmp_path / "cache"
 
 

@@ -7,7 +7,15 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.common import FAIL_LEVELS, catalog_arguments, fails_on, format_option, rules_option, split_commas
+from toolcat.cli.common import (
+    FAIL_LEVELS,
+    catalog_arguments,
+    fails_on,
+    format_option,
+    no_cache_option,
+    rules_option,
+    split_commas,
+)
 from toolcat.cli.output import print_json, print_text, print_verbatim, tell
 from toolcat.display.escaping import json_rows, without_log_commands
 from toolcat.display.wording import plural
@@ -43,6 +51,7 @@ _CI_VARIABLES = frozenset({"CI", "GITHUB_ACTIONS", "TF_BUILD"})
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, also make fixes that need a review.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and write nothing.")
 @rules_option
+@no_cache_option
 @catalog_arguments
 def check(
     workspace: Workspace,

@@ -20,6 +20,10 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 isolated_option = click.option("--isolated", is_flag=True, help="Ignore all configuration.")
 config_option = click.option("--config", "config_file", type=Path, metavar="FILE", help="Use this configuration.")
+# `main` acts on this flag, before any command is imported.
+no_cache_option = click.option(
+    "--no-cache", is_flag=True, expose_value=False, help="Neither read nor write cached results."
+)
 rules_option = click.option(
     "--rules", "rule_folders", multiple=True, type=Path, metavar="FOLDER", help="A folder of your own rules."
 )

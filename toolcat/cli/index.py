@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from toolcat.cli.common import catalog_arguments, encoding_option, groups_option
+from toolcat.cli.common import catalog_arguments, encoding_option, groups_option, no_cache_option
 from toolcat.cli.output import print_verbatim, report_warning, tell
 from toolcat.index.model import DETAILS, Detail
 from toolcat.index.rendering import FORMATS
@@ -31,6 +31,7 @@ from toolcat.project.workspace import Workspace
 @click.option("--usage", "usage_path", metavar="PATH", help="A log of calls, or a folder, whose top tier stays loaded.")
 @groups_option
 @encoding_option
+@no_cache_option
 @catalog_arguments
 def index(
     workspace: Workspace,

@@ -30,6 +30,9 @@ COMMANDS = {
     "rules": "List the rules, or explain one.",
     "init": "Write a configuration for this repository.",
 }
+_CACHED_COMMANDS = ("check", "index")
+# Help and patches are printed differently for a terminal.
+_UNCACHED_FLAGS = frozenset({"--no-cache", "--diff", "--help", "-h"})
 _INTERRUPTED = 130
 
 
@@ -63,10 +66,8 @@ def run(arguments: list[str]) -> int:
     # A server runs until it is stopped, and nobody waits for it to finish.
     waiting = nullcontext() if arguments[:1] == ["serve"] else elapsed_time_shown()
     try:
-        with cli.make_context("toolcat", arguments) as context, waiting:
-            cli.invoke(context)
-    except click.exceptions.Exit as done:
-        return done.exit_code
+        with waiting:
+            return _run_command(arguments)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
@@ -86,6 +87,23 @@ def run(arguments: list[str]) -> int:
         if isinstance(error, OSError) and error.strerror:
             return _fail_on_system(error)
         return _fail(f"internal error, {type(error).__name__}: {error} (TOOLCAT_DEBUG=1 shows where)")
+
+
+def _run_command(arguments: list[str]) -> int:
+    """Run a command, or replay its last result. That is settled before the command is imported, which takes longer."""
+    if not arguments or arguments[0] not in _CACHED_COMMANDS or not _UNCACHED_FLAGS.isdisjoint(arguments):
+        return _invoke(arguments)
+    from toolcat.cli.replaying import run_or_replay
+
+    return run_or_replay(arguments, lambda: _invoke(arguments))
+
+
+def _invoke(arguments: list[str]) -> int:
+    try:
+        with cli.make_context("toolcat", list(arguments)) as context:
+            cli.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
     return 0
 
 

@@ -1,16 +1,24 @@
 """Results go to standard output or a file; diagnostics go to standard error."""
 
+from __future__ import annotations
+
 import os
 import sys
-from contextlib import suppress
-from typing import TextIO
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
 from toolcat.cli.progress import line_wiped
 from toolcat.display.escaping import json_document, printable, without_log_commands
 from toolcat.errors import ToolcatError
-from toolcat.model import Json
+from toolcat.project.cache import Printed
+
+if TYPE_CHECKING:
+    from toolcat.model import Json
+
+_transcripts: list[Printed] = []
 
 
 def print_text(text: str) -> None:
@@ -23,6 +31,7 @@ def print_json(document: Json) -> None:
 
 def print_verbatim(text: str | bytes) -> None:
     """For text that is already safe in its own format."""
+    _transcribe(text, is_diagnostic=False)
     try:
         # Without colour codes there is nothing for click to search for and strip.
         with line_wiped():
@@ -40,11 +49,39 @@ def abandon(stream: TextIO) -> None:
 
 
 def tell(message: str, label: str = "") -> None:
+    _print_diagnostic(without_log_commands(label + printable(message)))
+
+
+def _print_diagnostic(line: str | bytes) -> None:
+    _transcribe(line, is_diagnostic=True)
     try:
         with line_wiped():
-            click.echo(without_log_commands(label + printable(message)), err=True, color=_colour())
+            click.echo(line, err=True, color=_colour())
     except OSError:
         abandon(sys.stderr)
+
+
+@contextmanager
+def transcribed() -> Iterator[Printed]:
+    """Keep all that the code inside prints. Colours are kept, and dropped only as the text is printed."""
+    _transcripts.append([])
+    try:
+        yield _transcripts[-1]
+    finally:
+        _transcripts.pop()
+
+
+def _transcribe(text: str | bytes, *, is_diagnostic: bool) -> None:
+    for transcript in _transcripts:
+        transcript.append((is_diagnostic, text))
+
+
+def print_again(printed: Printed) -> None:
+    for is_diagnostic, text in printed:
+        if is_diagnostic:
+            _print_diagnostic(text)
+        else:
+            print_verbatim(text)
 
 
 def report_error(message: str) -> None:

@@ -1,9 +1,13 @@
 """Keeps untrusted text as text: in a terminal, a CI log, a JSON document or a spreadsheet."""
 
+from __future__ import annotations
+
 import json
 import re
+from typing import TYPE_CHECKING
 
-from toolcat.model import Json
+if TYPE_CHECKING:
+    from toolcat.model import Json
 
 # Controls, direction overrides, zero-width characters, line separators, surrogates and tag characters.
 _UNPRINTABLE = (

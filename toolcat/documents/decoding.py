@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolcat.documents.limits import MAX_FILE_BYTES
+from toolcat.documents.observing import note_unrepeatable
 from toolcat.errors import InputError
 
 STDIN = "<stdin>"
@@ -68,6 +69,7 @@ def read_bytes(path: str) -> bytes:
 def _read_stored(path: str) -> bytes:
     try:
         if path == STDIN:
+            note_unrepeatable()
             if sys.stdin is None:
                 raise InputError(path, "standard input is closed")
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 
 from toolcat.documents.limits import MAX_FILE_BYTES
+from toolcat.documents.observing import ask
 from toolcat.errors import ToolcatError
 
 _BATCH_BYTES = 64 * 1024 * 1024
@@ -34,11 +35,17 @@ def _run(folder: Path, arguments: Sequence[str], given: bytes = b"") -> subproce
 
 def listed_names(folder: Path, warn: Callable[[str], None]) -> list[str]:
     """Return the files under a folder that git tracks or would track, as paths from that folder."""
-    done = _run(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+    names, complaints = ask(git_listing, str(folder))
     # Such as a folder that it may not open, whose files are then missing from the list.
-    for complaint in done.stderr.decode(errors="replace").splitlines():
+    for complaint in complaints.decode(errors="replace").splitlines():
         warn(f"git: {complaint.removeprefix('warning: ')}")
-    return sorted({os.fsdecode(name) for name in done.stdout.split(b"\0") if name})
+    return sorted(map(os.fsdecode, names))
+
+
+def git_listing(folder: str) -> tuple[set[bytes], bytes]:
+    """Return the names that git lists, and what it complained of. Staging a file changes only their order."""
+    done = _run(Path(folder), ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+    return set(filter(None, done.stdout.split(b"\0"))), done.stderr
 
 
 def resolve_tree(root: Path, ref: str) -> str:

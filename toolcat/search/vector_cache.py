@@ -1,15 +1,14 @@
 """Embeddings kept between runs. A cache that cannot be read or written only costs time."""
 
 import hashlib
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
-from pathlib import Path
 
 import numpy as np
 
+from toolcat.documents.cache_folder import cache_folder
 from toolcat.search.semantic import Vectors
 
 
@@ -17,8 +16,7 @@ class VectorCache:
     """One SQLite file for each model, whose transactions make writes atomic. It holds hashes, never the texts."""
 
     def __init__(self, model_key: str, width: int) -> None:
-        folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (Path's may raise)
-        self._path = Path(folder, "toolcat", f"vectors-{model_key}.sqlite")
+        self._path = cache_folder() / f"vectors-{model_key}.sqlite"
         self._width = width
         self._remembered: dict[str, Vectors] = {}
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import read_bytes
+from toolcat.documents.observing import note_unmarked
 from toolcat.errors import InputError, NoToolsError
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.source.extents import mark_extents
 from toolcat.readers.source.finishing import reading_of
-from toolcat.readers.source.languages import Language, language_of
+from toolcat.readers.source.languages import Language, has_marker, language_of
 from toolcat.readers.source.selection import own_and_built
 from toolcat.readers.source.tree import SourceTree
 
@@ -46,9 +47,10 @@ def _search(paths: list[str], scan: Scan) -> list[Reading]:
         except InputError as error:
             scan.unparsed_source.append(error)
             continue
-        # Dropping zero bytes lets the marker see UTF-16.
-        if _language(path).has_marker(data.replace(b"\0", b"")):
+        if has_marker(path, data):
             marked[path] = data
+        else:
+            note_unmarked(path)
     readings, errors = _evaluate(marked, SourceTree(scan.boundary, paths))
     scan.unparsed_source += errors
     return readings

@@ -1,0 +1,170 @@
+"""Records all that a run learns from the file system, so that its result can be kept until any of that changes.
+
+It listens where Python meets the system, rather than asking each reader to report, so a new reader cannot be forgotten.
+An audit hook sees files opened, folders listed and programs started. Python raises no event for `stat` and its kin, so
+those are wrapped while a run is observed.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from toolcat.documents.facts import (
+    Question,
+    answer_to,
+    contents_of,
+    entries_of,
+    kind_of,
+    last_change_of,
+    permissions_of,
+)
+from toolcat.workers import carried_back
+
+Answer = TypeVar("Answer")
+Facts = dict[tuple[str, str], object]
+"""Each answer, by the name of its question and its path."""
+
+UNMARKED = "unmarked"
+"""Stands for `contents_of` where all that counted was that a file has no sign of a tool."""
+_UNREPEATABLE = ("unrepeatable", "")
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+_LISTING_EVENTS = frozenset({"os.listdir", "os.scandir"})
+_ACTING_EVENTS = frozenset({"subprocess.Popen", "socket.connect", "os.rename", "os.remove", "os.mkdir", "os.chdir"})
+_EVENTS = frozenset({"open", *_LISTING_EVENTS, *_ACTING_EVENTS})
+_OWN_FILES = os.path.dirname(os.path.dirname(__file__)) + os.sep  # noqa: PTH120
+
+
+class Observation:
+    """What one run has learnt so far."""
+
+    def __init__(self) -> None:
+        self.facts: Facts = {}
+        self.is_paused = False
+        self._last_changes: dict[str, object] = {}
+        self._reread: set[str] = set()
+
+    def note(self, question: Question, path: object) -> None:
+        """Keep the answer that a question has now, unless it was asked before."""
+        if self.is_paused or isinstance(path, int):
+            return
+        name = os.fsdecode(path)  # type: ignore[arg-type]
+        if question is contents_of and name in self._last_changes:
+            self._reread.add(name)
+        if (question.__name__, name) in self.facts or name.startswith(_OWN_FILES):
+            return
+        with self.paused():
+            if question is contents_of:
+                self._last_changes.setdefault(name, answer_to(last_change_of, name))
+            answer = self.facts[question.__name__, name] = answer_to(question, name)
+        if answer is None:
+            self.facts[_UNREPEATABLE] = True
+
+    def note_unmarked(self, path: str) -> None:
+        if path not in self._reread and (contents_of.__name__, path) in self.facts:
+            self.facts[UNMARKED, path] = self.facts.pop((contents_of.__name__, path))
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        was_paused, self.is_paused = self.is_paused, True
+        try:
+            yield
+        finally:
+            self.is_paused = was_paused
+
+    def is_repeatable(self) -> bool:
+        """Whether the facts tell the whole story: the run only read, and nothing changed under it."""
+        is_steady = all(answer_to(last_change_of, path) == before for path, before in self._last_changes.items())
+        return is_steady and _UNREPEATABLE not in self.facts
+
+
+_current: Observation | None = None
+
+
+@contextmanager
+def observed() -> Iterator[Observation]:
+    """Record what the code inside learns, in this process and in its workers."""
+    global _current
+    _listen()
+    observation = Observation()
+    with ExitStack() as undoing:
+        undoing.enter_context(carried_back(observation.facts))
+        for module, name, question in _silent_functions():
+            undoing.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, _noting(question, getattr(module, name)))
+        _current = observation
+        try:
+            yield observation
+        finally:
+            _current = None
+
+
+def ask(question: Callable[[str], Answer], path: str) -> Answer:
+    """Return the answer to a question that covers whatever is done to answer it, such as running git."""
+    if _current is None:
+        return question(path)
+    with _current.paused():
+        try:
+            answer = _current.facts[question.__name__, path] = question(path)
+        except Exception:
+            note_unrepeatable()
+            raise
+    return answer
+
+
+def note_unmarked(path: str) -> None:
+    """Say that a source file, just read, was passed over for having no marker. Editing it then changes no result."""
+    if _current:
+        _current.note_unmarked(path)
+
+
+def note_unrepeatable() -> None:
+    """Say that the run depends on something that cannot be asked again, such as standard input."""
+    if _current:
+        _current.facts[_UNREPEATABLE] = True
+
+
+def _silent_functions() -> Iterator[tuple[object, str, Question]]:
+    """Yield each function that looks at a path and raises no audit event, with the question that covers it."""
+    yield os, "access", permissions_of
+    for name in ("stat", "lstat", "readlink"):
+        yield os, name, kind_of
+    if os.name == "nt":
+        # There these do not go through `os.stat`.
+        for name in ("exists", "lexists", "isfile", "isdir", "islink", "realpath"):
+            yield os.path, name, kind_of
+
+
+def _noting(question: Question, function: Callable[..., Answer]) -> Callable[..., Answer]:
+    def note_and_call(path: object, *arguments: object, **options: object) -> Answer:
+        if _current:
+            _current.note(question, path)
+        return function(path, *arguments, **options)
+
+    return note_and_call
+
+
+@cache
+def _listen() -> None:
+    """Add the audit hook, once, since it can never be taken away."""
+    sys.addaudithook(_on_event)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS or _current is None or _current.is_paused:
+        return
+    # What Python imports belongs to toolcat's build.
+    if sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+        return
+    if event in _LISTING_EVENTS:
+        _current.note(entries_of, arguments[0] or ".")
+    elif event in _ACTING_EVENTS:
+        note_unrepeatable()
+    elif not isinstance(arguments[0], int):
+        path, _, flags = arguments
+        if flags & _WRITING:
+            note_unrepeatable()
+        else:
+            _current.note(contents_of, path)
