@@ -39,6 +39,8 @@ bad:
     severity: note
   - tools: {name: list_seed_types, description: "Step 1 of 3. The user must provide a bed_id to get its seed types."}
     severity: note
+  - tools: {name: get_frost_dates, description: "Pass a town's name to get its frost dates."}
+    severity: note
 good:
   - {name: sow, description: "Sow seeds.\n\nPass either bed_id or bed_name."}
   - {name: list_beds, description: List the beds. The names should be used as bed labels in other tools.}

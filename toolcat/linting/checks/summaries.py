@@ -91,9 +91,9 @@ def _is_substantial(summary: str, spans: list[Span], tokens: int) -> bool:
 
 def _holds_purpose(tool: Tool, summary: str, spans: list[Span], lexicon: Lexicon) -> bool:
     """Whether the parameter text alone speaks of what the tool is named for, so that the rest would mislead."""
-    rest = without_spans(summary, spans)
+    rest = without_spans(summary, spans) or _better_summary(tool, summary, spans)
     subject = set(topics(tool.name, lexicon))
-    if not rest or not subject.isdisjoint(topics(rest, lexicon)):
+    if not subject.isdisjoint(topics(rest, lexicon)):
         return False
     return len(subject.intersection(topics(summary, lexicon))) > 1
 
