@@ -47,6 +47,14 @@ def test_clusters_do_not_chain():
     ]
 
 
+def test_tools_of_two_servers_with_one_summary_are_scored():
+    tools = [
+        tool("high_water", "Give today's tide times for a harbor.") | {"_meta": {"server": "coast"}},
+        tool("almanac", "Give today's tide times for a harbor.") | {"_meta": {"server": "port"}},
+    ]
+    assert [sorted(finding.tools) for finding in lint(catalog_of(tools), BOTH)] == [["almanac", "high_water"]]
+
+
 def test_umbrella_is_one_finding_with_every_location():
     tools = [tool("update_pet", "Update a pet.", name="Name", breed="Breed", age="Age")]
     tools += [tool(f"update_pet_{field}", f"Set the {field}.") for field in ("name", "breed", "age")]

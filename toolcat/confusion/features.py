@@ -51,8 +51,7 @@ def _standing(one: Profile, other: Profile, neighbourhood: Neighbourhood) -> Fea
 def _names(one: Profile, other: Profile) -> Features:
     mine, theirs = one.name_gist - other.name_gist, other.name_gist - one.name_gist
     fewest_distinctions, most_distinctions = sorted((count_distinctions(one, other), count_distinctions(other, one)))
-    uses = one.server_words.tools_by_nouns
-    fewest_uses, most_uses = sorted((uses[one.nouns], uses[other.nouns]))
+    fewest_uses, most_uses = sorted(each.server_words.tools_by_nouns[each.nouns] for each in (one, other))
     return {
         "name_overlap": _overlap(one.name_gist, other.name_gist),
         "name_within_name": one.is_named_within(other),
