@@ -40,8 +40,9 @@ _DEPRECATION = re.compile(r"\W*deprecated\b", re.I)
 _WORDS_OF_ANY_OCCASION = "call whenever user asks best ideal useful"
 _FEWEST_NEW_TOPICS = 2
 _MOST_TOPICS_OF_A_SLOGAN = 6
-_MOST_TOPICS_APART = 1
-"""Two purposes that differ by no more topics than this say nearly the same."""
+_MOST_TOPICS_APART = 3
+"""Two purposes that differ by no more topics than this are alike, and need more of the job to tell them apart."""
+_MOST_TOPICS_APART_FOR_ANY_FACT = 1
 
 
 class Worth(IntEnum):
@@ -225,11 +226,13 @@ def _add_contrasts(drafts: Mapping[Tool, _Draft], siblings: Mapping[Tool, list[T
             draft.add(contrast, Worth.CONTRAST)
             continue
         for other in others[:_MOST_SIBLINGS]:
-            if other in drafts and len(said[tool] ^ said[other]) <= _MOST_TOPICS_APART:
-                known = {*said[tool], *topics(tool.name), *drafts[other].all_topics()}
-                if contrast := saying_something_new(draft.purpose, draft.statements, known):
-                    draft.add(contrast, Worth.CONTRAST)
-                    break
+            if other not in drafts or (apart := len(said[tool] ^ said[other])) > _MOST_TOPICS_APART:
+                continue
+            known = {*said[tool], *topics(tool.name), *drafts[other].all_topics()}
+            contrast = saying_something_new(draft.purpose, draft.statements, known)
+            if contrast and (apart <= _MOST_TOPICS_APART_FOR_ANY_FACT or tells_more_of_job(contrast)):
+                draft.add(contrast, Worth.CONTRAST)
+                break
 
 
 def _separate_twins(drafts: Mapping[Tool, _Draft], prose: Mapping[Tool, list[Sentence]]) -> None:
