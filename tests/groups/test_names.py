@@ -125,3 +125,15 @@ assert len(propose_groups(load_paths([{str(HELPDESK)!r}]).catalogs[0])) > 5
 assert not {{"sklearn", "scipy"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("document", "name"),
+    [
+        (crud("invoice"), "Invoices"),
+        ({"server": "fetch", "tools": [tool("fetch", "Fetches a page from the internet.")]}, "Fetch"),
+        ([*crud("invoice")[:2], *(tool(f"get_{thing}") for thing in ("bell", "tide", "moon"))], "Invoices and more"),
+    ],
+)
+def test_a_small_server_is_one_group_whose_name_claims_no_more_than_it_covers(document, name):
+    assert list(grouped(document)) == [name]

@@ -55,14 +55,18 @@ def _common_things(tools: Sequence[Tool], said: set[str], subjects: Subjects) ->
 
 def _things_of(tool: Tool, subject: Subject, said: set[str]) -> list[Phrase]:
     """Return what a tool acts on and then any parts of that, without the words that the group's name has."""
-    if subject.command and english().actions.get(subject.command) not in _EVERYDAY_ACTIONS:
-        phrases: list[Phrase] = [(ACTIVITIES.get(subject.command, subject.command),)]
+    is_telling = bool(subject.verb) and english().actions.get(subject.verb) not in _EVERYDAY_ACTIONS
+    activity = (ACTIVITIES.get(subject.verb, subject.verb),)
+    if subject.is_command and is_telling:
+        phrases: list[Phrase] = [activity]
     elif tool.route:
         path = subject.phrases[::-1]
         own_at = max((at for at, phrase in enumerate(path) if said.issuperset(phrase)), default=None)
         phrases = list(path[-1:] if own_at is None else path[own_at + 1 :])
     else:
         phrases = list(subject.phrases[:1])
+    if is_telling and subject.verb in ACTIVITIES and said.issuperset(word for each in phrases for word in each):
+        phrases = [activity]
     unsaid = (tuple(dropwhile(said.__contains__, phrase)) for phrase in phrases)
     return [phrase[-MOST_WORDS - 1 :] for phrase in unsaid if phrase]
 

@@ -56,9 +56,10 @@ def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ())
     strays += [each.tools.pop() for each in found if len(each.tools) == 1]
     found = [each for each in found if each.tools]
     strays = _join_by_likeness(found, strays, subjects)
-    _widen_topics(found, subjects, topics)
     _join_small_neighbours(found, subjects)
-    return [each for each in found if each.tools] + [Gathering((), part) for part in even_parts(strays, LARGEST_LEAF)]
+    found = [each for each in found if each.tools]
+    _widen_topics(found, subjects, topics)
+    return found + [Gathering((), part) for part in even_parts(strays, LARGEST_LEAF)]
 
 
 def _good_topic(tools: list[Tool], topics: Topics) -> Phrase:

@@ -177,7 +177,9 @@ def _pieces(title: str, parts: list[Gathering], shared: set[Phrase], namer: Name
 
     A part's name starts with the title where its subject is vague, or `shared` with other categories.
     """
-    is_proper = any(f" {title} " in summary_of(tool) for part in parts for tool in part.tools)
+    prose = " ".join(summary_of(tool) for part in parts for tool in part.tools)
+    # `GitHub Actions` keeps its plural.
+    is_proper = prose.count(f" {title}") > prose.count(f" {singular(title.lower())}")
     modifier = singular(title) if title[1:].islower() and not is_proper else title
     leaves = []
     for names, part in zip(namer.gathered_names(parts, title), parts, strict=True):

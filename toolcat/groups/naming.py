@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from toolcat.english.words import STOP_WORDS, stem, words
+from toolcat.english.words import STOP_WORDS, words
 from toolcat.groups.describing import subjects_sentence
 from toolcat.groups.gathering import OTHER, Gathering
 from toolcat.groups.phrases import MOST_TEXT, MOST_WORDS, Phrase, brands_of
 from toolcat.groups.spelling import Spelling, capitalized
-from toolcat.groups.subjects import IN_COMMAND, Subjects, known_words
+from toolcat.groups.subjects import IN_COMMAND, IN_NAME, Subjects, known_words
 from toolcat.groups.topics import Topics
 from toolcat.groups.vocabulary import WEAK_SUBJECTS
 from toolcat.model import Tool
@@ -45,19 +45,20 @@ class Namer:
     def broad_names(self, parts: Sequence[Sequence[Tool]], known: str = "") -> list[list[str]]:
         """Return possible names for parts that are merely alike, and so may need two subjects to cover them."""
         topics = Topics([tool for part in parts for tool in part], self._subjects, known_words(known))
-        return [self._pair_of_names(part, topics) for part in parts]
+        return [self._broad_names(part, topics) for part in parts]
 
     def whole_names(self, tools: Sequence[Tool]) -> list[str]:
-        """Return possible names for all of a server's tools: their one subject, else the server's or product's name."""
+        """Return possible names for all of a server's tools. There are none where the server's own name is best."""
         topics = Topics(tools, self._subjects)
         best = _best(topics, tools, min(2, len(tools)))
-        if best and len(topics.having(best, tools)) >= _ENOUGH_COVERED * len(tools):
+        named = sum(self._subjects[tool].topics.get(best) == IN_NAME for tool in tools)
+        if named >= _ENOUGH_COVERED * len(tools):
             return [self.spelling.things(best)]
         if has_known_name(tools):
             return []
         if brands := sorted(brands_of(tools)):
             return [self.spelling.written(brands[:1])]
-        return self._pair_of_names(tools, topics) if best and len(topics.having(best, tools)) * 2 >= len(tools) else []
+        return self._broad_names(tools, topics)
 
     def _names(self, gathering: Gathering, topics: Topics) -> list[str]:
         """Return a set's names, best first. Its second subject joins the first where that leaves out many tools."""
@@ -72,11 +73,20 @@ class Namer:
         others = [other for other in topics.merits(tools) if other != topic][:_MOST_CHOICES]
         return names + [self.spelling.things(other) for other in others]
 
-    def _pair_of_names(self, tools: Sequence[Tool], topics: Topics) -> list[str]:
-        """Return names from the tools' best subject, and the best among those that it leaves out."""
-        best = _best(topics, tools, 1)
-        second = _best(topics, (tool for tool in tools if best not in self._subjects[tool].topics), 2)
-        return self._names(Gathering(best, list(tools), second), topics) if best else []
+    def _broad_names(self, tools: Sequence[Tool], topics: Topics) -> list[str]:
+        """Return names from the tools' two best subjects. They end in "and more" where those leave out most tools."""
+        best = _best(topics, tools, 2) or _best(topics, tools, 1)
+        if not best:
+            return []
+        rest = [tool for tool in tools if best not in self._subjects[tool].topics]
+        second = _best(topics, rest, 2)
+        names = self._names(Gathering(best, list(tools), second), topics)
+        left_out = len(rest)
+        if " and " in names[0]:
+            left_out -= len(topics.having(second, rest))
+        if left_out * 2 > len(tools):
+            return [f"{name} and more" for name in names if " and " not in name]
+        return names
 
     def _with_service(self, tools: Sequence[Tool], names: list[str], known: str) -> list[str]:
         service, *others = {self._subjects[tool].service for tool in tools}
@@ -85,7 +95,7 @@ class Namer:
         prefix = self.spelling.written(service.split())
         if not names:
             return [f"{OTHER} {capitalized(prefix)} tools"]
-        return [name if stem(service) in map(stem, words(name)) else f"{prefix} {name}" for name in names]
+        return [name if known_words(service) <= known_words(name) else f"{prefix} {name}" for name in names]
 
 
 def has_known_name(tools: Sequence[Tool]) -> bool:

@@ -41,8 +41,9 @@ class Subject(NamedTuple):
     terms: Terms
     counted: frozenset[str]
     """The nouns that the tool shows to have a plural."""
-    command: str
-    """The verb of a name that says no more, such as `click`."""
+    verb: str
+    is_command: bool
+    """Whether its name has no noun, as `click` and `hset` have none."""
 
 
 Subjects: TypeAlias = Mapping[Tool, Subject]
@@ -139,22 +140,13 @@ def _verb_and_objects(tool: Tool, name: ParsedName, opening: str, usage: _Usage)
 def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
     lexicon = english()
     summary = summary_of(tool)[:MOST_TEXT]
-    opening = "".join(words(summary[:30])[:1])
-    verb, objects = _verb_and_objects(tool, name, opening, usage)
     mentions = mentions_in(summary, usage.brands) if _is_english(summary) else []
     in_summary = [mention.phrase for mention in mentions]
-    parts = [*_split_at_conjunction(objects, name), name.scope]
-    in_name = [phrase for part in parts if (phrase := _phrase(part, usage.brands))]
-    if in_summary and _is_command(in_name, name, opening, usage):
-        verb, in_name = verb or "".join(objects[:1]), []
-    if not in_name and (clause := _CJK_RUN.search(f"{tool.name} {summary}")):
-        # Chinese puts the object last.
-        in_name = [(clause[0][-2:],)]
+    main = _main_things(mentions)
+    verb, in_name = _verb_and_phrases(tool, name, usage, has_mentions=bool(mentions))
     resources = (_phrase(map(lexicon.noun, part), frozenset()) for part in route_resources(tool))
     in_route = [phrase for phrase in resources if phrase]
     named = in_route or in_name
-    main = _main_things(mentions)
-    phrases = named or [*dict.fromkeys(main + in_summary)]
     topics = _topics(
         (in_summary[:_MOST_MENTIONS], _IN_SUMMARY),
         ([] if named else main, IN_COMMAND),
@@ -162,20 +154,39 @@ def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
         ([(ACTIVITIES[verb],)] if verb in ACTIVITIES else [], _AS_VERB_OR_SERVICE if named else IN_NAME),
         (named, IN_NAME),
     )
-    is_word = verb in lexicon.actions or stem(verb) in usage.plain
-    command = verb if is_word and not named else ""
     counted = {mention.phrase[-1] for mention in mentions if mention.is_counted}
     if named and name.action in ("create", "delete"):
         counted.add(named[0][-1])
-    after_verb = summary[len(opening) :] if lexicon.verb(opening) else summary
-    fields = _name_fields(in_name, main, verb) | {
-        "service": name.service.split(),
-        "summary": [word for word in _telling_nouns(after_verb) if word not in usage.brands],
-        "parameters": [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in _telling_nouns(key)],
-        "route": [word for phrase in in_route for word in phrase],
-    }
-    terms = summed(_spread(found, _WEIGHTS[field]) for field, found in fields.items())
-    return Subject(name.service, tuple(phrases), topics, terms, frozenset(counted), command)
+    fields = _name_fields(in_name, main, verb) | _other_fields(tool, name, in_route, usage)
+    is_word = verb in lexicon.actions or stem(verb) in usage.plain
+    return Subject(
+        service=name.service,
+        phrases=tuple(named or dict.fromkeys(main + in_summary)),
+        topics=topics,
+        terms=summed(_spread(found, _WEIGHTS[field]) for field, found in fields.items()),
+        counted=frozenset(counted),
+        verb=verb if is_word else "",
+        is_command=not named,
+    )
+
+
+def _opening_word(summary: str) -> str:
+    return "".join(words(summary[:30])[:1])
+
+
+def _verb_and_phrases(tool: Tool, name: ParsedName, usage: _Usage, *, has_mentions: bool) -> tuple[str, list[Phrase]]:
+    """Return a name's verb and its noun phrases. A bare command has none, if its summary has some."""
+    summary = summary_of(tool)[:MOST_TEXT]
+    opening = _opening_word(summary)
+    verb, objects = _verb_and_objects(tool, name, opening, usage)
+    parts = [*_split_at_conjunction(objects, name), name.scope]
+    phrases = [phrase for part in parts if (phrase := _phrase(part, usage.brands))]
+    if has_mentions and _is_command(phrases, name, opening, usage):
+        return verb or "".join(objects[:1]), []
+    if not phrases and (clause := _CJK_RUN.search(f"{tool.name} {summary}")):
+        # Chinese puts the object last.
+        return verb, [(clause[0][-2:],)]
+    return verb, phrases
 
 
 def _is_english(summary: str) -> bool:
@@ -221,6 +232,18 @@ def _name_fields(in_name: list[Phrase], in_summary: list[Phrase], verb: str) -> 
     return {
         "name": [*said, ACTIVITIES.get(verb, "")] if said else [verb],
         "lead": [each[-1] for each in in_summary[:1]],
+    }
+
+
+def _other_fields(tool: Tool, name: ParsedName, in_route: list[Phrase], usage: _Usage) -> dict[str, list[str]]:
+    summary = summary_of(tool)[:MOST_TEXT]
+    opening = _opening_word(summary)
+    after_verb = summary[len(opening) :] if english().verb(opening) else summary
+    return {
+        "service": name.service.split(),
+        "summary": [word for word in _telling_nouns(after_verb) if word not in usage.brands],
+        "parameters": [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in _telling_nouns(key)],
+        "route": [word for phrase in in_route for word in phrase],
     }
 
 
