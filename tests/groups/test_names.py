@@ -137,3 +137,9 @@ assert not {{"sklearn", "scipy"}} & set(sys.modules)
 )
 def test_a_small_server_is_one_group_whose_name_claims_no_more_than_it_covers(document, name):
     assert list(grouped(document)) == [name]
+
+
+def test_many_prefixes_are_the_authors_division():
+    services = ("kiwi", "lime", "plum")
+    tools = [each | {"name": f"{service}_{each['name']}"} for service in services for each in crud("port", "backup")]
+    assert {name: len(members) for name, members in grouped(tools).items()} == {"Kiwi": 8, "Lime": 8, "Plum": 8}

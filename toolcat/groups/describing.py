@@ -63,6 +63,8 @@ def _things_of(tool: Tool, subject: Subject, said: set[str]) -> list[Phrase]:
         path = subject.phrases[::-1]
         own_at = max((at for at, phrase in enumerate(path) if said.issuperset(phrase)), default=None)
         phrases = list(path[-1:] if own_at is None else path[own_at + 1 :])
+    elif subject.is_command:
+        phrases = [*subject.phrases[:1], *(phrase for phrase in subject.phrases[1:2] if not _is_vague(phrase))]
     else:
         phrases = list(subject.phrases[:1])
     if is_telling and subject.verb in ACTIVITIES and said.issuperset(word for each in phrases for word in each):

@@ -8,7 +8,7 @@ from toolcat.groups.clustering import cluster
 from toolcat.groups.even_parts import even_parts
 from toolcat.groups.phrases import Phrase
 from toolcat.groups.placement import nearest_groups, neighbours
-from toolcat.groups.subjects import IN_NAME, Subjects
+from toolcat.groups.subjects import IN_NAME, Subjects, known_words
 from toolcat.groups.topics import Topics
 from toolcat.groups.vocabulary import WEAK_SUBJECTS
 from toolcat.model import Group, Tool
@@ -55,7 +55,7 @@ def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ())
     _move_to_surer_topics(found, subjects)
     strays += [each.tools.pop() for each in found if len(each.tools) == 1]
     found = [each for each in found if each.tools]
-    strays = _join_by_likeness(found, strays, subjects)
+    strays = _join_by_service(found, _join_by_likeness(found, strays, subjects), subjects)
     _join_small_neighbours(found, subjects)
     found = [each for each in found if each.tools]
     _widen_topics(found, subjects, topics)
@@ -125,6 +125,19 @@ def _join_by_topic(found: list[Gathering], strays: list[Tool], subjects: Subject
     return rest
 
 
+def _join_by_service(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
+    """Add each stray to the set that is named after its prefix, and return the others."""
+    homes = {frozenset(each.topic): each for each in found}
+    rest = []
+    for tool in strays:
+        home = homes.get(frozenset(known_words(subjects[tool].service)))
+        if home and len(home.tools) < LARGEST_LEAF:
+            home.tools.append(tool)
+        else:
+            rest.append(tool)
+    return rest
+
+
 def _move_to_surer_topics(found: list[Gathering], subjects: Subjects) -> None:
     """Move each tool whose summary only mentions its set's topic, where its name has that of another set."""
     homes = {each.topic: each for each in found}
@@ -180,8 +193,8 @@ def _belong_together(small: Gathering, large: Gathering, likeness: float, subjec
 
 def _is_related(tool: Tool, gathering: Gathering, subjects: Subjects) -> bool:
     """Whether a tool speaks of a set's topic, or of a thing that several of its tools do. Vague words do not count."""
-    service = tuple(subjects[tool].service.split())
-    own = [topic for topic in subjects[tool].topics if topic != service and not WEAK_SUBJECTS.issuperset(topic)]
+    vague = WEAK_SUBJECTS | known_words(subjects[tool].service)
+    own = [topic for topic in subjects[tool].topics if not vague.issuperset(topic)]
     sharing = (sum(topic in subjects[other].topics for other in gathering.tools) for topic in own)
     return gathering.topic in own or max(sharing, default=0) >= _FEWEST_SHARING
 

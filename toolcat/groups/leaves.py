@@ -12,6 +12,7 @@ from toolcat.groups.phrases import MOST_WORDS, Phrase
 from toolcat.groups.pieces import by_resource, scopes_of
 from toolcat.groups.placement import nearest_groups
 from toolcat.groups.routes import route_resources
+from toolcat.groups.services import gather_by_service
 from toolcat.groups.stated import tag_description
 from toolcat.groups.subjects import IN_NAME, Subjects, known_words
 from toolcat.groups.vocabulary import WEAK_SUBJECTS
@@ -21,7 +22,6 @@ _FEWEST_TO_DIVIDE = 12
 _MOST_LEFT_WHOLE = 20
 _LEAST_FITTING = 0.6
 _LEAST_LIKENESS = 0.1
-_MOSTLY = 0.7
 _FEWEST_ELSEWHERE = 3
 
 
@@ -54,7 +54,7 @@ def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]
     rest = [tool for tool in tools if tool not in placed]
     if len(rest) < _FEWEST_TO_DIVIDE or not tagged:
         rest = _join_sections(sections, rest, subjects)
-    leaves = _named(_by_subject(rest, subjects), namer) if rest else []
+    leaves = _named(gather_by_service(rest, subjects), namer) if rest else []
     scopes = scopes_of(list(sections.values()), subjects)
     users = _users(tools, subjects)
     for title, members in sections.items():
@@ -119,7 +119,7 @@ def _join_sections(sections: dict[str, list[Tool]], strays: list[Tool], subjects
 
 def _gathered(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]:
     """Return the leaves of a server without categories. A small one stays whole unless it divides well."""
-    found = _by_subject(tools, subjects) if len(tools) >= _FEWEST_TO_DIVIDE else []
+    found = gather_by_service(tools, subjects) if len(tools) >= _FEWEST_TO_DIVIDE else []
     fitting = sum(_count_fitting(each, subjects) for each in found)
     if len(tools) > _MOST_LEFT_WHOLE or (len(found) > 1 and fitting >= _LEAST_FITTING * len(tools)):
         return _named(found, namer)
@@ -133,24 +133,8 @@ def _count_fitting(gathering: Gathering, subjects: Subjects) -> int:
     return len(having) if len(having) > 2 else having.count(IN_NAME)
 
 
-def _by_subject(tools: list[Tool], subjects: Subjects) -> list[Gathering]:
-    by_service: dict[str, list[Tool]] = defaultdict(list)
-    for tool in tools:
-        by_service[subjects[tool].service].append(tool)
-    # `jira_get_comments` and `confluence_get_comments` act on different things.
-    apart = min(map(len, by_service.values())) >= _FEWEST_TO_DIVIDE and "" not in by_service
-    found = []
-    for service, members in by_service.items() if apart else [(_usual_service(by_service, len(tools)), tools)]:
-        found += gather(members, subjects, service.split())
-    return found
-
-
 def _named(found: list[Gathering], namer: Namer) -> list[Leaf]:
     return [Leaf(names or [OTHER], each.tools) for names, each in zip(namer.gathered_names(found), found, strict=True)]
-
-
-def _usual_service(by_service: dict[str, list[Tool]], total: int) -> str:
-    return next((service for service, members in by_service.items() if len(members) > _MOSTLY * total), "")
 
 
 def _divided(title: str, tools: list[Tool], subjects: Subjects, scopes: set[Phrase]) -> list[Gathering]:

@@ -15,6 +15,7 @@ from toolcat.model import Tool
 
 _WORDS_OF_FILES = frozenset({"api", "catalog", "json", "list", "mcp", "server", "tool", "tools"}) | STOP_WORDS
 _MOST_CHOICES = 6
+_FEWEST_KINDS = 4
 _NEARLY_ALL = 0.8
 _ENOUGH_COVERED = 0.7
 
@@ -23,7 +24,10 @@ class Namer:
     """Names and describes sets of a catalog's tools."""
 
     def __init__(self, tools: Sequence[Tool], subjects: Subjects) -> None:
-        self.spelling = Spelling(tools, (noun for tool in tools for noun in subjects[tool].counted))
+        counted = {noun for tool in tools for noun in subjects[tool].counted}
+        # A thing that comes in several kinds has a plural too.
+        kinds = Counter(phrase[-1] for phrase in {phrase for tool in tools for phrase in subjects[tool].phrases[:1]})
+        self.spelling = Spelling(tools, counted | {noun for noun, count in kinds.items() if count >= _FEWEST_KINDS})
         self._subjects = subjects
 
     def description(self, tools: Sequence[Tool], name: str = "") -> str:
@@ -65,7 +69,7 @@ class Namer:
         topic, tools, second = gathering.topic, gathering.tools, gathering.second
         names = [self.spelling.things(topic)]
         rest = [tool for tool in tools if self._subjects[tool].topics.get(topic, 0) < IN_COMMAND]
-        is_service = " ".join(topic) == self._subjects[tools[0]].service
+        is_service = known_words(self._subjects[tools[0]].service).issuperset(topic)
         if second and set(second).isdisjoint(topic) and not is_service and not WEAK_SUBJECTS.issuperset(second):
             both = f"{names[0]} and {self.spelling.things(second)}"
             is_needed = len(topics.having(second, rest)) > (1 - _ENOUGH_COVERED) * len(tools)

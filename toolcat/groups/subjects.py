@@ -55,7 +55,7 @@ class _Usage(NamedTuple):
     brands: frozenset[str]
     puts_verbs_first: bool
     things: frozenset[str]
-    """The words of its summaries' noun phrases."""
+    """The words that it surely uses as nouns."""
     plain: frozenset[str]
     """The stems of its summaries and of its common name words. A word outside these, such as `hset`, is a code."""
 
@@ -92,6 +92,7 @@ def _usage(tools: Sequence[Tool], names: Mapping[Tool, ParsedName]) -> _Usage:
     named = Counter(word for tool in tools for word in {*names[tool].objects, *names[tool].scope})
     coined = {word for word, count in named.items() if count >= _FEWEST_TO_COIN_A_WORD}
     things = {word for tool in tools for mention in mentions_in(summary_of(tool)) for word in mention.phrase}
+    things.update(word for tool in tools if names[tool].action == "create" for word in names[tool].objects[1:])
     verbs_first = sum(bool(name.verb) and name.verb in name.words[:1] for name in map(names.__getitem__, tools))
     return _Usage(
         brands_of(tools),
@@ -150,7 +151,7 @@ def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
     topics = _topics(
         (in_summary[:_MOST_MENTIONS], _IN_SUMMARY),
         ([] if named else main, IN_COMMAND),
-        ([tuple(name.service.split())], _AS_VERB_OR_SERVICE),
+        ([tuple(map(lexicon.noun, name.service.split()))], _AS_VERB_OR_SERVICE),
         ([(ACTIVITIES[verb],)] if verb in ACTIVITIES else [], _AS_VERB_OR_SERVICE if named else IN_NAME),
         (named, IN_NAME),
     )

@@ -29,8 +29,9 @@ CLAUSE_OPENERS = _words(
 """What follows these in a summary says how a tool works, and no longer what it works on."""
 
 WEAK_SUBJECTS = _words(
-    """action api body content count entity input item name number object option output overview path property
-    request resource response result server state status summary system text time title type url user value"""
+    """action api body content count date day entity input item name number object option output overview path process
+    property request resource response result server state status summary system text time title type url user
+    value"""
 )
 """Things that tools of any subject have. They name a group only where nothing else does."""
 
@@ -93,8 +94,8 @@ _NOUNS_LIKE_ADJECTIVES = _words(
     "variable"
 )
 _ADJECTIVES = _words(
-    """active aged auto back best common custom daily deep default done external free global horizontal hybrid internal
-    live local offline online open pending private public quick raw real remote upcoming vertical"""
+    """active aged auto back best common custom daily deep default done dynamic external free global horizontal hybrid
+    internal live local offline online open pending private public quick raw real remote upcoming vertical"""
 )
 
 
