@@ -60,7 +60,7 @@ def payments():
 
 
 def test_a_server_as_one_group_is_described_by_its_subjects():
-    assert git_description() == "Branches, files, tags and commits."
+    assert git_description() == "Branches, files, tags, commits and staging area."
 
 
 def test_a_servers_instructions_describe_it_where_they_say_what_it_is_about():
