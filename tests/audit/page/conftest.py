@@ -61,15 +61,26 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
+@pytest.fixture(scope="package")
+def window(browser):
+    """A window that stays open, since a new tab is several times quicker to open than a new window."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    context.new_page()
+    return context
+
+
 @pytest.fixture
-def show(browser, tmp_path):
+def show(browser, window, tmp_path):
     """Opens an audit's page. Any request, console message, script error or dialog fails the test."""
     pages, events = [], []
 
-    def open_page(audit, fragment="", **options):
+    def open_page(audit, fragment="", *, viewport=None, color_scheme="light", java_script_enabled=True):
         path = tmp_path / f"audit{len(pages)}.html"
         path.write_text(audit.html, "utf-8")
-        pages.append(page := browser.new_page(**options))
+        pages.append(page := window.new_page() if java_script_enabled else browser.new_page(java_script_enabled=False))
+        page.emulate_media(color_scheme=color_scheme)
+        if viewport:
+            page.set_viewport_size(viewport)
         page.on("request", lambda request: request.url.partition("#")[0] == path.as_uri() or events.append(request.url))
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda happened: events.append(happened))

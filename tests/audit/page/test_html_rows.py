@@ -109,7 +109,7 @@ def test_each_remedy_saves_what_it_says(toolcat, paint):
 
 def test_a_rows_lines_are_copied_exactly(show, paint):
     audit = audited(paint)
-    page = show(audit, permissions=["clipboard-read", "clipboard-write"])
+    page = show(audit)
     opened(page, "order_paint").locator("button").last.press("Enter")
     page.wait_for_selector("button:text-is('Copied')")
     assert page.evaluate("navigator.clipboard.readText()") == audit.explanations[0].drop.lines
@@ -128,6 +128,15 @@ def test_a_tool_from_source_points_at_its_source(toolcat, show, path, source):
     line = why.locator(".parts li", has_text="Description").locator(".place").inner_text().removeprefix("line ")
     assert "Find a book" in lines[int(line) - 1]
     assert "curate" not in why.inner_text()
+
+
+def test_a_fixable_finding_has_the_command_that_mends_it(toolcat):
+    spare = tool("mix_paint", "Mix a colour when a painter asks.")
+    spare["inputSchema"]["$defs"] = {"Spare": {"description": "spare " * 200}}
+    path = write("own.json", [spare])
+    (fault,) = [each for each in audited(path).explanations[0].faults if each.rule == "unused-definitions"]
+    assert toolcat(*shlex.split(fault.command)[1:]).status == 0
+    assert "Spare" not in path.read_text()
 
 
 def test_past_the_limit_a_row_is_brief_but_whole(show, paint, monkeypatch):

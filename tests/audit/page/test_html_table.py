@@ -86,12 +86,23 @@ def test_controls_and_rows_come_back_together(filtered):
 def test_one_reset_undoes_everything(filtered, show, example):
     fresh = show(example)
     assert not fresh.is_visible("#reset")
+    untouched = state(fresh)
+    fresh.close()
     filtered.press("#reset", "Enter")
-    assert state(filtered) == state(fresh)
+    assert state(filtered) == untouched
     filtered.locator(".frame > a").first.press("Enter")
     filtered.click("#reset")
     filtered.reload()
-    assert state(filtered) == state(fresh)
+    assert state(filtered) == untouched
+
+
+def test_a_click_anywhere_in_a_row_opens_it(show, example):
+    page = show(example)
+    page.click("#t1 .full")
+    page.click("#t1 .parts")
+    assert page.is_visible("#t1 .parts")
+    page.click("#t1 .name p")
+    assert not page.is_visible("#t1 .parts")
 
 
 def test_a_link_to_a_row_opens_it(show, example):

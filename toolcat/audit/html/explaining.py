@@ -135,5 +135,7 @@ def _with_remedy(fault: Fault, finding: Finding, tool: Tool, invocation: Invocat
         return fault._replace(paste=remedy(finding, lambda each: each is tool, invocation.paster, tokenizer))
     if finding.fix:
         flags = ["--fix", "--unsafe-fixes"] if finding.fix is Safety.UNSAFE else ["--fix"]
-        return fault._replace(command=invocation.command("check", "--select", finding.rule, *flags))
+        return fault._replace(
+            command=invocation.command("check", "--select", finding.rule, *flags, *invocation.targets)
+        )
     return fault
