@@ -22,12 +22,12 @@ def test_differences_and_clauses_are_marked(show, example):
 
 
 def test_each_tool_of_a_finding_has_its_server_file_and_line(toolcat, show):
-    north = [tool("list_rooms", "List the free rooms."), tool("book_room", "Book a room.", day={"type": "date"})]
+    north = [tool("listRooms", "List the free rooms."), tool("book_room", "Book a room.", day={"type": "date"})]
     south = [tool("pay_bill", "Pay a bill.", day={"type": "date"}), tool("list_rooms", "List the rooms by floor.")]
     paths = [write("a.json", {"server": "north", "tools": north}), write("b.json", {"server": "south", "tools": south})]
     page = show(audited(*paths))
-    for finding, text in ((".cluster", '"list_rooms"'), (".rule:has-text('invalid-schema')", '"date"')):
-        assert page.locator(f"{finding} .place").all_inner_texts() == [
+    for finding, text in ((".cluster", 'ooms",'), (".rule:has-text('invalid-schema')", '"date"')):
+        assert page.locator(f"{finding} .place").all_text_contents() == [
             f"north · a.json:{line_of(paths[0], text)}",
             f"south · b.json:{line_of(paths[1], text)}",
         ]
@@ -40,13 +40,11 @@ def test_a_tool_in_a_finding_leads_to_its_row(show, example):
     assert "get_order" in page.inner_text(".changes")
 
 
-def test_confusable_sets_are_counted_as_in_do_first(show, several):
-    """The warnings include a name that two servers share, which has no pairs."""
-    sets = [each for each in several.json["findings"] if each["topic"] == "confusion"]
+def test_confusable_sets_are_counted_as_in_do_first(show, example):
+    sets = [each for each in example.json["findings"] if "pairs" in each]
     notes = [sets[0] | {"severity": "note", "score": score} for score in (0.2, 0.3)]
     notes += [each for each in sets if each["severity"] == "note"]
-    assert any(each["severity"] == "warning" and "pairs" not in each for each in sets)
-    page = show(several._replace(json=several.json | {"findings": several.json["findings"] + notes[:2]}))
+    page = show(example._replace(json=example.json | {"findings": example.json["findings"] + notes[:2]}))
     promised = int(re.search(r"(\d+) sets? of confusable", page.text_content("#actions"))[1])
     assert page.inner_text("#confusable .lead").startswith(f"{promised} set")
     assert page.locator(".cluster:has(.badge.warning)").count() == promised

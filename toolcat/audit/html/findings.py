@@ -31,7 +31,7 @@ class ConfusableSet:
     @lazy
     def _partners(self) -> dict[str, list[str]]:
         partners = defaultdict(list)
-        for first, second in self.finding.get("pairs", ()):
+        for first, second in self.finding["pairs"]:
             partners[first].append(second)
             partners[second].append(first)
         return partners
@@ -39,9 +39,7 @@ class ConfusableSet:
     def side(self, tool_id: str) -> Side:
         """Compare one tool with those that it is paired with. The page asks only for the tools that it lists."""
         tools = self.tools_by_id
-        # Tools of one name come without pairs, since each is like all the others.
-        partners = self._partners[tool_id] or self.finding["tools"]
-        others = [other for other in partners[:_MOST_COMPARED] if other in tools and other != tool_id]
+        others = [other for other in self._partners[tool_id][:_MOST_COMPARED] if other in tools]
         summary = shorten(tools[tool_id]["summary_text"], _LONGEST_SUMMARY)
         other_summaries = [tools[other]["summary_text"] for other in others]
         return Side(tool_id, name_differences(tool_id, others), summary, summary_differences(summary, other_summaries))
@@ -75,7 +73,7 @@ def findings_views(audit: Json) -> FindingsViews:
         audit["findings"], key=lambda each: (-Severity(each["severity"]).rank, -each.get("score", 0))
     ):
         has_all_tools = all(tool_id in tools for tool_id in finding["tools"])
-        if has_all_tools and finding["topic"] == Topic.CONFUSION:
+        if has_all_tools and finding.get("pairs"):
             confusable.setdefault(finding["severity"], []).append(ConfusableSet(finding, tools))
         elif has_all_tools and _has_clauses_to_mark(finding, tools):
             clauses.append(finding)
