@@ -204,3 +204,9 @@ def test_no_budget_leaves_a_hint_alone_or_makes_two_lines_the_same():
     least, most = (Tokenizer().count(render_markdown(build_index(catalog, detail=each))) for each in ("names", "lines"))
     seen = {entry.line for budget in range(least, most + 1) for entry in build_index(catalog, budget=budget).entries}
     assert seen - {"Cut dead branches."} == {"", *(each.description for each in catalog.tools)}
+
+
+def test_a_stray_fact_does_not_separate_siblings():
+    purpose = "Get an order's remarks."
+    notes = tool("get_order_notes", f"{purpose} There are two file formats.")
+    assert "formats" not in lines_of([notes, tool("get_order_comments", purpose)])["get_order_notes"]

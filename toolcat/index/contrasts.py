@@ -19,7 +19,8 @@ _ABOUT_THE_CALL = re.compile(
     r"|\bto discover\b|\brequired\b|[{}=$]|https?://|\d ?[KMG]B\b|^Requires"
 )
 _SMALL_PRINT = re.compile(
-    r"\b(?:must|you can|tokens?|scopes?|permissions?|authenticated|\w+ access|params?|parameters?|paginat\w+|see \W)",
+    r"^there (?:is|are) "
+    r"|\b(?:must|you can|tokens?|scopes?|permissions?|authenticated|\w+ access|params?|parameters?|paginat\w+|see \W)",
     re.I,
 )
 _REFERS_BACK = re.compile(
