@@ -107,3 +107,23 @@ def test_an_owners_line_is_shown_or_warned_of_at_any_budget(toolcat, with_own_li
     results = [toolcat("index", "--budget", budget, with_own_line) for budget in range(least, most + 1)]
     outcomes = {(OWN_LINE in result.out, "your own line for `commit`" in result.err) for result in results}
     assert outcomes == {(True, False), (False, True)}
+
+
+def test_a_saved_line_for_no_tool_gets_a_warning(toolcat):
+    write("tools.json", [tool("ring_bell", "Signal closing time."), tool("dim_lights", "Darken the hall.")])
+    toolcat("groups", "--write")
+    groups = Path("toolcat-groups.toml")
+    groups.write_text(groups.read_text().replace("[lines]", '[lines]\nring_bel = "Last orders."'))
+    assert "a line in the groups file is not used: unknown tool `ring_bel`" in toolcat("index").err
+
+
+def test_a_teams_synonyms_bring_in_the_sentence_that_tells_two_tools_apart(toolcat):
+    contrast = "For goods that come by sea, see get_consignment."
+    tools = [
+        tool("get_lot", f"Show where a lorry has got to. It is updated hourly. {contrast}"),
+        tool("get_consignment", "Report a ship's position."),
+    ]
+    write("tools.json", tools)
+    assert contrast not in toolcat("index").out
+    Path("toolcat.toml").write_text('[rules.confusable-names]\nsynonyms = [["lot", "consignment"]]\n')
+    assert contrast in toolcat("index").out

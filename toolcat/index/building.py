@@ -62,7 +62,7 @@ def build_index(
     Without `detail`, it has the most detail that fits the budget, or without a budget what suits the catalog's size.
     """
     arrangement = arrangement or Arrangement(propose_groups(catalog), is_proposal=True)
-    pieces = cache(lambda: _pieces(catalog, arrangement))
+    pieces = cache(lambda: _pieces(catalog, arrangement, synonyms))
     for_loader = LoaderData(
         owners_lines={tool: collapse(line) for tool, line in arrangement.lines.items()},
         synonyms=synonyms,
@@ -101,10 +101,10 @@ def _laid_out(
     raise ToolcatError(f"the index cannot fit {budget:,} tokens: the least that it can be is {size(index):,}{hint}")
 
 
-def _pieces(catalog: Catalog, arrangement: Arrangement) -> Pieces:
+def _pieces(catalog: Catalog, arrangement: Arrangement, synonyms: Synonyms) -> Pieces:
     """Return the pieces of each tool's line, with the owner's own lines in place of chosen ones."""
     saved = arrangement.boilerplate
-    pieces = line_pieces(catalog, None if saved is None else Boilerplate.from_saved(saved))
+    pieces = line_pieces(catalog, None if saved is None else Boilerplate.from_saved(saved), synonyms)
     for tool, line in arrangement.lines.items():
         pieces[tool] = [Piece(printable(collapse(line)), Worth.OWNERS)] if line.strip() else []
     return pieces

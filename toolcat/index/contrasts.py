@@ -11,6 +11,7 @@ from toolcat.index.phrases import clipped, word_count
 from toolcat.index.purposes import Statement
 from toolcat.index.roles import Role
 from toolcat.model import Catalog, Tool
+from toolcat.search.vocabulary import Synonyms
 
 _MOST_WORDS = 24
 _MOST_SENTENCES = 5
@@ -28,12 +29,12 @@ _REFERS_BACK = re.compile(
 )
 
 
-def confusable_siblings(catalog: Catalog) -> dict[Tool, list[Tool]]:
+def confusable_siblings(catalog: Catalog, synonyms: Synonyms) -> dict[Tool, list[Tool]]:
     """Return the tools that each tool could be confused with."""
     siblings = defaultdict(list)
     distinct = tuple(catalog.distinct_tools)
     listed = catalog if len(distinct) == len(catalog.tools) else Catalog(distinct)
-    for pair in pairs_of(listed, english()):
+    for pair in pairs_of(listed, english().with_synonyms(synonyms) if synonyms else english()):
         siblings[pair.first.tool].append(pair.second.tool)
         siblings[pair.second.tool].append(pair.first.tool)
     return siblings

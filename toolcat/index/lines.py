@@ -30,6 +30,7 @@ from toolcat.index.purposes import (
 )
 from toolcat.index.roles import Role, role_of
 from toolcat.model import Catalog, Tool
+from toolcat.search.vocabulary import Synonyms
 
 _MOST_SENTENCES = 14
 _MOST_SIBLINGS = 20
@@ -113,7 +114,9 @@ def _sentences_of(tool: Tool) -> list[Sentence]:
     return [*map(Sentence, opening), *sentences]
 
 
-def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dict[Tool, list[Piece]]:
+def line_pieces(
+    catalog: Catalog, boilerplate: Boilerplate | None = None, synonyms: Synonyms = ()
+) -> dict[Tool, list[Piece]]:
     """Return each tool's purpose, when to use it, and whatever separates it from a confusable sibling.
 
     The first piece of a line always says what the tool does.
@@ -127,7 +130,7 @@ def line_pieces(catalog: Catalog, boilerplate: Boilerplate | None = None) -> dic
         statements = _statements(tool, sentences, boilerplate)
         if purpose := purpose_of(tool, statements):
             drafts[tool] = _draft(tool, purpose, statements, shared_topics)
-    _add_contrasts(drafts, confusable_siblings(catalog))
+    _add_contrasts(drafts, confusable_siblings(catalog, synonyms))
     _separate_twins(drafts, prose)
     return {tool: drafts[tool].pieces() if tool in drafts else [] for tool in prose}
 

@@ -23,6 +23,9 @@ def arrangement_of(workspace: Workspace, catalog: Catalog, groups_file: Path | N
     arrangement = arrange(catalog, groups_file) if groups_file else _usual_arrangement(workspace, catalog)
     settings, named = workspace.settings(catalog).index, tools_by_name(catalog)
     dropped = {name for tool in catalog.dropped for name in tool.known_names} - named.keys()
+    for name in arrangement.stray_lines:
+        cause = unknown("tool", name, (tool.id for tool in catalog.tools))
+        workspace.warn(f"a line in the groups file is not used: {cause}")
     for name in (*settings.pinned, *settings.lines):
         if name in dropped:
             workspace.warn(f"{workspace.project.file}: `[index]` names `{name}`, which curation drops")
