@@ -87,6 +87,11 @@ def test_the_page_and_markdown_have_the_lines(toolcat):
     assert lines in "\n".join(map(str.strip, toolcat("audit", "--format", "markdown").out.splitlines()))
 
 
+def test_no_tool_is_offered_for_dropping_unless_another_covers_it(toolcat):
+    alike = write("t.json", [tool("get_order", "Get an order."), tool("fetch_order", "Fetch an order.")])
+    assert actions(toolcat, alike)["separate"]["paste"] is None
+
+
 def test_text_has_short_lines_whole_and_points_to_long_ones(toolcat):
     out = "\n".join(map(str.strip, toolcat("audit").out.splitlines()))
     steps = actions(toolcat)

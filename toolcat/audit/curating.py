@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from toolcat.audit.measuring import Audit
 from toolcat.curate.costly import Trim, costliest_optional
 from toolcat.curate.pasting import Paster
-from toolcat.display.wording import plural, quoted
+from toolcat.display.wording import plural
 from toolcat.linting.remedies import covered_tools
 from toolcat.model import Finding, Paste, Tool
 from toolcat.tokens.tokenizer import Tokenizer
@@ -37,7 +37,7 @@ def dropping_unused(audit: Audit, never: Collection[Tool], paster: Paster) -> Pa
 
 
 def dropping_overlaps(audit: Audit, clusters: Sequence[Finding], paster: Paster) -> Paste | None:
-    """Return the lines that drop the tools which others cover, or else one tool of the largest set."""
+    """Return the lines that drop the tools which others cover, if there are any."""
     called = audit.usage.calls_by_tool if audit.usage else {}
 
     def may_go(tool: Tool) -> bool:
@@ -51,12 +51,9 @@ def dropping_overlaps(audit: Audit, clusters: Sequence[Finding], paster: Paster)
         if covered and gone.isdisjoint(covering):
             gone.update(tool for tool in covered if may_go(tool) and tool not in needed)
             needed |= covering
-    if gone:
-        return _dropping(audit, gone, paster, f"If broader tools can stand in for {plural(len(gone), 'tool')}")
-    first, *others = _tools_of(max(clusters, key=lambda finding: len(finding.tools)))
-    if spare := [tool for tool in others if may_go(tool) and tool.qualified_name != first.qualified_name]:
-        return _dropping(audit, spare[:1], paster, f"If {quoted([first.id])} can stand in for {quoted([spare[0].id])}")
-    return None
+    if not gone:
+        return None
+    return _dropping(audit, gone, paster, f"If broader tools can stand in for {plural(len(gone), 'tool')}")
 
 
 def _tools_of(finding: Finding) -> list[Tool]:

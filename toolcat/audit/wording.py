@@ -3,7 +3,7 @@
 from toolcat.display.wording import listing, plural
 from toolcat.model import Json, Severity
 
-MEASURED_HEADINGS = ("Measured", "Always sent", "Loaded", "Tokens a turn", "Largest turn", "Searches")
+MEASURED_HEADINGS = ("Measured", "Tokens a turn", "Always sent", "Loaded", "Largest turn", "Searches")
 ESTIMATE_HEADINGS = ("Rough estimates", "Turns", "1,000 requests", "With caching")
 LIKELIEST_NOTES = "May also be confused, likeliest first"
 NO_ACTIONS = "Nothing here is worth changing."
@@ -52,7 +52,7 @@ def measured_figures(strategy: Json) -> tuple[str, ...]:
     """Return the cells under `MEASURED_HEADINGS`, after the first."""
     measured = strategy["measured"]
     loaded = measured["definitions"] + measured["replies"]
-    tokens = (measured["always_sent"], loaded, measured["tokens"], measured["largest_turn"])
+    tokens = (measured["tokens"], measured["always_sent"], loaded, measured["largest_turn"])
     return *(f"{each:,}" for each in tokens), f"{measured['searches']:.1f}"
 
 
