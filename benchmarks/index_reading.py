@@ -5,7 +5,7 @@ Usage:
   python benchmarks/index_reading.py score FOLDER
 
 `prepare` writes each catalog's index to FOLDER/lines, its groups alone to FOLDER/groups, and 100 random tools to
-FOLDER/tools.jsonl. One reader writes a request for each tool. Another, who sees only the requests and the groups, writes
+FOLDER/tools.jsonl. One reader writes a request for each tool. Another sees only the requests and the groups, and writes
 FOLDER/picks.jsonl, with a line such as {"number": 1, "group": "Hashes"} for each.
 """
 
