@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -95,3 +96,14 @@ def assert_golden(name, text):
         path.parent.mkdir(exist_ok=True)
         path.write_text(text, "utf-8")
     assert text == path.read_text("utf-8")
+
+
+def assert_shown(page, caption, text):
+    """Compares with the first code block after a caption in the manual. UPDATE_GOLDEN=1 rewrites the block."""
+    path = ROOT / page
+    content = path.read_text("utf-8")
+    block = re.search(re.escape(caption) + r".*?^```\w*\n(.*?)^```", content, re.S | re.M)
+    if os.environ.get("UPDATE_GOLDEN"):
+        path.write_text(content[: block.start(1)] + text + content[block.end(1) :], "utf-8")
+    else:
+        assert block[1] == text, f"{page} is out of date: run this test with UPDATE_GOLDEN=1"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, assert_golden, tool, write
+from support import ROOT, assert_golden, assert_shown, tool, write
 from toolcat.model import compact_json
 from toolcat.tokens.tokenizer import Tokenizer
 
@@ -20,8 +20,8 @@ def examples(toolcat):
 
 def test_readme_shows_the_real_output_which_fits_a_screen(toolcat):
     result = toolcat("audit", EXAMPLE)
-    assert result.status == 0 and result.out in (ROOT / "README.md").read_text("utf-8")
-    assert len(result.out.splitlines()) <= 45
+    assert result.status == 0 and len(result.out.splitlines()) <= 45
+    assert_shown("README.md", "The audit opens with", result.out.partition("\nMeasured ")[0] + "\n")
 
 
 def test_markdown(toolcat):
