@@ -189,3 +189,11 @@ def test_a_home_folder_is_not_searched_for_a_snapshots_source(toolcat, repositor
     write_text("toolcat.toml", CONFIGURED)
     monkeypatch.setenv("HOME", str(repository))
     assert stale(toolcat) == []
+
+
+def test_another_servers_snapshot_with_common_names_is_not_this_ones(toolcat):
+    write_text("server.py", python_server(search="Find a product in the shop by its name."))
+    listed = [tool("search", "Look through the team's wiki pages.", query="Words."), tool("fetch", "Read a wiki page.")]
+    write("mcp/wiki.json", {"format_version": 1, "server": "wiki", "tools": listed})
+    result = toolcat("check", "--select", "stale-snapshot", "--format", "json")
+    assert (result.json["tools"], result.json["findings"]) == (3, [])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from toolcat.english.words import content_stems, words
 from toolcat.model import Defect, DefectKind, Tool, tools_by_server
 from toolcat.readers.reading import Reading
 from toolcat.readers.source.mentions import is_other_language, mentioned_tools, tools_at_their_descriptions
@@ -43,8 +44,8 @@ def pair_with_source(saved: Sequence[Reading], source: Sequence[Reading], code: 
 
 def _is_same_server(saved: Sequence[Tool], source: Reading, *, is_snapshot: bool) -> bool:
     saved_names = {tool.name for tool in saved}
-    written_names = {tool.name for tool in source.tools}
-    shared = len(saved_names & written_names)
+    written = {tool.name: tool for tool in source.tools}
+    shared = len({tool.name for tool in saved if tool.name in written and _may_be_same(tool, written[tool.name])})
     is_in_source = 2 * shared >= len(saved_names)
     is_in_list = 2 * shared >= sum(not tool.is_conditional for tool in source.tools)
     if any(tool.module == saved[0].origin.location.path for tool in source.tools):
@@ -54,7 +55,16 @@ def _is_same_server(saved: Sequence[Tool], source: Reading, *, is_snapshot: bool
         # A fixture may copy a few of a server's tools, and must not stand in for them all.
         return is_in_source and is_in_list
     has_same_name = bool(source.tools) and source.tools[0].server.name == saved[0].server.name
-    return has_same_name or is_in_source or 2 * shared > len(written_names)
+    return has_same_name or is_in_source or 2 * shared > len(written)
+
+
+def _may_be_same(saved: Tool, written: Tool) -> bool:
+    """Whether two tools of one name may be one. Many servers have a `search`, so a single word is not enough."""
+    if len(words(saved.name)) > 1 or not written.knows("description"):
+        return True
+    has_same_parameters = len(saved.parameters) > 1 and saved.parameters.keys() == written.parameters.keys()
+    said, says = set(content_stems(saved.description)), set(content_stems(written.description))
+    return has_same_parameters or 2 * len(said & says) >= min(len(said), len(says))
 
 
 def _staleness(
