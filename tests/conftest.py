@@ -1,9 +1,21 @@
 import os
+from collections import Counter
 
 import pytest
 
 from support import Result, git
 from toolcat.cli.main import run
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says what was skipped in one line for each reason, where `-rs` would print one for each test."""
+    reports = terminalreporter.stats.get("skipped", [])
+    reasons = [(report.longrepr[2].removeprefix("Skipped: "), report.nodeid.partition("::")[0]) for report in reports]
+    if reasons:
+        terminalreporter.section("skipped")
+    for reason, count in Counter(reason for reason, _ in reasons).most_common():
+        folders = sorted({file.rpartition("/")[0] for why, file in reasons if why == reason})
+        terminalreporter.line(f"{count:4}  {reason} ({', '.join(folders)})")
 
 
 @pytest.fixture(autouse=True)

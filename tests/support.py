@@ -1,10 +1,13 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+
+import pytest
 
 from toolcat import read_catalog
 from toolcat.documents.access import Boundary
@@ -82,7 +85,15 @@ def catalog_of_files(files):
         return read_catalog(folder)
 
 
+def require(program):
+    """Returns a program's path. Without the program the test is skipped, except in CI, which must run every test."""
+    if not (path := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"there is no `{program}` on PATH")
+    return path
+
+
 def git(*arguments, cwd=None, check=True):
+    require("git")
     identity = ["-c", "user.name=toolcat tests", "-c", "user.email=tests@example.com", "-c", "commit.gpgsign=false"]
     environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     command = ["git", *identity, *map(str, arguments)]

@@ -2,12 +2,12 @@
 
 import json
 import os
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from support import git
 from toolcat.documents.positions import find_positions
 from toolcat.model import compact_json
 from toolcat.project.discovery import discover
@@ -42,7 +42,7 @@ def write(files):
 
 
 def in_repository(files):
-    subprocess.run(["git", "init", "-q"], check=True)
+    git("init", "-q")
     write(files)
     return discover(Path())
 

@@ -1,12 +1,10 @@
-import os
-import shutil
 from contextlib import chdir
 from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from support import HELPDESK, ROOT, tool, write
+from support import HELPDESK, ROOT, require, tool, write
 from toolcat.audit.html.explaining import explain_tools
 from toolcat.audit.html.page import audit_html
 from toolcat.audit.json_report import audit_json
@@ -55,8 +53,7 @@ def unfold(page):
 
 @pytest.fixture(scope="package")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no `chromium` on PATH")
+    chromium = require("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
