@@ -1,11 +1,21 @@
-"""The manual's links lead somewhere, and what commands say about rules and sizes can be read at face value."""
+"""The manual's links, flags and examples are true, and so is what commands say about rules and sizes.
+
+UPDATE_GOLDEN=1 rewrites the samples of output.
+"""
 
 import json
 import re
+import shlex
+import shutil
+import tomllib
+from pathlib import Path
 
+import click
+import jsonschema
 import pytest
 
-from support import ROOT
+from support import ROOT, assert_shown, python_server, tool, write, write_text
+from toolcat.cli.main import COMMANDS, cli
 from toolcat.linting.rules import built_in_rules
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,6 +36,128 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_two_headings_share_an_anchor(page):
+    headings = re.findall(r"^#+ ", prose(page), re.M)
+    assert len(anchors(page)) == len(headings)
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", PAGES[0].read_text("utf-8"), re.M)
+    assert sorted(listed) == [page.name for page in PAGES[1:]]
+
+
+def flags_of(command):
+    parameters = cli.get_command(click.Context(cli), command).params
+    return {flag for parameter in parameters for flag in parameter.opts if flag.startswith("-")}
+
+
+def flags_in(text):
+    return set(re.findall(r"(?<![\w-])--?[a-z][a-z0-9-]*", text))
+
+
+def code_in(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def command_lines(page):
+    """The arguments of each toolcat command in a page's shell examples."""
+    lines = "".join(code_in(page, "sh")).splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("toolcat ")]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_flag_is_on_its_commands_page(command):
+    overview = (ROOT / "docs/commands.md").read_text("utf-8")
+    page = re.search(rf"^\| \[`{command}`\]\(([^)#]*)", overview, re.M)[1] or "commands.md"
+    documented = flags_in((ROOT / "docs" / page).read_text("utf-8"))
+    explained_once = flags_in(re.search(r"^## Catalogs.*?^## ", overview, re.S | re.M)[0])
+    for parameter in cli.get_command(click.Context(cli), command).params:
+        if isinstance(parameter, click.Option):
+            assert set(parameter.opts) & (documented | explained_once), f"{page} lacks {parameter.opts}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_are_shown_with_flags_that_they_have(page):
+    spans = re.findall(r"`([^`]+)`", prose(page))
+    in_prose = [span.removeprefix("toolcat ").split() for span in spans]
+    for command, *arguments in filter(None, [*command_lines(page), *in_prose]):
+        if command in COMMANDS:
+            own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+            flags = {argument for argument in own if re.fullmatch(r"--?[a-z][\w-]*", argument)}
+            assert flags <= flags_of(command) | {"--help"}, command
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "quality.md"], ids=lambda page: page.name)
+def test_tables_list_only_real_flags(page):
+    first_cells = " ".join(re.findall(r"^\| (`-.*?) \|", prose(page), re.M))
+    assert flags_in(first_cells) <= set().union(*map(flags_of, COMMANDS))
+
+
+EXAMPLES = [line for page in PAGES for line in command_lines(page) if any("examples/" in word for word in line)]
+
+
+@pytest.mark.parametrize("arguments", EXAMPLES, ids=" ".join)
+def test_commands_on_the_examples_run(toolcat, arguments):
+    shutil.copytree(ROOT / "examples", "examples")
+    result = toolcat(*arguments)
+    # The example has faults on purpose.
+    assert result.status == (1 if arguments[0] == "check" else 0), result.err
+
+
+def test_configurations_on_every_page_match_the_schema():
+    schema = json.loads((ROOT / "toolcat/project/schema.json").read_text("utf-8"))
+    blocks = [block for page in PAGES if page.name != "groups.md" for block in code_in(page, "toml")]
+    assert len(blocks) > 5
+    for block in blocks:
+        jsonschema.validate(tomllib.loads(block), schema)
+
+
+@pytest.mark.parametrize("file", [".pre-commit-config.yaml", ".github/workflows/toolcat.yml", ".gitlab-ci.yml"])
+def test_the_snippets_are_those_that_init_prints(toolcat, file):
+    write("tools.json", [tool("get_order", "Get an order.")])
+    snippet = toolcat("init").out.partition(f"{file}:\n\n")[2].partition("\n\n")[0]
+    assert snippet
+    assert_shown("docs/ci.md", f"prints this for `{file}`", snippet + "\n")
+
+
+def test_the_authors_story(toolcat):
+    def describe_the_new_tool(description):
+        write_text("server.py", python_server(get_order="Get an order.", fetch_order=description))
+
+    describe_the_new_tool("Fetch an order.")
+    result = toolcat("check")
+    assert result.status == 1
+    assert_shown("docs/getting-started.md", "Say that you have added", result.out)
+
+    story = (ROOT / "docs/getting-started.md").read_text("utf-8")
+    describe_the_new_tool(re.search(r'docstring to "(.*?)"', story)[1])
+    result = toolcat("check", "--notes")
+    assert result.status == 0 and "note[confusable-names]" in result.out
+
+    describe_the_new_tool("Fetch an order.")
+    toolcat("init")
+    toolcat("check", "--write-baseline", "toolcat-baseline.json")
+    write_text("toolcat.toml", Path("toolcat.toml").read_text("utf-8").replace("# baseline =", "baseline ="))
+    assert toolcat("check").status == 0
+
+
+def test_the_clients_entry_is_the_one_that_init_prints(toolcat):
+    server = {"url": "https://crm.example.com/mcp", "headers": {"Authorization": "Bearer ${CRM_TOKEN}"}}
+    write(".mcp.json", {"mcpServers": {"crm": server}})
+    printed = toolcat("init", "--client-config", ".mcp.json").out
+    entry = json.loads(printed[printed.index("\n{") :])
+    # Where toolcat and the project are differs from one machine to the next.
+    serve = entry["mcpServers"]["toolcat"]
+    serve["command"] = "/path/to/bin/toolcat"
+    serve["args"] = [*serve["args"][serve["args"].index("serve") : -1], "/path/to/project/toolcat.toml"]
+    assert entry == json.loads(code_in(ROOT / "docs/getting-started.md", "json")[0])
+    assert (
+        tomllib.loads(code_in(ROOT / "docs/serve.md", "toml")[0]).items()
+        <= tomllib.loads(Path("toolcat.toml").read_text("utf-8")).items()
+    )
 
 
 def test_long_option_is_shown_whole(toolcat):
@@ -61,6 +193,5 @@ def test_native_index_says_what_stays_loaded(toolcat):
 
 def test_the_readme_shows_real_output(toolcat, monkeypatch):
     monkeypatch.chdir(ROOT)
-    finding, fix = re.findall(r"```(?:text|diff)\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[:2]
-    assert toolcat("check", "examples/bookshop").out == finding
-    assert fix in toolcat("check", "--diff", "examples/bookshop").out
+    assert_shown("README.md", "With no set-up", toolcat("check", "examples/bookshop").out)
+    assert code_in(ROOT / "README.md", "diff")[0] in toolcat("check", "--diff", "examples/bookshop").out

@@ -24,6 +24,8 @@ repos:
 _GITHUB = """\
 name: toolcat
 on: [pull_request]
+permissions:
+  contents: read
 jobs:
   toolcat:
     runs-on: ubuntu-latest
@@ -36,9 +38,13 @@ _GITHUB_SNAPSHOT = """
 _GITLAB = """\
 toolcat:
   image: python:3.13
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     - pip install "git+TOOLCAT_GIT_URL@TOOLCAT_COMMIT"
-{snapshot}    - toolcat check --format gitlab > toolcat-quality.json
+{snapshot}    - toolcat check --format gitlab --fail-on never > toolcat-quality.json
+    - toolcat check
   artifacts:
     when: always
     reports:
