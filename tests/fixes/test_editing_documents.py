@@ -91,6 +91,13 @@ def test_yaml_scalars_keep_their_style(fixed, before, after, newline):
     assert fixed("tools.yaml", written) == expected.replace("\n", newline)
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_yaml_block_keeps_the_blank_lines_that_are_part_of_it(fixed, newline):
+    parameter = "\n        default: |+\n          oak\n"
+    expected = yaml_tool(f'"{SUMMARY}"', f"{parameter}\n        description: {ENTRY}")
+    assert fixed("tools.yaml", yaml_tool(QUOTED, parameter).replace("\n", newline)) == expected.replace("\n", newline)
+
+
 def test_yaml_flow_mapping(fixed):
     expected = yaml_tool(f'"{SUMMARY}"', f" {{type: string, description: {ENTRY}}}")
     assert fixed("tools.yaml", yaml_tool(QUOTED, " {type: string}")) == expected

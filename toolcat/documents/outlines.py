@@ -115,7 +115,11 @@ def _yaml_documents(events: Iterator[Any], text: str) -> dict[str, Written]:
         written.style, written.text = event.style or "", event.value
         if written.style in ("|", ">"):
             # A block's end mark lies past the blank lines that follow it.
-            written.end = written.start + len(text[written.start : written.end].rstrip(" \t\r\n"))
+            block = text[written.start : written.end]
+            # With `+` in its header they are part of the value, and only the last line break is not the block's.
+            keeps_blank_lines = "+" in block.split()[0] and event.value.endswith("\n\n")
+            own = block.rpartition("\n")[0].removesuffix("\r") if keeps_blank_lines else block.rstrip(" \t\r\n")
+            written.end = written.start + len(own)
         if not (event.anchor or event.tag):
             written.kind = "text"
         return written

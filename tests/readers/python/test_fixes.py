@@ -54,6 +54,10 @@ def server(imports, parameters, body=DOCSTRING):
             "item: str, *, count: int = (1), note: str = ','",
             f"\n    item: Annotated[str, {FIELD}],\n    *,\n    count: int = (1),\n    note: str = ',',\n",
         ),
+        ('item: str = Field(default=("a"))', 'item: str = Field(default=("a"), description="The item\'s code.")'),
+        ('item: str = Field((("a")))', 'item: str = Field((("a")), description="The item\'s code.")'),
+        ("item: Annotated[str, (1)]", f"item: Annotated[str, (1), {FIELD}]"),
+        ("item: Annotated[(str, 1)]", f"item: Annotated[(str, 1, {FIELD})]"),
         ("\n    item: str,  # why\n", f"\n    item: Annotated[str, {FIELD}],  # why\n"),
         (
             "item: dict[str, list[int]] | None = None",
@@ -78,6 +82,22 @@ def test_a_parameter_is_described_in_its_own_style(fix, before, after):
             f"import typing as t\n\n{IMPORT}from sqlmodel import Field\n",
             f"import typing as t\n\nimport pydantic\n{IMPORT}from sqlmodel import Field\n",
             f"t.Annotated[str, pydantic.{FIELD}]",
+        ),
+        (
+            f"from typing import \\\n    Any\n\n{IMPORT}from pydantic import \\\n    BaseModel\n",
+            f"from typing import \\\n    Annotated, Any\n\n{IMPORT}from pydantic import \\\n    BaseModel, Field\n",
+            f"Annotated[str, {FIELD}]",
+        ),
+        (
+            f"import re; A = (\n  1)\n\n{IMPORT}B = (\n  2); from yarl import URL\n",
+            f"import re; A = (\n  1)\nfrom typing import Annotated\n\n{IMPORT}"
+            "from pydantic import Field\nB = (\n  2); from yarl import URL\n",
+            f"Annotated[str, {FIELD}]",
+        ),
+        (
+            f"from typing import Annotated\ndel Annotated\n\n{IMPORT}",
+            f"import typing\nfrom typing import Annotated\ndel Annotated\n\n{IMPORT}from pydantic import Field\n",
+            f"typing.Annotated[str, {FIELD}]",
         ),
     ],
 )
@@ -106,7 +126,17 @@ def test_a_description_is_lengthened(fix):
     assert fixed == server(IMPORTS, parameter, '\n    """Sell an item to a customer."""\n')
 
 
-def test_literal_schemas_and_escapes(fix):
+def test_an_entry_of_a_docstring_is_lengthened_on_its_line(fix):
+    def source(summary, entry):
+        docstring = rf' "Sell an item.{summary}\n\nArgs:\n    item_code: A code{entry}\n    note: Any text."'
+        return server("from fastmcp import FastMCP\n", "item_code: str, note: str", docstring)
+
+    sentence = " Pass `item_code` in capitals."
+    assert fix(source(sentence, ""), "--unsafe-fixes") == source("", sentence)
+
+
+@pytest.mark.parametrize(("old", "string"), [("'Old': {}", "'string'"), ("('Old'): ({})", "('str' 'ing')")])
+def test_literal_schemas_and_escapes(fix, old, string):
     template = dedent("""
         from mcp.server import Server
         from mcp.types import Tool
@@ -124,10 +154,8 @@ def test_literal_schemas_and_escapes(fix):
         return template.replace("DESCRIPTION", description).replace("DEFINITIONS", definitions).replace("ITEM", item)
 
     unit = "'Unit': {'type': 'string'}"
-    before = filled(
-        r"'Sell an\u202e item.' '\n\nArgs:\n  item: Its code.'", f"'Old': {{}}, {unit}", "{'type': 'string'}"
-    )
-    assert fix(before) == filled("'Sell an item.'", unit, "{'type': 'string', 'description': 'Its code.'}")
+    before = filled(r"'Sell an\u202e item.' '\n\nArgs:\n  item: Its code.'", f"{old}, {unit}", f"{{'type': {string}}}")
+    assert fix(before) == filled("'Sell an item.'", unit, f"{{'type': {string}, 'description': 'Its code.'}}")
 
 
 def test_a_long_description_is_wrapped(fix):

@@ -64,10 +64,13 @@ class Importer:
     def _widened(self, node: ast.ImportFrom, name: str) -> Edit:
         layout = self._layout
         later = next((alias for alias in node.names if alias.name > name and not alias.name.isupper()), None)
+        # Without brackets, a line break would end the statement.
+        has_brackets = layout.source(node).endswith(")")
         if later is None:
-            return layout.append_item(node.names[-1], name)
+            end = layout.span(node)[1]
+            return layout.append_item(node.names[-1], name) if has_brackets else layout.edit(end, end, f", {name}")
         start = layout.span(later)[0]
-        separator = f"\n{layout.indentation(start)}" if layout.starts_line(start) else " "
+        separator = f"\n{layout.indentation(start)}" if has_brackets and layout.starts_line(start) else " "
         return layout.edit(start, start, f"{name},{separator}")
 
     def _group(self, module: str) -> int:
@@ -95,12 +98,24 @@ class Importer:
         )
 
     def _before(self, node: ast.AST, text: str) -> Edit:
-        start = self._layout.line_start(self._layout.span(node)[0])
-        return self._layout.edit(start, start, text)
+        """Insert text above a statement, and above those that semicolons join to it."""
+        layout = self._layout
+        start = layout.line_start(layout.span(node)[0])
+        for other in reversed(layout.tree.body):
+            other_start, other_end = layout.span(other)
+            if other_start < start < other_end:
+                start = layout.line_start(other_start)
+        return layout.edit(start, start, text)
 
     def _after(self, node: ast.AST, text: str) -> Edit:
-        end = self._layout.line_end(self._layout.span(node)[1])
-        return self._layout.edit(end, end, text)
+        """Insert text below a statement, and below those that semicolons join to it."""
+        layout = self._layout
+        end = layout.line_end(layout.span(node)[1])
+        for other in layout.tree.body:
+            other_start, other_end = layout.span(other)
+            if other_start < end < other_end:
+                end = layout.line_end(other_end)
+        return layout.edit(end, end, text)
 
 
 def _module_of(node: Import) -> str:
@@ -109,7 +124,7 @@ def _module_of(node: Import) -> str:
 
 def _bound_name(node: ast.AST) -> str | None:
     match node:
-        case ast.Name(name, ast.Store()) | ast.arg(name) | ast.ClassDef(name):
+        case ast.Name(name, ast.Store() | ast.Del()) | ast.arg(name) | ast.ClassDef(name):
             return name
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
             return name

@@ -152,8 +152,11 @@ class Describer:
     def _in_call(self, call: ast.Call, argument: str) -> Edit:
         if any(keyword.arg in (None, "description") for keyword in call.keywords):
             raise CannotEditError
+        if any(isinstance(each, ast.GeneratorExp) for each in call.args):
+            # It may share the call's parentheses.
+            raise CannotEditError
         if given := [*call.args, *call.keywords]:
-            return self.layout.append_item(given[-1], argument)
+            return self.layout.append_item(max(given, key=self.layout.span), argument)
         end = self.layout.span(call)[1] - len(")")
         return self.layout.edit(end, end, argument)
 
@@ -169,7 +172,7 @@ class Describer:
         entry = f"{spelled('description', layout.quote)}: {literal}"
         if not schema.keys:
             return layout.edit(start + 1, start + 1, entry)
-        return layout.append_item(schema.values[-1], entry, layout.span(schema.keys[-1] or schema.values[-1])[0])
+        return layout.append_item(schema.values[-1], entry, layout.outer_span(schema.keys[-1] or schema.values[-1])[0])
 
 
 def _annotated_parts(node: ast.expr | None) -> list[ast.expr]:
@@ -194,7 +197,7 @@ def removal(layout: Layout, key: ast.AST) -> Edit:
     if not isinstance(table, ast.Dict) or key not in table.keys:
         raise CannotEditError
     text = layout.file.text
-    start, end = layout.span(key)[0], layout.span(table.values[table.keys.index(key)])[1]
+    start, end = layout.outer_span(key)[0], layout.outer_span(table.values[table.keys.index(key)])[1]
     if comma := re.compile(r"\s*,[ \t]*").match(text, end):
         end = comma.end()
     if layout.starts_line(start) and end == layout.line_end(end):

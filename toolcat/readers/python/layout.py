@@ -15,6 +15,8 @@ from toolcat.model import Edit
 from toolcat.readers.python.parsing import File, Site
 
 DEFAULT_WIDTH = 88
+_OPENING_OR_COMMENT = re.compile(r"\(|#[^\r\n]*")
+_CLOSING = re.compile(r"(?:[\s\\]|#[^\r\n]*+)*+\)")
 
 
 class Brackets(NamedTuple):
@@ -49,6 +51,19 @@ class Layout:
 
     def span(self, node: ast.AST) -> tuple[int, int]:
         return Site(self.file, node).place[1:]
+
+    def outer_span(self, node: ast.AST) -> tuple[int, int]:
+        """Return the span of an item of a call, tuple, dict or import, with the parentheses around it alone."""
+        text, holder = self.file.text, self.parents[node]
+        (start, end), (holder_start, holder_end) = self.span(node), self.span(holder)
+        ends = (self.span(each)[1] for each in ast.iter_child_nodes(holder) if hasattr(each, "lineno"))
+        previous_end = max((each for each in ends if each <= start), default=holder_start)
+        openings = [each.start() for each in _OPENING_OR_COMMENT.finditer(text, previous_end, start) if each[0] == "("]
+        # The last parenthesis of a call or an import is its own.
+        limit = holder_end if isinstance(holder, ast.Tuple) else holder_end - 1
+        while openings and (closing := _CLOSING.match(text, end, limit)):
+            start, end = openings.pop(), closing.end()
+        return start, end
 
     def source(self, node: ast.AST) -> str:
         return Site(self.file, node).source
@@ -105,7 +120,7 @@ class Layout:
 
     def append_item(self, last: ast.AST, item: str, first_offset: int | None = None) -> Edit:
         """Return the edit that adds an item after the last one in brackets, on its own line if that one has one."""
-        start, end = self.span(last)
+        start, end = self.outer_span(last)
         start = start if first_offset is None else first_offset
         if not self.starts_line(start):
             return self.edit(end, end, f", {item}")

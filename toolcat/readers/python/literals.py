@@ -131,7 +131,8 @@ def lengthening_edits(text: Text, addition: str) -> list[Edit] | None:
         return None
     character, quoting = written[whole.rindex(tail) + len(tail) - 1]
     # In a docstring, a line break would have to be indented, or it would end the entry.
-    escaped = quoting.escaped(f" {' '.join(addition.split())}" if len(quoting.quote) > 1 else addition)
+    may_be_entry = len(quoting.quote) > 1 or len(whole) > len(text)
+    escaped = quoting.escaped(f" {' '.join(addition.split())}" if may_be_entry else addition)
     if escaped is None or character.place is None:
         return None
     return [Edit(character.place.path, character.place.end, character.place.end, escaped)]
