@@ -34,6 +34,7 @@ from toolcat.readers.python.values import (
     UnknownAttribute,
     Value,
     join,
+    scalar,
     sure,
 )
 
@@ -74,7 +75,7 @@ def _on_plain(function: Callable[..., Any]) -> Native:
         with suppress(NotKnownError, TypeError, ValueError, OverflowError):
             result = function(*(plain(argument, call.machine) for argument in call.arguments))
             if not call.keywords and not call.is_open and isinstance(result, str | int | float):
-                return result
+                return result if isinstance(result, str) else scalar(result)
         call.machine.may_raise()
         return ANYTHING
 
@@ -175,10 +176,22 @@ def type_of(value: Value) -> Value:
     return ANYTHING
 
 
+def _listed_classes(listed: Value) -> list[Value]:
+    """Return the members of nested tuples and unions. One that stands in several places is opened once."""
+    found, pending, opened = [], [listed], set()
+    while pending:
+        each = pending.pop()
+        if not isinstance(each, Seq | Applied):
+            found.append(each)
+        elif each not in opened:
+            opened.add(each)
+            pending += each.items if isinstance(each, Seq) else each.arguments
+    return found
+
+
 def _is_subclass(cls: Value, wanted: Value) -> bool | None:
     if isinstance(wanted, Seq | Applied):
-        options = wanted.items if isinstance(wanted, Seq) else wanted.arguments
-        answers = {_is_subclass(cls, option) for option in options}
+        answers = {_is_subclass(cls, option) for option in _listed_classes(wanted)}
         return True in answers or (None if None in answers else False)
     if isinstance(cls, Class):
         if wanted in cls.lineage or wanted in cls.foreign_bases:

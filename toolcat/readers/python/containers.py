@@ -158,9 +158,11 @@ def copied(value: Value, machine: Machine, depth: int = 1) -> Value:
     if isinstance(value, Maybe):
         return Maybe(copied(value.value, machine, depth))
     if isinstance(value, Seq):
+        machine.spend(len(value.items) // 8)
         items = [copied(item, machine, depth - 1) for item in value.items]
         return Seq(items, machine.doubts, value.kind, value.is_ordered)
     if isinstance(value, Map):
+        machine.spend(len(value.entries) // 8)
         entries = {key: copied(item, machine, depth - 1) for key, item in value.entries.items()}
         return Map(entries, machine.doubts, value.is_open, value.site)
     return value
@@ -179,7 +181,7 @@ def call_seq_method(seq: Seq, name: str, call: Call) -> Value:
             _remove(seq, call.first, machine)
         case "pop":
             position = call.get(0, default=-1)
-            item = item_at(seq, position)
+            item = item_at(seq, position, machine)
             discard(seq, position, machine)
             return item
         case "clear":
@@ -210,7 +212,8 @@ def _remove(seq: Seq, unwanted: Value, machine: Machine) -> None:
             seq.items[position] = Maybe(sure(item))
 
 
-def item_at(seq: Seq, position: Value) -> Value:
+def item_at(seq: Seq, position: Value, machine: Machine) -> Value:
+    machine.spend(len(seq.items) // 64)
     if isinstance(position, int) and seq.is_ordered and -len(seq.items) <= position < len(seq.items):
         passed = seq.items[: position + 1] if position >= 0 else seq.items[position:]
         if is_whole(passed):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcat.readers.python import attributes, calls, containers, importing, operators, statements
-from toolcat.readers.python.machine import Call, Scope
+from toolcat.readers.python.machine import CHARACTERS_PER_STEP, Call, Scope
 from toolcat.readers.python.operators import as_value, members, truth
 from toolcat.readers.python.paths import FilePath
 from toolcat.readers.python.values import (
@@ -24,11 +24,13 @@ from toolcat.readers.python.values import (
     Maybe,
     Modelled,
     Seq,
+    Text,
     Value,
     derived,
     is_named,
     join,
     literal,
+    scalar,
     sure,
 )
 
@@ -36,7 +38,10 @@ from toolcat.readers.python.values import (
 def evaluate(node: ast.AST, scope: Scope) -> Value:
     scope.machine.spend()
     handler = _HANDLERS.get(type(node))
-    return handler(node, scope) if handler else ANYTHING
+    value = handler(node, scope) if handler else ANYTHING
+    if type(value) is Text and len(value) >= CHARACTERS_PER_STEP:
+        scope.machine.spend(len(value) // CHARACTERS_PER_STEP)
+    return value
 
 
 def _constant(node: ast.Constant, scope: Scope) -> Value:
@@ -44,7 +49,7 @@ def _constant(node: ast.Constant, scope: Scope) -> Value:
         return literal(node.value, scope.site(node))
     if node.value is ...:
         return Foreign("builtins.Ellipsis")
-    return node.value if node.value is None or isinstance(node.value, int | float) else ANYTHING
+    return scalar(node.value)
 
 
 def _name(node: ast.Name, scope: Scope) -> Value:
@@ -232,7 +237,7 @@ def _item(container: Value, key: Value, call: Call) -> Value:
                     container.entries[key] = calls.call_value(container.make_default, call)
             return containers.fetch(container, key)
         case Seq():
-            return containers.item_at(container, key)
+            return containers.item_at(container, key, call.machine)
         case str() if isinstance(key, int) and -len(container) <= key < len(container):
             return derived(container[key])
         case Class() if container.members:

@@ -10,7 +10,7 @@ from toolcat.readers.python import classes
 from toolcat.readers.python.machine import Machine
 from toolcat.readers.python.parsing import Site
 from toolcat.readers.python.paths import LOCAL_ROOT
-from toolcat.readers.python.values import ANYTHING, MAX_ITEMS, MAX_TEXT, Map, Maybe, Seq, Text, Value, literal
+from toolcat.readers.python.values import ANYTHING, MAX_ITEMS, MAX_TEXT, Map, Maybe, Seq, Text, Value, literal, scalar
 from toolcat.readers.source.drafts import UNKNOWN
 
 _MAX_DEPTH = 48
@@ -75,7 +75,7 @@ def from_json(data: Json, machine: Machine, source: Site | None = None) -> Value
         if isinstance(part, dict):
             known = ((key, item) for key, item in part.items() if key is not UNKNOWN)
             return machine.map({convert(key, depth): convert(item, depth + 1) for key, item in known}, UNKNOWN in part)
-        return part if part is None or isinstance(part, int | float) else ANYTHING
+        return scalar(part)
 
     result = convert(data, 0)
     return ANYTHING if left < 0 else result

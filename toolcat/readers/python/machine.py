@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 _STEPS = 400_000
 _STEPS_PER_CHARACTER = 1
+CHARACTERS_PER_STEP = 1000
+"""Long strings cost steps, so the steps bound the memory too."""
 
 
 class OutOfStepsError(Exception):

@@ -6,9 +6,10 @@ import ast
 import operator
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from toolcat.readers.python.machine import Machine, Scope
+from toolcat.readers.python.machine import CHARACTERS_PER_STEP, Machine, Scope
 from toolcat.readers.python.values import (
     ANYTHING,
     MAX_ITEMS,
@@ -50,6 +51,7 @@ _ORDER: dict[type, Callable[[Any, Any], Any]] = {
 }
 _LARGEST_NUMBER = 2**128
 _LARGEST_EXPONENT = 128
+_MAX_REPEATED_TEXT = 50 * MAX_TEXT
 _HUGE_WIDTH = re.compile(r"\d{4}|\*")
 UNION = Foreign("typing.Union")
 
@@ -230,16 +232,17 @@ def _arithmetic(kind: ast.operator, left: float, right: float) -> Value:
 
 
 def _on_text(kind: ast.operator, left: str, right: Value, machine: Machine) -> Value:
-    machine.spend(len(left) // 1000)
+    machine.spend(len(left) // CHARACTERS_PER_STEP)
     if isinstance(kind, ast.Add) and isinstance(right, str):
         return derived(left + right, left, right)
     if isinstance(kind, ast.Mult) and isinstance(right, int) and len(left) * abs(right) <= MAX_TEXT:
         return derived(left * right, left) if left else left
     if isinstance(kind, ast.Mod) and not any(map(_HUGE_WIDTH.search, re.findall(r"%[^a-zA-Z%]*", left))):
-        try:
-            return derived(left % plain(right, machine), left, right)
-        except (NotKnownError, TypeError, ValueError, KeyError, OverflowError):
-            return ANYTHING
+        with suppress(NotKnownError, TypeError, ValueError, KeyError, OverflowError):
+            filling = plain(right, machine)
+            # A named field can repeat its value any number of times.
+            if left.count("%(") * len(str(filling)) <= _MAX_REPEATED_TEXT:
+                return derived(left % filling, left, right)
     return ANYTHING
 
 
@@ -282,7 +285,9 @@ def formatted(value: Value, machine: Machine, conversion: str = "", specificatio
         shown = plain(value, machine)
         if conversion:
             shown = {"r": repr, "a": ascii}.get(conversion, str)(shown)
-        return derived(format(shown, specification), value)
+        text = format(shown, specification)
+        machine.spend(len(text) // CHARACTERS_PER_STEP)
+        return derived(text, value)
     except (NotKnownError, TypeError, ValueError, OverflowError):
         return ANYTHING
 

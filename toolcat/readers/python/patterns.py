@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,12 +22,13 @@ _PARAMETERS = {
     "match": ("string",),
     "fullmatch": ("string",),
 }
+_MAX_REPEATS = 100_000
 
 
-def _letters(flags: Value) -> str | None:
+def _letters(flags: Value, depth: int = 0) -> str | None:
     """Return flags as a pattern spells them, or None if they are not known."""
-    if isinstance(flags, Applied) and flags.origin == UNION:
-        first, second = map(_letters, flags.arguments)
+    if isinstance(flags, Applied) and flags.origin is UNION and depth < len(_FLAGS):
+        first, second = (_letters(each, depth + 1) for each in flags.arguments)
         return None if first is None or second is None else first + second
     if isinstance(flags, Foreign) and flags.package == "re":
         return _FLAGS.get(flags.last_name)
@@ -41,9 +44,9 @@ def _run(name: str, call: Call) -> Value:
     options.pop("flags", None)
     if letters is None or not all(isinstance(value, str | int) for value in options.values()):
         return ANYTHING
-    with suppress(KeyError, TypeError, IndexError, OverflowError, regex.error):
+    with suppress(KeyError, TypeError, IndexError, OverflowError, ValueError, regex.error):
         pattern, text = options.pop("pattern"), options["string"]
-        if regex.search(r"\{\d*,?\d{3}", pattern) or (len(text) + 1) * len(options.get("repl", "")) > MAX_TEXT:
+        if _repeats_too_often(pattern) or (len(text) + 1) * len(options.get("repl", "")) > MAX_TEXT:
             return ANYTHING
         compiled = regex.compile(f"(?{letters}){pattern}" if letters else str(pattern))
         try:
@@ -51,6 +54,12 @@ def _run(name: str, call: Call) -> Value:
         except TimeoutError:
             raise OutOfStepsError from None
     return ANYTHING
+
+
+def _repeats_too_often(pattern: str) -> bool:
+    """Whether a pattern may take too much memory: counted repeats are written out, and nested ones multiply."""
+    counts = [int(count) + 1 for count in re.findall(r"\{\s*(\d+)", pattern)]
+    return math.prod(counts) > _MAX_REPEATS
 
 
 def _as_value(result: Any, text: str, call: Call) -> Value:

@@ -29,6 +29,8 @@ from toolcat.readers.source.drafts import UNKNOWN
 Schema = dict[Any, Json]
 
 _MAX_DEPTH = 40
+_MAX_TYPES = 5_000
+"""How many inner types one tool's schema may have, so that it leaves steps for the other tools."""
 _SCHEMA_HOOKS = ("__get_pydantic_json_schema__", "__get_pydantic_core_schema__")
 _OLDEST_EXACT_PYDANTIC = (2, 12)
 
@@ -47,6 +49,7 @@ class SchemaBuilder:
     is_approximate: bool = False
     _names: dict[Class, str] = field(default_factory=dict)
     _depth: int = 0
+    _types: int = 0
 
     def finish(self, schema: Schema) -> Schema:
         """Return a whole schema with its definitions, and with its keys in Pydantic's order."""
@@ -125,7 +128,8 @@ class SchemaBuilder:
                 target[keyword or next(iter(keywords.values()))] = options[option]
 
     def of_type(self, annotation: Value, scope: Scope) -> Schema:
-        if self._depth > _MAX_DEPTH:
+        self._types += 1
+        if self._depth > _MAX_DEPTH or self._types > _MAX_TYPES:
             return unknown_schema()
         self._depth += 1
         try:

@@ -162,14 +162,16 @@ def _parse_yaml(text: str) -> object:
 
     try:
         return yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    # A value that does not suit its tag, such as `!!bool x`, raises the last two.
+    except (yaml.YAMLError, AttributeError, LookupError) as error:
         raise ValueError from error
 
 
 def _dump_json(call: Call) -> Value:
     with suppress(NotKnownError, TypeError, ValueError):
         options = {name: plain(value, call.machine) for name, value in call.keywords.items()}
-        if options.get("indent") in (None, *range(9)):
+        separators = options.get("separators") or ()
+        if options.get("indent") in (None, *range(9)) and all(len(each) < 9 for each in separators):
             return derived(json.dumps(plain(call.first, call.machine), **options))
     return ANYTHING
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from string import Formatter
 
-from toolcat.readers.python.machine import Call
+from toolcat.readers.python.machine import CHARACTERS_PER_STEP, Call
 from toolcat.readers.python.operators import NotKnownError, concatenated, formatted, is_ordered, members, plain
 from toolcat.readers.python.values import ANYTHING, MAX_TEXT, Map, Value, derived
 
@@ -17,7 +17,7 @@ _NEVER_MUCH_LONGER = frozenset(
 
 def call_text_method(text: str, name: str, call: Call) -> Value:
     machine = call.machine
-    machine.spend(len(text) // 1000)
+    machine.spend(len(text) // CHARACTERS_PER_STEP)
     if name == "join":
         items = members(call.first, machine)
         parts = [part for item in items for part in (text, item)][1:]

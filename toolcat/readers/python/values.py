@@ -19,6 +19,7 @@ MISSING: Final[Value] = object()
 """In place of a value that is surely absent."""
 MAX_TEXT = 200_000
 MAX_ITEMS = 10_000
+_MAX_INTEGER_BITS = 1024
 _MAX_OPTIONS = 32
 _MAX_LITERALS = 200
 
@@ -68,6 +69,13 @@ def derived(value: str, *sources: Value) -> Value:
     text.literals = tuple(site for source in texts[:_MAX_LITERALS] for site in source.literals)[:_MAX_LITERALS]
     text.varies = any(source.varies for source in texts)
     return text
+
+
+def scalar(value: object) -> Value:
+    """Return None or a number as it is. Anything else is unknown, and so is an integer too long to work with."""
+    if isinstance(value, int):
+        return value if value.bit_length() <= _MAX_INTEGER_BITS else ANYTHING
+    return value if value is None or isinstance(value, float) else ANYTHING
 
 
 class Unknown:
