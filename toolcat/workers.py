@@ -70,7 +70,7 @@ def share_out(tasks: Sequence[Callable[[], Result]], shared: Sequence[object] = 
         workers: list[_Worker] = []
         try:
             # With no room for another process, those that did start do all the work.
-            with suppress(OSError):
+            with suppress(OSError), _signals_held():
                 for _ in range(processes - 1):
                     workers.append(_start_worker(tasks, queue, shared))
             results = _work_through(tasks, queue)
@@ -80,6 +80,16 @@ def share_out(tasks: Sequence[Callable[[], Result]], shared: Sequence[object] = 
             for worker in workers:
                 _stop(worker)
     return [results[number] if number in results else task() for number, task in enumerate(tasks)]
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Put off Ctrl-C and its kin. Amid a fork, Python would swallow what they raise, or lose track of the worker."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
@@ -128,6 +138,7 @@ def _work_and_exit(
     global _is_allowed
     try:
         _is_allowed = False
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         # Otherwise it would wait for ever to write, if its parent were killed.
         other_end.close()
         # Packed in memory first, so that a full pipe does not hold up the packing.

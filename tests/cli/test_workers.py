@@ -76,6 +76,17 @@ except KeyError as error:
     assert printed(program) == "'first'"
 
 
+def test_ctrl_c_amid_a_fork_is_not_lost():
+    program = """
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))
+try:
+    workers.share_out([int, int])
+except KeyboardInterrupt:
+    print('interrupted', open(f'/proc/{parent}/task/{parent}/children').read())
+"""
+    assert printed(program) == "interrupted"
+
+
 @pytest.mark.parametrize(
     "hindrance",
     [

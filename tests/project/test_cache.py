@@ -73,6 +73,7 @@ CHANGES = {
     "imported source": lambda _: write_text("texts.py", 'WEIGH = "Weigh stuff on the scales."\n'),
     "a module that shadows another": lambda _: write_text("texts/__init__.py", 'WEIGH = ""\n'),
     "source that gains a tool": lambda _: write_text("tally.py", python_server(count="")),
+    "data that gains a tool": lambda _: write("prices.json", [tool("haggle")]),
     "a referenced document": lambda _: replace_in("vans.yaml", "the vans", "my stuff"),
     "a link's target": lambda _: relink("linked.json", "second.txt"),
     "the configuration": lambda _: replace_in("toolcat.toml", "baseline =", "# baseline ="),
@@ -110,6 +111,7 @@ def fresh_project(toolcat, repository):
     write_text("server.py", SERVER)
     write_text("texts.py", 'WEIGH = "Weigh a parcel on the scales."\n')
     write_text("tally.py", "TOTAL = 1\n")
+    write("prices.json", {"bowl": 4})
     write_text("depot.yaml", API)
     write_text("vans.yaml", "get: {operationId: list_vans, summary: Show the vans that are free today.}\n")
     assert toolcat("check", "--write-baseline", "baseline.json").status == 0
@@ -165,6 +167,7 @@ def test_a_commit_that_changes_no_tool_is_answered_from_the_cache(toolcat, fresh
     toolcat("check")
     write_text("README.md", "After.")
     write_text("tally.py", "TOTAL = 2\n")
+    write("prices.json", {"bowl": 5})
     os.utime("shop.json")
     git("add", "-A")
     assert is_replayed("check")
@@ -185,10 +188,30 @@ def test_a_fix_is_made_again_when_it_is_undone(toolcat):
         assert "u202e" not in Path("shop.json").read_text()
 
 
+def test_a_run_with_nothing_to_fix_sees_imported_source_change(toolcat, fresh_project):
+    assert toolcat("check", "--fix").status == 0
+    CHANGES["imported source"](toolcat)
+    assert "it says stuff" in toolcat("check", "--fix").out
+
+
 def test_standard_input_is_never_cached(toolcat, monkeypatch):
     for tools in (TOOLS, TOOLS[:1]):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps({"tools": tools}).encode())))
         assert toolcat("check", "--format", "json", "-").json["tools"] == len(tools)
+
+
+def test_a_log_on_standard_input_is_never_cached(toolcat, monkeypatch):
+    write("shop.json", TOOLS)
+    for name in ("refund_payment", "cancel_order"):
+        log = "".join(json.dumps({"tool": name, "conversation": f"c{number}"}) + "\n" for number in range(60))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(log.encode())))
+        assert f"Already loaded: {name}." in toolcat("index", "--usage", "-").out
+
+
+def test_a_repository_that_git_refuses_is_still_cached(toolcat, is_replayed):
+    write("shop.json", TOOLS)
+    write_text(".git", "not a repository")
+    assert [is_replayed("check") for _ in range(2)] == [False, True]
 
 
 def test_a_file_that_changes_during_the_run_is_not_cached(toolcat, monkeypatch, cache_folder):

@@ -1,6 +1,7 @@
 """One line of progress on standard error, for work that keeps a person waiting at a terminal."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -66,6 +67,9 @@ class _Clock:
             self._thread.join()
 
     def _count(self) -> None:
+        if hasattr(signal, "pthread_sigmask"):
+            # Otherwise this thread would take the signals that the main one puts off.
+            signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         while not self._stopped.wait(_SECONDS_BETWEEN_DRAWS):
             if (seconds := time.monotonic() - self._start) >= _SECONDS_OF_PATIENCE and not _line.has_bar:
                 _line.draw(f"Working… {seconds:.0f} s")

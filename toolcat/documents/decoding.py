@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolcat.documents.limits import MAX_FILE_BYTES
-from toolcat.documents.observing import note_unrepeatable
+from toolcat.documents.observing import note_read
 from toolcat.errors import InputError
 
 STDIN = "<stdin>"
@@ -44,6 +44,8 @@ class Overlay:
         real = path if path == STDIN or "\0" in path else os.path.realpath(path)
         if real not in self.originals:
             self.originals[real] = _read_stored(path)
+        elif path != STDIN:
+            note_read(path)
         return self.changed.get(real, self.originals[real])
 
 
@@ -69,7 +71,6 @@ def read_bytes(path: str) -> bytes:
 def _read_stored(path: str) -> bytes:
     try:
         if path == STDIN:
-            note_unrepeatable()
             if sys.stdin is None:
                 raise InputError(path, "standard input is closed")
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)

@@ -37,11 +37,13 @@ def entries_of(folder: str) -> object:
 
 
 def contents_of(path: str) -> object:
-    """Return a digest of a file's bytes; None for what cannot be read twice, such as a pipe, or is too large."""
+    """Return a digest of a file's bytes; None for what cannot be read twice, such as a pipe."""
     status = os.stat(path)  # noqa: PTH116
     # `/dev/stdin` can pass for a regular file.
-    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES or path.startswith("/dev/"):
+    if not stat.S_ISREG(status.st_mode) or path.startswith("/dev/"):
         return None
+    if status.st_size > MAX_FILE_BYTES:
+        return last_change_of(path)
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123
         return hashlib.sha256(file.readall()).digest()
 

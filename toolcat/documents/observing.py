@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from toolcat.documents.facts import (
     Question,
@@ -21,6 +21,7 @@ from toolcat.documents.facts import (
     last_change_of,
     permissions_of,
 )
+from toolcat.errors import ToolcatError
 from toolcat.workers import carried_back
 
 Answer = TypeVar("Answer")
@@ -94,6 +95,9 @@ def observed() -> Iterator[Observation]:
         for module, name, question in _silent_functions():
             undoing.callback(setattr, module, name, getattr(module, name))
             setattr(module, name, _noting(question, getattr(module, name)))
+        if sys.stdin is not None:
+            undoing.callback(setattr, sys, "stdin", sys.stdin)
+            sys.stdin = _WatchedInput(sys.stdin)
         _current = observation
         try:
             yield observation
@@ -108,22 +112,39 @@ def ask(question: Callable[[str], Answer], path: str) -> Answer:
     with _current.paused():
         try:
             answer = _current.facts[question.__name__, path] = question(path)
-        except Exception:
-            note_unrepeatable()
+        except ToolcatError as error:
+            _current.facts[question.__name__, path] = str(error)
             raise
     return answer
 
 
 def note_unmarked(path: str) -> None:
-    """Say that a source file, just read, was passed over for having no marker. Editing it then changes no result."""
+    """Say that a file, just read, was passed over for having no marker. Editing it then changes no result."""
     if _current:
         _current.note_unmarked(path)
 
 
+def note_read(path: str) -> None:
+    """Say that a file's bytes were used again, from memory."""
+    if _current:
+        _current.note(contents_of, path)
+
+
 def note_unrepeatable() -> None:
-    """Say that the run depends on something that cannot be asked again, such as standard input."""
+    """Say that the run depends on something that cannot be asked again, such as the clock."""
     if _current:
         _current.facts[_UNREPEATABLE] = True
+
+
+class _WatchedInput:
+    """Stands in for standard input, which cannot be read a second time."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> object:
+        note_unrepeatable()
+        return getattr(self._stream, name)
 
 
 def _silent_functions() -> Iterator[tuple[object, str, Question]]:

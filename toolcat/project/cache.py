@@ -37,8 +37,9 @@ class CachedRun:
 
     def __init__(self, folder: Path, arguments: Sequence[str]) -> None:
         self._folder = folder
+        home = os.path.expanduser("~")  # noqa: PTH111 - Path.home can raise
         # One file for each command line, so that a new result replaces the one that it outdates.
-        self._path = folder / _digest(Path.cwd(), os.path.expanduser("~"), list(arguments)).hex()  # noqa: PTH111
+        self._path = folder / _digest(sys.prefix, home, Path.cwd(), list(arguments)).hex()
         self._build = _digest(FORMAT_VERSION, sys.version, sys.getfilesystemencoding(), sorted(_installed_files()))
 
     def result(self) -> Result | None:
@@ -118,11 +119,13 @@ def _question_named(name: str) -> facts.Question:
 
 
 def _is_unmarked(path: str) -> bool:
-    from toolcat.readers.registry import readers
-    from toolcat.readers.source.languages import has_marker
+    from toolcat.readers.registry import reader_for
 
-    readers()  # Registers the languages.
-    return facts.answer_to(lambda path: has_marker(path, Path(path).read_bytes()), path) is False
+    reader = reader_for(Path(path))
+    try:
+        return bool(reader and reader.is_unmarked(path, Path(path).read_bytes()))
+    except OSError:
+        return False
 
 
 def _installed_files() -> Iterator[tuple[str, object]]:

@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 
 from toolcat.documents.access import Boundary
 from toolcat.documents.decoding import FileTooLargeError, decode, read_bytes, read_opening
+from toolcat.documents.observing import note_unmarked
 from toolcat.documents.parsing import JSON_SUFFIXES, YAML_SUFFIXES, parse_text, read_file
 from toolcat.errors import InputError
 from toolcat.readers import candidates
@@ -33,8 +34,19 @@ def _read_named(paths: Sequence[str], boundary: Boundary) -> list[Reading]:
 def _search(files: Sequence[Path], scan: Scan) -> None:
     for file in files:
         data = _contents(file, scan)
-        if data is not None:
+        if data is None:
+            continue
+        if _has_data_suffix(file) and not scan.is_named and _is_unmarked(file.as_posix(), data):
+            note_unmarked(file.as_posix())
+        else:
             _examine(file, data, scan)
+
+
+def _is_unmarked(path: str, data: bytes) -> bool:
+    narrowed = data.replace(b"\0", b"")
+    return not (
+        candidates.is_marked(narrowed) or candidates.may_hold_tools(narrowed) or candidates.is_lfs_pointer(data)
+    )
 
 
 def _contents(file: Path, scan: Scan) -> bytes | None:
@@ -69,7 +81,7 @@ def _examine(file: Path, data: bytes, scan: Scan) -> None:
     # Dropping zero bytes lets the patterns see UTF-16 and UTF-32.
     narrowed = data.replace(b"\0", b"")
     is_marked = candidates.is_marked(narrowed)
-    if not _is_worth_parsing(file, narrowed, is_marked, scan):
+    if not _has_data_suffix(file) and not _may_be_data(file, narrowed, is_marked):
         return
     try:
         reading = read_tools(parse_text(decode(data, path), path), scan.boundary)
@@ -85,9 +97,7 @@ def _examine(file: Path, data: bytes, scan: Scan) -> None:
         scan.errors.append(reading.no_tools_error())
 
 
-def _is_worth_parsing(file: Path, data: bytes, is_marked: bool, scan: Scan) -> bool:
-    if _has_data_suffix(file):
-        return is_marked or scan.is_named or candidates.may_hold_tools(data)
+def _may_be_data(file: Path, data: bytes, is_marked: bool) -> bool:
     # Without an extension, it is more often a script or a program. One with another extension was asked for.
     return candidates.opens_as_data(data) and (is_marked or bool(file.suffix))
 
@@ -117,4 +127,4 @@ def _should_hold_tools(reading: Reading, scan: Scan) -> bool:
     return is_emptied_listing(value) or (scan.is_named and is_keyed_by_name(value))
 
 
-register_reader(Reader(_has_data_suffix, _read_named, _search, is_fallback=True))
+register_reader(Reader(_has_data_suffix, _read_named, _search, is_fallback=True, is_unmarked=_is_unmarked))

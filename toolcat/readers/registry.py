@@ -24,6 +24,8 @@ class Reader(NamedTuple):
     """Whether it also gets the files whose names no reader knows."""
     reads_together: bool = False
     """Whether its files make sense only together, as the modules of a program do."""
+    is_unmarked: Callable[[str, bytes], bool] = lambda path, data: False
+    """Takes a file's path and bytes, and says whether a search of the repository would pass over it."""
 
 
 class Format(NamedTuple):

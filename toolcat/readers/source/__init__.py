@@ -6,7 +6,7 @@ from pathlib import Path
 from toolcat.documents.access import Boundary
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.registry import Reader, register_reader
-from toolcat.readers.source.languages import language_of
+from toolcat.readers.source.languages import is_unmarked, language_of
 
 
 def _read_named(paths: Sequence[str], boundary: Boundary) -> list[Reading]:
@@ -21,4 +21,8 @@ def _search(files: Sequence[Path], scan: Scan) -> None:
     search_source(files, scan)
 
 
-register_reader(Reader(lambda path: language_of(path) is not None, _read_named, _search, reads_together=True))
+register_reader(
+    Reader(
+        lambda path: language_of(path) is not None, _read_named, _search, reads_together=True, is_unmarked=is_unmarked
+    )
+)

@@ -31,9 +31,8 @@ def language_of(path: PurePath | str) -> Language | None:
     return _by_suffix.get(os.path.splitext(path)[1].lower())  # noqa: PTH122 - a Path for each of many files is slow
 
 
-def has_marker(path: str, data: bytes) -> bool:
-    """Whether a source file shows a sign of defining or registering tools."""
+def is_unmarked(path: str, data: bytes) -> bool:
+    """Whether a file shows no sign of defining or registering tools."""
     language = language_of(path)
-    assert language, "the readers are registered, and the file is of a language that one takes"
     # Dropping zero bytes lets the marker see UTF-16.
-    return language.has_marker(data.replace(b"\0", b""))
+    return not (language and language.has_marker(data.replace(b"\0", b"")))

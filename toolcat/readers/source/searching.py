@@ -11,7 +11,7 @@ from toolcat.errors import InputError, NoToolsError
 from toolcat.readers.reading import Reading, Scan
 from toolcat.readers.source.extents import mark_extents
 from toolcat.readers.source.finishing import reading_of
-from toolcat.readers.source.languages import Language, has_marker, language_of
+from toolcat.readers.source.languages import Language, is_unmarked, language_of
 from toolcat.readers.source.selection import own_and_built
 from toolcat.readers.source.tree import SourceTree
 
@@ -47,10 +47,10 @@ def _search(paths: list[str], scan: Scan) -> list[Reading]:
         except InputError as error:
             scan.unparsed_source.append(error)
             continue
-        if has_marker(path, data):
-            marked[path] = data
-        else:
+        if is_unmarked(path, data):
             note_unmarked(path)
+        else:
+            marked[path] = data
     readings, errors = _evaluate(marked, SourceTree(scan.boundary, paths))
     scan.unparsed_source += errors
     return readings
