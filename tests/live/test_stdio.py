@@ -293,7 +293,7 @@ def test_file_names_are_safe_and_distinct():
 def test_under_pre_commit_the_users_program_runs(toolcat, monkeypatch, tmp_path):
     for name, body in {
         "hook": "exit 9",
-        "user": f"ECHO=$(basename $VIRTUAL_ENV) exec {' '.join(SCRIPTED)} echoes",
+        "user": f"ECHO=${{VIRTUAL_ENV##*/}} exec {' '.join(SCRIPTED)} echoes",
     }.items():
         (tmp_path / name / "bin").mkdir(parents=True)
         (tmp_path / name / "pyvenv.cfg").touch()
