@@ -1,5 +1,6 @@
 """Prompts, answers and the user's command."""
 
+import io
 import json
 from itertools import product
 from pathlib import Path
@@ -57,6 +58,12 @@ def test_text_around_the_answer_is_fine(toolcat, good, reported):
     assert reported() == [("cancel_order", "refund_payment", "warning", True)]
     finished = toolcat("review", "--prompt")
     assert (finished.status, finished.out) == (0, "") and "up to date" in finished.err
+
+
+def test_answer_from_standard_input(toolcat, good, reported, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(good).encode())))
+    assert toolcat("review", "--answer", "-").status == 0
+    assert reported() == [("cancel_order", "refund_payment", "warning", True)]
 
 
 def with_pair(**fields):

@@ -4,7 +4,7 @@ import click
 
 from toolcat.cli.common import catalog_arguments
 from toolcat.cli.output import print_verbatim, tell
-from toolcat.documents.decoding import read_text
+from toolcat.documents.decoding import STDIN, read_text
 from toolcat.project.reviewing import Review
 from toolcat.project.workspace import Workspace
 from toolcat.review.command import split_command
@@ -37,7 +37,7 @@ def review(
         words = split_command(command)
         Review(workspace, tell).ask_command(words, timeout)
     elif answer_file is not None:
-        reply = read_text(answer_file)
+        reply = read_text(STDIN if answer_file == "-" else answer_file)
         Review(workspace, tell).take_reply(reply)
     else:
         print_verbatim(Review(workspace, tell).next_prompt())
