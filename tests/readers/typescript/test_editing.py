@@ -73,6 +73,11 @@ def test_removes_a_definition(edited, before, after):
     assert edited(code % before, Change(("inputSchema", "$defs", "A"), removes=True)) == code % after
 
 
+@pytest.mark.parametrize("definitions", ["{ A: { /* why */ }, B: {} }", "{ A: {} // why\n, B: {} }"])
+def test_keeps_a_definition_that_has_a_comment(edited, definitions):
+    assert edited(LIST % f"{{ $defs: {definitions} }}", Change(("inputSchema", "$defs", "A"), removes=True)) is None
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

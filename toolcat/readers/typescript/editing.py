@@ -59,6 +59,8 @@ class SourceEditor:
         if len(members) < len(removed):
             return None
         found = rewriting.remove_members(members)
+        if found is None:
+            return None
         for change in changes:
             if not change.removes:
                 edits = self._set_text(change.keys, change.value) if isinstance(change.value, str) else None

@@ -102,12 +102,27 @@ def _comma_after(member: Node) -> Node | None:
     return following if following and following.type == "," else None
 
 
-def remove_members(members: Sequence[Site]) -> list[Edit]:
-    """Take members out of their object literals, each with its comma, and with its lines if it has them to itself."""
+def _holds_comment(node: Node) -> bool:
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if current.type == "comment":
+            return True
+        pending += current.named_children
+    return False
+
+
+def remove_members(members: Sequence[Site]) -> list[Edit] | None:
+    """Take members out of their object literals, each with its comma, and with its lines if it has them to itself.
+
+    Return None if a comment would go with one.
+    """
     edits = []
     removed = {member.node for member in members}
     for source, node in members:
         comma = _comma_after(node)
+        if _holds_comment(node) or (comma and comma != node.next_sibling):
+            return None
         start, end = node.start_byte, (comma or node).end_byte
         line_break = _line_break_before(source, node)
         if line_break and not source.data[end : _line_end(source, end)].strip():
