@@ -35,6 +35,7 @@ def description_of(read, code, files=None):
         ("const fact = (n) => (n < 2 ? 1 : n * fact(n - 1));\nfact(5)", "120"),
         ("function f() { try { throw new Error('x'); } catch { return 'caught'; } }\nf()", "caught"),
         ("JSON.stringify(JSON.parse(JSON.stringify({ a: [1, 'b'], c: undefined })))", '{"a":[1,"b"]}'),
+        (r"""JSON.parse('["\\ud800", 1.0, 1e2]').join(' ')""", "\ufffd 1 100"),
         ("const tag = (s, ...v) => s.reduce((a, t, i) => a + v[i - 1] + t);\ntag`a${1}b`", "a1b"),
         ("const using = 'u'; if (using) { using.trim(); }\nusing", "u"),
         (
@@ -65,6 +66,9 @@ def test_works_out(read, code, expected):
         "const key = process.env.KEY; if (!key) throw new Error('no key');\nkey ? 'set' : 'unset'",
         "'In ' + process.env.REGION",
         "'In ' + import.meta.dirname",
+        "JSON.parse('NaN')",
+        "JSON.parse('1e999')",
+        "JSON.parse('['.repeat(100000))",
     ],
 )
 def test_never_guesses(read, code):

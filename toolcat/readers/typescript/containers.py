@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toolcat.model import Json
 from toolcat.readers.typescript.conditions import choose, doubtful
 from toolcat.readers.typescript.values import (
     ABSENT,
@@ -228,9 +227,3 @@ def spread_into(run: Interpreter, target: Obj, source: Value) -> None:
                 move_key(target, key)
 
     run.path.each(source, spread)
-
-
-def from_json(data: Json) -> Value:
-    if isinstance(data, dict):
-        return Obj({key: from_json(member) for key, member in data.items()})
-    return Arr(map(from_json, data)) if isinstance(data, list) else data

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from tree_sitter import Node
 from toolcat.errors import InputError
 from toolcat.readers.typescript.compiled import HELPERS, bundled_package
 from toolcat.readers.typescript.conditions import Leave, Path
-from toolcat.readers.typescript.containers import from_json
+from toolcat.readers.typescript.json_values import parse_json
 from toolcat.readers.typescript.markers import is_minified
 from toolcat.readers.typescript.namespaces import Namespace, Star
 from toolcat.readers.typescript.node_api import file_url, node_export, program_path, tree_path
@@ -142,8 +141,8 @@ class Modules:
     def _json(self, path: str, text: str) -> Value:
         if path not in self._data:
             try:
-                self._data[path] = from_json(json.loads(text))
-            except (ValueError, RecursionError):
+                self._data[path] = parse_json(text)
+            except ValueError:
                 self._data[path] = Unknown()
         return self._data[path]
 

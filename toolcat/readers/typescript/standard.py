@@ -14,7 +14,6 @@ from toolcat.readers.typescript.arrays import READING_METHODS
 from toolcat.readers.typescript.calls import Call, awaited
 from toolcat.readers.typescript.conditions import Leave, choose
 from toolcat.readers.typescript.containers import (
-    from_json,
     if_present,
     items_of,
     listed,
@@ -22,6 +21,7 @@ from toolcat.readers.typescript.containers import (
     spread_into,
 )
 from toolcat.readers.typescript.decorators import Metadata
+from toolcat.readers.typescript.json_values import parse_json
 from toolcat.readers.typescript.node_api import new_url, process_object
 from toolcat.readers.typescript.operators import concatenate, has_member, number
 from toolcat.readers.typescript.tables import new_table
@@ -251,11 +251,12 @@ def _parse(call: Call) -> Value:
     def parse(text: Value) -> Value:
         if isinstance(text, _Serialised):
             return text.value
-        try:
-            return from_json(json.loads(text))
-        except (TypeError, ValueError):
-            call.run.risks += 1
-            return Unknown()
+        if isinstance(text, str):
+            call.run.spend(len(text) // 64)
+            with suppress(ValueError):
+                return parse_json(text)
+        call.run.risks += 1
+        return Unknown()
 
     return call.path.each(call[0], parse)
 
