@@ -36,6 +36,7 @@ def description_of(read, code, files=None):
         ("function f() { try { throw new Error('x'); } catch { return 'caught'; } }\nf()", "caught"),
         ("JSON.stringify(JSON.parse(JSON.stringify({ a: [1, 'b'], c: undefined })))", '{"a":[1,"b"]}'),
         (r"""JSON.parse('["\\ud800", 1.0, 1e2]').join(' ')""", "\ufffd 1 100"),
+        ("'a\0b'.split('\\0').join('-')", "a-b"),
         ("const tag = (s, ...v) => s.reduce((a, t, i) => a + v[i - 1] + t);\ntag`a${1}b`", "a1b"),
         ("const using = 'u'; if (using) { using.trim(); }\nusing", "u"),
         (
@@ -67,6 +68,7 @@ def test_works_out(read, code, expected):
         "'In ' + process.env.REGION",
         "'In ' + import.meta.dirname",
         "JSON.parse('NaN')",
+        "'x'.repeat(190000).replace(/x+/, '$&'.repeat(50000))",
         "JSON.parse('1e999')",
         "JSON.parse('['.repeat(100000))",
     ],
@@ -161,3 +163,23 @@ def test_endless_code_ends_with_a_note(read, code):
     catalog = read("server.tool('first', run);\n" + code)
     assert catalog.tools[0].name == "first"
     assert "unreadable-tool" in [defect.rule for defect in catalog.defects]
+
+
+@pytest.mark.parametrize(
+    "costly",
+    [
+        "long + n",
+        "'x'.repeat(190000)",
+        "JSON.stringify([long])",
+        "JSON.stringify({ [long]: n })",
+        "new URL(long, import.meta.url)",
+        "long.split('')",
+        "long.slice(0, 9000).split(/(?=(x*))/)",
+        r"/^(x|xx)+\1y$/.test(long)",
+    ],
+)
+def test_long_text_and_slow_patterns_use_up_the_budget(read, costly):
+    loop = f"const long = 'x'.repeat(190000); Array.from({{ length: 1000 }}, (_, n) => [{costly}]);"
+    catalog = read(f"server.tool('first', run); {loop} server.tool('last', run);")
+    assert [tool.name for tool in catalog.tools] == ["first"]
+    assert "takes too long to follow" in catalog.defects[0].cause

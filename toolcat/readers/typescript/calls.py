@@ -71,7 +71,9 @@ def call_value(callee: Value, call: Call, name: str = "") -> Value:
     if isinstance(callee, Function):
         return call_function(callee, call)
     if isinstance(callee, Native):
-        return callee.action(call)
+        result = callee.action(call)
+        call.run.spend_on_text(result, *call.arguments)
+        return result
     if type(callee) is Choice:
         return call.path.each(callee, lambda one: call_value(one, call, name))
     if is_nullish(callee) or callee is NEVER:

@@ -19,6 +19,7 @@ from toolcat.readers.typescript.syntax import DamagedError, Site, is_broken
 from toolcat.readers.typescript.values import NEVER, UNDEFINED, Choice, External, Function, Obj, Unknown, Value
 
 MAX_DEPTH = 400
+_CHARACTERS_PER_STEP = 512
 
 
 class OutOfStepsError(Exception):
@@ -69,6 +70,10 @@ class Interpreter:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise OutOfStepsError
+
+    def spend_on_text(self, *values: Value) -> None:
+        """Pay for the strings among some values by their length, so that the budget bounds memory too."""
+        self.spend(sum(len(value) for value in values if isinstance(value, str)) // _CHARACTERS_PER_STEP)
 
     def grant(self, steps: int) -> None:
         granted = min(steps, self.reserve)

@@ -88,6 +88,7 @@ def concatenate(run: Interpreter, values: Sequence[Value], site: Site) -> Value:
             return Unknown(truth=True if any(texts) else None)
         pieces = tuple(piece for text in texts for piece in pieces_of(text))
         run.spend(len(pieces) // 16)
+        run.spend_on_text(*texts)
         return text_at("".join(texts), site, pieces)
 
     if math.prod(value.size for value in values if type(value) is Choice) > _MAX_WORDINGS:

@@ -208,6 +208,7 @@ def _all_promises(wrap: Callable[[Value], Value], call: Call) -> Value:
 def deep_copy(run: Interpreter, value: Value, depth: int = 0) -> Value:
     def copy(one: Value) -> Value:
         run.spend()
+        run.spend_on_text(one, *(one.members if type(one) is Obj else ()))
         if depth > _MAX_COPY_DEPTH:
             return Unknown()
         if isinstance(one, Arr):

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 import textwrap
+import time
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from toolcat.readers.typescript.calls import Call
 from toolcat.readers.typescript.containers import is_uncertain
 from toolcat.readers.typescript.operators import concatenate, to_text
 from toolcat.readers.typescript.values import (
+    MAX_ITEMS,
     MAX_TEXT,
     UNDEFINED,
     Arr,
@@ -29,6 +32,8 @@ if TYPE_CHECKING:
     import regex
 
 _MATCH_SECONDS = 0.2
+_FREE_MATCH_SECONDS = 0.02
+_STEPS_PER_SECOND = 100_000
 _MAX_PATTERN = 2000
 _SPACE = " \t\n\r\v\f\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 _GROUP_REFERENCE = re.compile(r"\$(\$|&|\d)")
@@ -53,7 +58,7 @@ def string_member(text: str, name: str) -> Value:
 
 def pattern_member(pattern: Pattern, name: str) -> Value:
     if name == "test":
-        return Native(partial(_apply, lambda _, text: _matches(pattern, text) != [], ""))
+        return Native(lambda call: _apply(lambda _, text: _matches(call, pattern, text) != [], "", call))
     return pattern.source if name == "source" else Unknown()
 
 
@@ -67,6 +72,7 @@ def _apply(method: Callable[..., Value], text: str, call: Call) -> Value:
         except (_UnknownResultError, TypeError, ValueError, OverflowError, TimeoutError):
             return Unknown()
         if isinstance(result, list):
+            call.run.spend(len(result))
             return Arr(derived(item, text) if isinstance(item, str) else item for item in result)
         return derived(result, text) if isinstance(result, str) else result
 
@@ -96,7 +102,7 @@ def dedent(call: Call) -> Value:
     return call.path.each(concatenate(call.run, values, call.site), strip)
 
 
-def _matches(pattern: Pattern | str, text: str, is_global: bool = False) -> list[regex.Match[str]]:
+def _matches(call: Call, pattern: Pattern | str, text: str, is_global: bool = False) -> list[regex.Match[str]]:
     import regex
 
     if isinstance(pattern, str):
@@ -112,10 +118,23 @@ def _matches(pattern: Pattern | str, text: str, is_global: bool = False) -> list
         compiled = regex.compile(f"(?{options}){source}" if options else source)
     except regex.error as error:
         raise _UnknownResultError from error
-    if is_global or "g" in flags:
-        return list(compiled.finditer(text, timeout=_MATCH_SECONDS))
-    match = compiled.search(text, timeout=_MATCH_SECONDS)
-    return [match] if match else []
+    return _search(call, compiled, text, most=MAX_ITEMS if is_global or "g" in flags else 1)
+
+
+def _search(call: Call, compiled: regex.Pattern[str], text: str, most: int) -> list[regex.Match[str]]:
+    """Return the first matches, and pay for a slow search and for the text of their groups."""
+    started = time.thread_time()
+    try:
+        matches = list(islice(compiled.finditer(text, timeout=_MATCH_SECONDS), most))
+    finally:
+        # An ordinary search is free, so that the result does not depend on the machine's speed.
+        if (seconds := time.thread_time() - started) > _FREE_MATCH_SECONDS:
+            call.run.spend(int(seconds * _STEPS_PER_SECOND))
+    if len(matches) == MAX_ITEMS:
+        raise _UnknownResultError
+    for match in matches:
+        call.run.spend_on_text(*_groups(match))
+    return matches
 
 
 def _groups(match: regex.Match[str]) -> list[Value]:
@@ -132,10 +151,12 @@ def _replace(call: Call, text: str, pattern: Value, replacement: Value, is_globa
             return result
         references = {"$": "$", "&": groups[0]}
         references |= {str(index): to_text(group) or "" for index, group in enumerate(groups) if index}
+        if sum(len(references.get(name, "")) for name in _GROUP_REFERENCE.findall(replacement)) > MAX_TEXT:
+            raise _UnknownResultError
         return _GROUP_REFERENCE.sub(lambda found: references.get(found[1], found[0]), replacement)
 
     written, end, size = [], 0, 0
-    for match in _matches(pattern, text, is_global):
+    for match in _matches(call, pattern, text, is_global):
         call.run.spend()
         written += [text[end : match.start()], substitute(match)]
         end, size = match.end(), size + len(written[-1])
@@ -151,7 +172,7 @@ def _split(call: Call, text: str, separator: Value = None, limit: int | None = N
         return [text]
     found: list[Value] = []
     end = 0
-    for match in _matches(separator, text, is_global=True):
+    for match in _matches(call, separator, text, is_global=True):
         if match.end() > end and match.start() < len(text):
             found += [text[end : match.start()], *_groups(match)[1:]]
             end = match.end()
@@ -161,7 +182,7 @@ def _split(call: Call, text: str, separator: Value = None, limit: int | None = N
 def _match(call: Call, text: str, pattern: Value) -> Value:
     if not isinstance(pattern, Pattern):
         raise _UnknownResultError
-    matches = _matches(pattern, text)
+    matches = _matches(call, pattern, text)
     if not matches:
         return None
     return [match.group() for match in matches] if "g" in pattern.flags else _groups(matches[0])

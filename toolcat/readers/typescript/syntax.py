@@ -32,6 +32,7 @@ _LINE_ENDS = ("\n", "\r", "\r\n", "\u2028", "\u2029")
 _GRAMMAR_GAPS = (
     (rb"\b(?:await +)?using(?= +[\w$]+ *[=:])", b"const"),
     (rb"(?<![\w$\\])using\b", b"Using"),
+    (rb"\x00", b" "),
     (rb"\bexport +type(?= *\*)", b"export"),
     (rb"\bimport +defer(?= *\*)", b"import"),
     (rb"(?<=[<,] )(?:in out|in|out)(?= +[A-Z]\w* *(?:[,>=]|extends))", b""),
