@@ -36,6 +36,23 @@ def test_a_value_that_is_faulty_or_too_large_is_unknown(read, value):
     assert (*ITEM, "default") in probe.unknown
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "[1][LONG] = 2",
+        "if table[LONG] is None:\n  table[LONG] = dict()",
+        "try:\n  load()\nexcept errors[LONG]:\n  pass",
+    ],
+)
+def test_a_long_integer_may_stand_anywhere(read, code):
+    catalog = read(SERVER + code.replace("LONG", "0x" + "f" * 5000) + TOOL)
+    assert [tool.name for tool in catalog.tools] == ["sell", "probe"]
+
+
+def test_a_quoted_type_that_is_too_deep_to_parse_is_unknown(read):
+    assert read(SERVER + "kind = 'a' + '.a' * 9000" + TOOL).tools[1].unknown == {ITEM}
+
+
 def test_a_pattern_with_modest_repeats_is_run(read):
     catalog = read(SERVER + r"value = re.sub(r'\d{4}-\d{2}-\d{2}', 'today', 'by 2020-01-01')" + TOOL)
     assert catalog.tools[1].parameters["item"]["default"] == "by today"

@@ -9,6 +9,7 @@ from functools import partial
 from toolcat.readers.python import expressions, importing, statements
 from toolcat.readers.python.machine import Loop, Scope
 from toolcat.readers.python.operators import equal, members
+from toolcat.readers.python.parsing import last_name
 from toolcat.readers.python.values import (
     ANYTHING,
     Doubt,
@@ -48,7 +49,7 @@ def _lazily_initialised(node: ast.If, scope: Scope) -> ast.expr | None:
         case (
             ast.Compare(tested, [ast.Is()], [ast.Constant(None)]) | ast.UnaryOp(ast.Not(), tested),
             [ast.Assign([target], ast.Call()), *_],
-        ) if ast.unparse(tested) == ast.unparse(target) and not node.orelse:
+        ) if scope.site(tested).source == scope.site(target).source and not node.orelse:
             is_local = isinstance(target, ast.Name) and target.id not in scope.outer
             return None if is_local else target
     return None
@@ -138,7 +139,7 @@ def run_try(node: ast.Try | ast.TryStar, scope: Scope) -> statements.Flow | None
 
 def _carries_on(handler: ast.ExceptHandler) -> bool:
     """Whether a handler lets the program go on in another state than the `try` would have left."""
-    if handler.type and ast.unparse(handler.type).endswith(_ENDS_PROGRAM):
+    if last_name(handler.type).endswith(_ENDS_PROGRAM):
         return False
     if all(isinstance(node, ast.Import | ast.ImportFrom) for node in handler.body):
         return False

@@ -121,7 +121,8 @@ def discard(container: Value, key: Value, machine: Machine) -> None:
 def replace_items(seq: Seq, position: Value, value: Value, written: ast.expr, machine: Machine) -> None:
     """Assign to a list's item, or to a slice of it."""
     added = members(value, machine) if isinstance(written, ast.Slice) else [value]
-    if ast.unparse(written) == ":" and not machine.doubts_since(seq.born):
+    is_everything = isinstance(written, ast.Slice) and not (written.lower or written.upper or written.step)
+    if is_everything and not machine.doubts_since(seq.born):
         seq.items = added
         return
     is_placed = isinstance(position, int) and 0 <= position < len(seq.items)

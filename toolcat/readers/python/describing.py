@@ -12,6 +12,7 @@ from toolcat.readers.python.adding_imports import Importer
 from toolcat.readers.python.calls import parameters_of
 from toolcat.readers.python.layout import Layout
 from toolcat.readers.python.literals import spelled
+from toolcat.readers.python.parsing import last_name
 
 
 class CannotEditError(Exception):
@@ -94,7 +95,7 @@ class Describer:
         literal = spelled(text, layout.quote)
         notes = _annotated_parts(annotation)
         for call in (default, *notes[1:]):
-            if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] == "Field":
+            if isinstance(call, ast.Call) and last_name(call.func) == "Field":
                 return self._in_call(call, f"description={literal}")
         if annotation is None:
             # Frameworks differ on what a parameter without a type is, and any type would change what it accepts.

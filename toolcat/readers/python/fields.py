@@ -103,7 +103,7 @@ def _may_be_field(default: Value) -> bool:
 def _unquoted(text: str, scope: Scope) -> Value:
     try:
         [statement] = parse_text(text.strip()).body
-    except (SyntaxError, ValueError, MemoryError):
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
         return ANYTHING
     site = text.site if isinstance(text, Text) else None
     if not isinstance(statement, ast.Expr) or not site or site.node is None or site.file is not scope.file:

@@ -56,6 +56,14 @@ class Site(NamedTuple):
         return self.file.text[place.start : place.end]
 
 
+def last_name(node: ast.AST | None) -> str:
+    """Return the last part of a plain or dotted name, and "" for any other expression."""
+    match node:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
 def parse(file: File) -> ast.Module:
     """Return a file's syntax tree, or raise `InputError` with the position of the fault."""
     try:
