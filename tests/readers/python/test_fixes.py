@@ -135,6 +135,13 @@ def test_an_entry_of_a_docstring_is_lengthened_on_its_line(fix):
     assert fix(source(sentence, ""), "--unsafe-fixes") == source("", sentence)
 
 
+def test_one_of_two_equal_entries_is_not_called_fixable(toolcat):
+    docstring = r' "Sell an item. Pass `item_code` in capitals.\n\nArgs:\n  item_code: A code.\n  shop: A code."'
+    write_text("server.py", server("from fastmcp import FastMCP\n", "item_code: str, shop: str", docstring))
+    findings = toolcat("check", "--select", "summary-describes-parameters", "--format", "json").json["findings"]
+    assert [finding.get("fix") for finding in findings] == [None]
+
+
 @pytest.mark.parametrize(("old", "string"), [("'Old': {}", "'string'"), ("('Old'): ({})", "('str' 'ing')")])
 def test_literal_schemas_and_escapes(fix, old, string):
     template = dedent("""

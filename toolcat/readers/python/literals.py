@@ -127,7 +127,9 @@ def lengthening_edits(text: Text, addition: str) -> list[Edit] | None:
     written = [each for site in text.literals for each in _read(site)]
     whole = "".join(character.value for character, _ in written).rstrip()
     tail = text.strip().rpartition("\n")[2].strip()
-    if not tail or not (whole.endswith(tail) or whole.count(tail) == 1):
+    # Of two entries of a docstring that end alike, there is no telling which is meant.
+    is_all = whole.split() == text.split()
+    if not tail or not (whole.count(tail) == 1 or (is_all and whole.endswith(tail))):
         return None
     character, quoting = written[whole.rindex(tail) + len(tail) - 1]
     # In a docstring, a line break would have to be indented, or it would end the entry.
