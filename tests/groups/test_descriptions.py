@@ -111,3 +111,8 @@ def test_no_parent_has_only_one_group():
     paths |= {f"{path}/{{id}}": {"get": {**item["get"], "operationId": f"get{path}"}} for path, item in paths.items()}
     groups = propose_groups(catalog_of(api(paths)))
     assert [group.parent for group in groups] == [""] * 70
+
+
+def test_a_definition_does_not_repeat_the_name():
+    stated = "Payouts are transfers of funds to a bank account or debit card."
+    assert payouts_description(stated) == "Transfers of funds to a bank account or debit card."

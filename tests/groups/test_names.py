@@ -143,3 +143,23 @@ def test_many_prefixes_are_the_authors_division():
     services = ("kiwi", "lime", "plum")
     tools = [each | {"name": f"{service}_{each['name']}"} for service in services for each in crud("port", "backup")]
     assert {name: len(members) for name, members in grouped(tools).items()} == {"Kiwi": 8, "Lime": 8, "Plum": 8}
+
+
+def test_a_tag_is_named_for_the_one_resource_that_it_holds():
+    routes = [("/apps/secrets", "apps"), ("/users", "users")]
+    document = api(*((f"{method} {path}", tag, "") for path, tag in routes for method in ("get", "post")))
+    assert list(grouped(document)) == ["App secrets", "Users"]
+
+
+def test_a_piece_of_a_tag_is_qualified_where_another_tag_has_its_name():
+    operations = [
+        (f"{method} /shops/{{shop}}/{thing}{tail}", "shops", "")
+        for thing in ("tax_ids", "coupons", "couriers", "tills")
+        for tail in ("", "/{id}", "/{id}/status")
+        for method in ("get", "put", "patch", "delete")
+    ]
+    groups = grouped(api(*operations, ("get /coupons", "coupons", "")))
+    assert {name: len(tools) for name, tools in groups.items()} == {
+        "Coupons": 1,
+        **dict.fromkeys(("Couriers", "Shop coupons", "Tax IDs", "Tills"), 12),
+    }

@@ -210,3 +210,8 @@ def test_a_stray_fact_does_not_separate_siblings():
     purpose = "Get an order's remarks."
     notes = tool("get_order_notes", f"{purpose} There are two file formats.")
     assert "formats" not in lines_of([notes, tool("get_order_comments", purpose)])["get_order_notes"]
+
+
+def test_a_clipped_line_does_not_promise_a_list():
+    sentence = "Get advice on slow queries, which includes the operations: new indexes, unused indexes and schemas"
+    assert clipped(sentence, 10) == "Get advice on slow queries"

@@ -1,42 +1,41 @@
 """Gathers tools that their author did not divide, so that each set has a subject which its tools really share."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
+from toolcat.groups.belonging import join_kin, let_strangers_go, move_by_evidence
 from toolcat.groups.clustering import cluster
 from toolcat.groups.even_parts import even_parts
+from toolcat.groups.kinship import Kinship
 from toolcat.groups.phrases import Phrase
 from toolcat.groups.placement import nearest_groups, neighbours
+from toolcat.groups.sets import (
+    FEWEST_SHARING,
+    LARGEST_LEAF,
+    LEAST_MERIT,
+    Gathering,
+    as_groups,
+    best_home,
+    join_by_topic,
+    merged,
+    shared_by_strays,
+    sureness,
+)
 from toolcat.groups.subjects import IN_NAME, Subjects, known_words
 from toolcat.groups.topics import Topics
 from toolcat.groups.vocabulary import WEAK_SUBJECTS
-from toolcat.model import Group, Tool
+from toolcat.model import Tool
 
 OTHER = "Other"
 """The name of the tools that fit nowhere."""
-LARGEST_LEAF = 40
-_LEAST_MERIT = 1.1
 _LEAST_LIKENESS = 0.12
 """A stray that is less like any group than this goes to "Other"."""
 _LEAST_LIKENESS_OF_RELATED = 0.04
-_FEWEST_SHARING = 3
 _LARGEST_TO_JOIN = 3
 _LARGEST_LINKED = 6
 _LIKENESS_TO_JOIN = 0.25
 _MOST_STRAYS = 15
 _WORTH_WIDENING = 0.2
-_SURE = 0.75
 _MUCH_SURER = 0.25
-
-
-@dataclass
-class Gathering:
-    topic: Phrase
-    """Empty for the tools that fit nowhere."""
-    tools: list[Tool]
-    second: Phrase = ()
-    """The topic of a smaller set that this one took in."""
 
 
 def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ()) -> list[Gathering]:
@@ -48,14 +47,21 @@ def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ())
         if topic := _good_topic(members, topics):
             found.append(Gathering(topic, topics.having(topic, members)))
     placed = {tool for each in found for tool in each.tools}
-    found = _merged(found)
-    strays = _join_by_topic(found, [tool for tool in tools if tool not in placed], subjects)
-    shared, strays = _shared_by_strays(strays, subjects, topics)
-    found = _merged(found + shared)
+    found = merged(found)
+    strays = join_by_topic(found, [tool for tool in tools if tool not in placed], subjects)
+    shared, strays = shared_by_strays(strays, subjects, topics)
+    found = merged(found + shared)
     _move_to_surer_topics(found, subjects)
+    kinship = Kinship(tools, subjects)
+    strays = let_strangers_go(found, strays, subjects, topics, kinship)
+    strays = move_by_evidence(found, strays, subjects, kinship)
+    strangers = {tool for each in found for tool in each.strangers}
     strays += [each.tools.pop() for each in found if len(each.tools) == 1]
     found = [each for each in found if each.tools]
-    strays = _join_by_service(found, _join_by_likeness(found, strays, subjects), subjects)
+    # The word that misled once would do so again, so the likeness of names does not place a stranger.
+    unlike = _join_by_likeness(found, [tool for tool in strays if tool not in strangers], subjects)
+    strays = sorted([*unlike, *strangers.intersection(strays)], key=lambda tool: tool.name)
+    strays = join_kin(found, _join_by_service(found, strays, subjects), kinship)
     _join_small_neighbours(found, subjects)
     found = [each for each in found if each.tools]
     _widen_topics(found, subjects, topics)
@@ -65,64 +71,7 @@ def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ())
 def _good_topic(tools: list[Tool], topics: Topics) -> Phrase:
     """Return the tools' best topic, or nothing if even that is too weak to name a group."""
     topic, merit = next(iter(topics.merits(tools).items()), ((), 0))
-    return topic if merit >= _LEAST_MERIT else ()
-
-
-def _shared_by_strays(strays: list[Tool], subjects: Subjects, topics: Topics) -> tuple[list[Gathering], list[Tool]]:
-    """Return the strays that share a subject with other strays, best subject first, and the strays that are left."""
-    users: dict[Phrase, list[Tool]] = defaultdict(list)
-    for tool in strays:
-        for topic in subjects[tool].topics:
-            users[topic].append(tool)
-    found = []
-    left = set(strays)
-    for topic in topics.merits(strays):
-        members = [tool for tool in users[topic] if tool in left]
-        if len(members) <= LARGEST_LEAF and topics.merits(members).get(topic, 0) >= _LEAST_MERIT:
-            found.append(Gathering(topic, members))
-            left.difference_update(members)
-    return found, [tool for tool in strays if tool in left]
-
-
-def _merged(found: list[Gathering]) -> list[Gathering]:
-    """Return the sets with those of one topic joined, as far as there is room."""
-    latest: dict[Phrase, Gathering] = {}
-    kept = []
-    for each in found:
-        earlier = latest.get(each.topic)
-        if earlier and len(earlier.tools) + len(each.tools) <= LARGEST_LEAF:
-            earlier.tools += each.tools
-        else:
-            latest[each.topic] = each
-            kept.append(each)
-    return kept
-
-
-def _sureness(tool: Tool, topic: Phrase, subjects: Subjects) -> float:
-    """Return how surely a tool is about a topic. A vague word that only its summary has is no sign."""
-    weight = subjects[tool].topics.get(topic, 0)
-    is_vague = len(topic) == 1 and topic[0] in WEAK_SUBJECTS
-    return weight * weight if is_vague else weight
-
-
-def _best_home(tool: Tool, homes: dict[Phrase, Gathering], subjects: Subjects) -> Gathering | None:
-    """Return the set with room whose topic the tool is most surely about."""
-    roomy = [topic for topic in subjects[tool].topics if topic in homes and len(homes[topic].tools) < LARGEST_LEAF]
-    best = max(roomy, key=lambda topic: (_sureness(tool, topic, subjects), len(topic)), default=None)
-    return homes[best] if best else None
-
-
-def _join_by_topic(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
-    """Add each stray to a set whose topic it is named for, and return the others."""
-    homes = {each.topic: each for each in found}
-    rest = []
-    for tool in strays:
-        home = _best_home(tool, homes, subjects)
-        if home and _sureness(tool, home.topic, subjects) > _SURE:
-            home.tools.append(tool)
-        else:
-            rest.append(tool)
-    return rest
+    return topic if merit >= LEAST_MERIT else ()
 
 
 def _join_by_service(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
@@ -143,8 +92,8 @@ def _move_to_surer_topics(found: list[Gathering], subjects: Subjects) -> None:
     homes = {each.topic: each for each in found}
     for each in found:
         for tool in list(each.tools):
-            home = _best_home(tool, homes, subjects)
-            if home and _sureness(tool, home.topic, subjects) > _sureness(tool, each.topic, subjects) + _MUCH_SURER:
+            home = best_home(tool, homes, subjects)
+            if home and sureness(tool, home.topic, subjects) > sureness(tool, each.topic, subjects) + _MUCH_SURER:
                 each.tools.remove(tool)
                 home.tools.append(tool)
 
@@ -162,13 +111,9 @@ def _widen_topics(found: list[Gathering], subjects: Subjects, topics: Topics) ->
                 break
 
 
-def _as_groups(found: list[Gathering]) -> list[Group]:
-    return [Group(" ".join(each.topic), "", tuple(each.tools)) for each in found]
-
-
 def _join_small_neighbours(found: list[Gathering], subjects: Subjects) -> None:
     """Empty each small set into a larger one that is much like it. No set takes in two, so that a name can cover it."""
-    nearest = neighbours(_as_groups(found), subjects)
+    nearest = neighbours(as_groups(found), subjects)
     joined: set[int] = set()
     for at in sorted(range(len(found)), key=lambda at: -nearest[at].likeness):
         small, large = found[at], found[nearest[at].at]
@@ -196,22 +141,22 @@ def _is_related(tool: Tool, gathering: Gathering, subjects: Subjects) -> bool:
     vague = WEAK_SUBJECTS | known_words(subjects[tool].service)
     own = [topic for topic in subjects[tool].topics if not vague.issuperset(topic)]
     sharing = (sum(topic in subjects[other].topics for other in gathering.tools) for topic in own)
-    return gathering.topic in own or max(sharing, default=0) >= _FEWEST_SHARING
+    return gathering.topic in own or max(sharing, default=0) >= FEWEST_SHARING
 
 
 def _join_by_likeness(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
     """Add each stray to the set that it is most like, and return those that are like none."""
     if not found or not strays:
         return strays
-    nearest = nearest_groups(_as_groups(found), strays, subjects)
+    nearest = nearest_groups(as_groups(found), strays, subjects)
     rest = []
     for rank, tool in enumerate(sorted(strays, key=lambda tool: (nearest[tool].likeness, tool.name))):
         at, likeness = nearest[tool]
         # A long list of "Other" helps nobody, so beyond the least alike any likeness will do.
         least = _LEAST_LIKENESS_OF_RELATED if _is_related(tool, found[at], subjects) else _LEAST_LIKENESS
         fits = likeness >= least or (rank >= _MOST_STRAYS and likeness > 0)
-        if fits and len(found[at].tools) < LARGEST_LEAF:
+        if fits and found[at].admits(tool):
             found[at].tools.append(tool)
         else:
             rest.append(tool)
-    return sorted(rest, key=lambda tool: tool.name)
+    return rest

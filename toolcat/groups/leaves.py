@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from toolcat.english.summary import summary_of
 from toolcat.english.words import singular, words
 from toolcat.groups.categories import categories, label_words, module_categories, route_categories
-from toolcat.groups.gathering import LARGEST_LEAF, OTHER, Gathering, gather
+from toolcat.groups.centrality import as_phrase
+from toolcat.groups.fitting import fitted_title
+from toolcat.groups.gathering import OTHER, gather
 from toolcat.groups.naming import Namer
 from toolcat.groups.phrases import MOST_WORDS, Phrase
 from toolcat.groups.pieces import by_resource, scopes_of
 from toolcat.groups.placement import nearest_groups
 from toolcat.groups.routes import route_resources
 from toolcat.groups.services import gather_by_service
+from toolcat.groups.sets import LARGEST_LEAF, Gathering
 from toolcat.groups.stated import tag_description
 from toolcat.groups.subjects import IN_NAME, Subjects, known_words
 from toolcat.groups.vocabulary import WEAK_SUBJECTS
@@ -23,6 +26,7 @@ _MOST_LEFT_WHOLE = 20
 _LEAST_FITTING = 0.6
 _LEAST_LIKENESS = 0.1
 _FEWEST_ELSEWHERE = 3
+_MOST_OF_THE_PARTS = 0.65
 
 
 @dataclass
@@ -60,11 +64,15 @@ def leaves_of(tools: list[Tool], subjects: Subjects, namer: Namer) -> list[Leaf]
     for title, members in sections.items():
         if len(members) <= LARGEST_LEAF:
             stated = members[0].server.tag_descriptions.get(labels[members[0]], "")
-            leaves.append(Leaf([title], members, title, tag_description(stated, title, members)))
+            names = [title]
+            if all(tool.route for tool in members) and not _is_prose(labels[members[0]]):
+                names.insert(0, fitted_title(title, [subjects[tool] for tool in members], namer.spelling))
+            leaves.append(Leaf(list(dict.fromkeys(names)), members, title, tag_description(stated, title, members)))
         else:
             parts = _divided(title, members, subjects, scopes)
             own = _users(members, subjects)
             shared = {part.topic for part in parts if users[part.topic] - own[part.topic] >= _FEWEST_ELSEWHERE}
+            shared.update(map(as_phrase, sections))
             leaves += _pieces(title, parts, shared, namer)
     return leaves
 
@@ -159,19 +167,22 @@ def _divided(title: str, tools: list[Tool], subjects: Subjects, scopes: set[Phra
 def _pieces(title: str, parts: list[Gathering], shared: set[Phrase], namer: Namer) -> list[Leaf]:
     """Name the parts of a large category: `Issues` becomes `Issues`, `Issue comments` and `Milestones`.
 
-    A part's name starts with the title where its subject is vague, or `shared` with other categories.
+    A part's name starts with the title where its subject is vague, or `shared` with other categories, or where
+    most parts' names do.
     """
     prose = " ".join(summary_of(tool) for part in parts for tool in part.tools)
     # `GitHub Actions` keeps its plural.
     is_proper = prose.count(f" {title}") > prose.count(f" {singular(title.lower())}")
     modifier = singular(title) if title[1:].islower() and not is_proper else title
+    topics = [part.topic for part in parts if part.topic]
+    borrowed = {topic for topic in topics if topic in shared or WEAK_SUBJECTS.issuperset(topic)}
     leaves = []
     for names, part in zip(namer.gathered_names(parts, title), parts, strict=True):
         if not part.topic:
             leaves.append(Leaf([title, f"Other {title}"], part.tools, title))
             continue
         full = [qualified(modifier, name) for name in names]
-        is_its_own = part.topic not in shared and not WEAK_SUBJECTS.issuperset(part.topic)
+        is_its_own = part.topic not in borrowed and len(borrowed) <= _MOST_OF_THE_PARTS * len(topics)
         is_short = is_its_own or len(full[0].split()) > MOST_WORDS
         leaves.append(Leaf(names[:1] + full if is_short else full, part.tools, title))
     return leaves

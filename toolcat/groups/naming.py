@@ -1,12 +1,14 @@
 """Names and descriptions for sets of tools, from the words of the tools."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from toolcat.english.words import STOP_WORDS, words
 from toolcat.groups.describing import subjects_sentence
-from toolcat.groups.gathering import OTHER, Gathering
+from toolcat.groups.fitting import fitted_name
+from toolcat.groups.gathering import OTHER
 from toolcat.groups.phrases import MOST_TEXT, MOST_WORDS, Phrase, brands_of
+from toolcat.groups.sets import Gathering
 from toolcat.groups.spelling import Spelling, capitalized
 from toolcat.groups.subjects import IN_COMMAND, IN_NAME, Subjects, known_words
 from toolcat.groups.topics import Topics
@@ -30,9 +32,12 @@ class Namer:
         self.spelling = Spelling(tools, counted | {noun for noun, count in kinds.items() if count >= _FEWEST_KINDS})
         self._subjects = subjects
 
-    def description(self, tools: Sequence[Tool], name: str = "") -> str:
-        """Return a sentence of the tools' subjects that the group's name leaves out; nothing if there are none."""
-        return subjects_sentence(tools, name, self._subjects, self.spelling)
+    def description(self, tools: Sequence[Tool], name: str = "", neighbours: Set[str] = frozenset()) -> str:
+        """Return a sentence of the tools' subjects that the group's name leaves out; nothing if there are none.
+
+        `neighbours` are the things that the server's groups are named after.
+        """
+        return subjects_sentence(tools, name, neighbours, self._subjects, self.spelling)
 
     def gathered_names(self, found: Sequence[Gathering], known: str = "") -> list[list[str]]:
         """Return each set's possible names, best first; none for a set of strays."""
@@ -74,6 +79,8 @@ class Namer:
             both = f"{names[0]} and {self.spelling.things(second)}"
             is_needed = len(topics.having(second, rest)) > (1 - _ENOUGH_COVERED) * len(tools)
             names.insert(0 if is_needed and len(both.split()) <= MOST_WORDS + 1 else 1, both)
+        elif fitted := fitted_name(topic, [self._subjects[tool] for tool in tools], topics, self.spelling):
+            names.insert(0, fitted)
         others = [other for other in topics.merits(tools) if other != topic][:_MOST_CHOICES]
         return names + [self.spelling.things(other) for other in others]
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from toolcat.groups.gathering import LARGEST_LEAF, Gathering
 from toolcat.groups.phrases import Phrase
+from toolcat.groups.sets import LARGEST_LEAF, Gathering
 from toolcat.groups.subjects import Subjects
 from toolcat.model import Tool
 

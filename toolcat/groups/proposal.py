@@ -2,17 +2,19 @@
 
 import re
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
 from toolcat.display.wording import collapse
-from toolcat.groups.gathering import LARGEST_LEAF, OTHER
+from toolcat.groups.centrality import as_phrase
+from toolcat.groups.gathering import OTHER
 from toolcat.groups.leaves import Leaf, leaves_of, qualified
 from toolcat.groups.naming import Namer, has_known_name
 from toolcat.groups.parents import MOST_AT_A_LEVEL, families
 from toolcat.groups.repeated_names import repeated_name_warnings
 from toolcat.groups.routes import VERSION
+from toolcat.groups.sets import LARGEST_LEAF
 from toolcat.groups.spelling import capitalized
 from toolcat.groups.stated import server_description
 from toolcat.groups.subjects import Subjects, subjects_of
@@ -47,10 +49,13 @@ def proposed_groups(catalog: Catalog) -> tuple[Group, ...]:
     at_top = [name for name, leaf in zip(names, leaves, strict=True) if id(leaf) not in adopted]
     parents = _unique_names([(own, sum(len(leaf.tools) for leaf in members)) for own, members in found], at_top)
     parent_of = {id(leaf): parent for parent, (_, members) in zip(parents, found, strict=True) for leaf in members}
+    things: dict[str, set[str]] = defaultdict(set)
+    for name, leaf in zip(names, leaves, strict=True):
+        things[leaf.tools[0].server.name].update(as_phrase(name)[-1:])
     groups = [
         Group(
             name,
-            collapse(leaf.description or namer.description(leaf.tools, name)),
+            collapse(leaf.description or namer.description(leaf.tools, name, things[leaf.tools[0].server.name])),
             tuple(sorted(leaf.tools, key=lambda tool: tool.id)),
             parent_of.get(id(leaf), ""),
         )
@@ -98,13 +103,13 @@ def _server_titles(name: str, namer: Namer) -> list[str]:
 def _unique_names(candidates: Sequence[tuple[list[str], int]], reserved: Sequence[str] = ()) -> list[str]:
     """Return a different name for each group, given its possible names and its size.
 
-    Larger groups choose first, and a number is the last resort.
+    Groups with only one name choose first, and then the larger ones. A number is the last resort.
     """
     taken = {name.casefold() for name in reserved}
     numbers: Counter[str] = Counter()
     chosen = [""] * len(candidates)
-    sizes = [size for _, size in candidates]
-    for at in sorted(range(len(candidates)), key=lambda at: -sizes[at]):
+    turns = [(len(possible) > 1, -size) for possible, size in candidates]
+    for at in sorted(range(len(candidates)), key=turns.__getitem__):
         possible, _ = candidates[at]
         choices = [capitalized(collapse(name)) for name in possible if name.strip()] or ["Tools"]
         name = next((choice for choice in choices if choice.casefold() not in taken), choices[0])

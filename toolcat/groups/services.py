@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from toolcat.english.lexicon import english
-from toolcat.groups.gathering import Gathering, gather
+from toolcat.groups.gathering import gather
+from toolcat.groups.sets import Gathering
 from toolcat.groups.subjects import Subjects
 from toolcat.model import Tool
 

@@ -80,6 +80,8 @@ class Spelling:
         one = singular(word)
         if (spelled := english().spelled_out(one)) != one and one not in self._forms:
             return spelled + word[len(one) :]
+        if word not in self._forms and self._forms.get(word + "s", "").isupper():
+            return word.upper() + "S"  # The last letter of `TLS` makes no plural.
         if word in ACRONYMS or (_UNSPEAKABLE.fullmatch(word) and word not in self._forms):
             return word.upper()
         if word == one + "s" and (

@@ -10,6 +10,7 @@ from toolcat.english.sentences import sentences
 from toolcat.english.summary import summarize, summary_of
 from toolcat.english.words import content_stems, words
 from toolcat.groups.phrases import MOST_TEXT
+from toolcat.groups.spelling import capitalized
 from toolcat.model import Tool
 
 _LONGEST = 140
@@ -23,6 +24,7 @@ _ORDERS = re.compile(
     r"|you are|instructions?|prompts?|tell|make sure|remember|whenever)\b|^(?:call|if|when|note|see|only)\b",
     re.I,
 )
+_DEFINITION = re.compile(r"([\w -]{1,40}?) (?:are|is) (?!not |no |only |\w+ed (?:to|by|in|for|as|with) )")
 _READ_ONLY = re.compile(r"\bread[- ]?only\b", re.I)
 
 
@@ -35,6 +37,7 @@ def tag_description(text: str, title: str, tools: Sequence[Tool]) -> str:
         return ""
     if _reads_as_read_only(first) and _may_write(tools):
         return ""
+    first = _without_own_name(first, title)
     return first if first.endswith((".", "!", "?", "。")) else first + "."
 
 
@@ -46,6 +49,14 @@ def server_description(title: str, tools: Sequence[Tool]) -> str:
     own = {stem for tool in tools for stem in content_stems(f"{tool.name} {summary_of(tool)}"[:MOST_TEXT])}
     said = _new_stems(first, title)
     return first if len(said & own) >= max(_FEWEST_SHARED_WORDS, len(said) / 2) else ""
+
+
+def _without_own_name(sentence: str, title: str) -> str:
+    """Return a definition without the name that stands before it already: `Nodes are instances…` gives `Instances…`."""
+    opening = _DEFINITION.match(sentence)
+    if opening and content_stems(opening[1]) == content_stems(title):
+        return capitalized(sentence[opening.end() :])
+    return sentence
 
 
 def _new_stems(sentence: str, title: str) -> set[str]:

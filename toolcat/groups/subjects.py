@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from toolcat.english.lexicon import english
+from toolcat.english.lexicon import READING, english
 from toolcat.english.names import ParsedName, join_compounds, parse_names
 from toolcat.english.summary import summary_of
 from toolcat.english.words import CJK, STOP_WORDS, singular, stem, words
 from toolcat.groups.phrases import MOST_TEXT, Mention, Phrase, brands_of, mentions_in, runs_of, trimmed
 from toolcat.groups.routes import VERSION, route_resources
 from toolcat.groups.vectors import Terms, summed
-from toolcat.groups.vocabulary import ACTIVITIES, EMPTY_MODIFIERS
+from toolcat.groups.vocabulary import ACTIVITIES, EMPTY_MODIFIERS, FILLERS, RARE_VERBS
 from toolcat.model import Tool, tools_by_server
 
 _CJK_RUN = re.compile(f"[{CJK}]{{2,}}")
@@ -29,7 +29,7 @@ _WEIGHTS = {"name": 1.5, "lead": 0.6, "head": 0.25, "service": 1.5, "summary": 0
 IN_NAME = 1.0
 IN_COMMAND = 0.9
 _AS_VERB_OR_SERVICE = 0.7
-_IN_SUMMARY = 0.5
+IN_SUMMARY = 0.5
 
 
 class Subject(NamedTuple):
@@ -44,6 +44,10 @@ class Subject(NamedTuple):
     verb: str
     is_command: bool
     """Whether its name has no noun, as `click` and `hset` have none."""
+    is_pair: bool
+    """Whether its name joins two things, as `rows_or_columns` does."""
+    mentioned: tuple[Phrase, ...]
+    """The things of its summary, in their order."""
 
 
 Subjects: TypeAlias = Mapping[Tool, Subject]
@@ -58,6 +62,8 @@ class _Usage(NamedTuple):
     """The words that it surely uses as nouns."""
     plain: frozenset[str]
     """The stems of its summaries and of its common name words. A word outside these, such as `hset`, is a code."""
+    keeps_lists: bool
+    """Whether a list is one of its things, rather than the form of an answer."""
 
 
 def subjects_of(tools: Sequence[Tool]) -> dict[Tool, Subject]:
@@ -99,6 +105,7 @@ def _usage(tools: Sequence[Tool], names: Mapping[Tool, ParsedName]) -> _Usage:
         verbs_first * 2 > len(tools),
         frozenset(things),
         frozenset(stem(english().noun(word)) for word in said | coined),
+        any("list" in names[tool].objects and names[tool].action not in READING for tool in tools),
     )
 
 
@@ -114,20 +121,40 @@ def _phrase(found: Iterable[str], brands: frozenset[str]) -> Phrase:
     return trimmed([*dict.fromkeys(word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns)])
 
 
+def _resource(found: list[str]) -> Phrase:
+    """Return the thing that a part of a path names. In `/tax_ids`, the ids are the thing."""
+    phrase = _phrase(map(english().noun, found), frozenset())
+    return (*phrase, "id") if phrase and found[-1] == "ids" else phrase
+
+
+def _without_placeholders(objects: Phrase) -> Phrase:
+    """Return a name's objects without the parameters of a path in it: `shop-shop_id-tills`."""
+    kept: list[str] = []
+    for at, word in enumerate(objects):
+        follows_repeat = at > 1 and objects[at - 2] == objects[at - 1]
+        if not (at and word == "id") and not (follows_repeat and word in ("name", "number")):
+            kept.append(word)
+    return tuple(kept)
+
+
 def _verb_and_objects(tool: Tool, name: ParsedName, opening: str, usage: _Usage) -> tuple[str, Phrase]:
     """Return a tool's verb and the words of its name that the verb acts on.
 
     The summary's opening word can show a verb that the lexicon lacks, and says more than an HTTP method.
     """
     lexicon = english()
-    verb, objects = name.verb, name.objects
+    verb, objects = name.verb, _without_placeholders(name.objects)
     if objects and tool.route and objects[0] in _METHODS:
         objects = objects[1:]
+    elif (len(objects) > 1 and verb == "get" and objects[0] == opening == "search") or (
+        objects and not verb and objects[0] in RARE_VERBS
+    ):
+        verb, objects = objects[0], objects[1:]
     elif len(objects) > 1 and singular(opening) == objects[0] and (not verb or name.words[0] == objects[0]):
         is_verb = objects[0] in lexicon.actions or objects[0].endswith(("ize", "ise", "ify", "ate"))
         if is_verb or objects[0] not in usage.things or (usage.puts_verbs_first and not verb):
             verb, objects = objects[0], objects[1:]
-    if name.action == "get" and len(objects) > 1 and name.words[-1] == "list" and "list" not in usage.things:
+    if name.action == "get" and len(objects) > 1 and name.words[-1] == "list" and not usage.keeps_lists:
         objects = objects[:-1]
     if tool.route:
         stated = singular(opening)
@@ -144,12 +171,11 @@ def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
     mentions = mentions_in(summary, usage.brands) if _is_english(summary) else []
     in_summary = [mention.phrase for mention in mentions]
     main = _main_things(mentions)
-    verb, in_name = _verb_and_phrases(tool, name, usage, has_mentions=bool(mentions))
-    resources = (_phrase(map(lexicon.noun, part), frozenset()) for part in route_resources(tool))
-    in_route = [phrase for phrase in resources if phrase]
+    verb, in_name = _verb_and_phrases(tool, name, usage, in_summary)
+    in_route = [phrase for phrase in map(_resource, route_resources(tool)) if phrase]
     named = in_route or in_name
     topics = _topics(
-        (in_summary[:_MOST_MENTIONS], _IN_SUMMARY),
+        (in_summary[:_MOST_MENTIONS], IN_SUMMARY),
         ([] if named else main, IN_COMMAND),
         ([tuple(map(lexicon.noun, name.service.split()))], _AS_VERB_OR_SERVICE),
         ([(ACTIVITIES[verb],)] if verb in ACTIVITIES else [], _AS_VERB_OR_SERVICE if named else IN_NAME),
@@ -159,15 +185,17 @@ def _subject(tool: Tool, name: ParsedName, usage: _Usage) -> Subject:
     if named and name.action in ("create", "delete"):
         counted.add(named[0][-1])
     fields = _name_fields(in_name, main, verb) | _other_fields(tool, name, in_route, usage)
-    is_word = verb in lexicon.actions or stem(verb) in usage.plain
+    is_word = verb in lexicon.actions or verb in RARE_VERBS or stem(verb) in usage.plain
     return Subject(
         service=name.service,
         phrases=tuple(named or dict.fromkeys(main + in_summary)),
         topics=topics,
-        terms=summed(_spread(found, _WEIGHTS[field]) for field, found in fields.items()),
+        terms=summed(spread(found, _WEIGHTS[field]) for field, found in fields.items()),
         counted=frozenset(counted),
         verb=verb if is_word else "",
         is_command=not named,
+        is_pair=len(named) > 1 and not in_route and bool(_split_at_conjunction(name.objects, name)[1]),
+        mentioned=tuple(in_summary),
     )
 
 
@@ -175,14 +203,16 @@ def _opening_word(summary: str) -> str:
     return "".join(words(summary[:30])[:1])
 
 
-def _verb_and_phrases(tool: Tool, name: ParsedName, usage: _Usage, *, has_mentions: bool) -> tuple[str, list[Phrase]]:
+def _verb_and_phrases(
+    tool: Tool, name: ParsedName, usage: _Usage, in_summary: list[Phrase]
+) -> tuple[str, list[Phrase]]:
     """Return a name's verb and its noun phrases. A bare command has none, if its summary has some."""
     summary = summary_of(tool)[:MOST_TEXT]
     opening = _opening_word(summary)
     verb, objects = _verb_and_objects(tool, name, opening, usage)
     parts = [*_split_at_conjunction(objects, name), name.scope]
     phrases = [phrase for part in parts if (phrase := _phrase(part, usage.brands))]
-    if has_mentions and _is_command(phrases, name, opening, usage):
+    if in_summary and (_is_command(phrases, name, opening, usage) or _is_filler(phrases, in_summary)):
         return verb or "".join(objects[:1]), []
     if not phrases and (clause := _CJK_RUN.search(f"{tool.name} {summary}")):
         # Chinese puts the object last.
@@ -201,6 +231,12 @@ def _is_command(in_name: list[Phrase], name: ParsedName, opening: str, usage: _U
     if len(found) != 1:
         return False
     return stem(found[0]) not in usage.plain or (not name.verb and found[0] == singular(opening))
+
+
+def _is_filler(in_name: list[Phrase], in_summary: list[Phrase]) -> bool:
+    """Whether a name's only noun is one such as `object`, while the summary says which things are meant."""
+    found = [word for phrase in in_name for word in phrase]
+    return len(found) == 1 and found[0] in FILLERS and not any(found[0] in phrase for phrase in in_summary)
 
 
 def _main_things(mentions: list[Mention]) -> list[Phrase]:
@@ -242,17 +278,17 @@ def _other_fields(tool: Tool, name: ParsedName, in_route: list[Phrase], usage: _
     after_verb = summary[len(opening) :] if english().verb(opening) else summary
     return {
         "service": name.service.split(),
-        "summary": [word for word in _telling_nouns(after_verb) if word not in usage.brands],
-        "parameters": [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in _telling_nouns(key)],
+        "summary": [word for word in telling_nouns(after_verb) if word not in usage.brands],
+        "parameters": [word for key in sorted(tool.parameters)[:_MOST_PARAMETERS] for word in telling_nouns(key)],
         "route": [word for phrase in in_route for word in phrase],
     }
 
 
-def _telling_nouns(text: str) -> list[str]:
+def telling_nouns(text: str) -> list[str]:
     return [word for word in nouns(text[:MOST_TEXT]) if stem(word) not in english().filler_stems]
 
 
-def _spread(found: list[str], weight: float) -> Terms:
+def spread(found: list[str], weight: float) -> Terms:
     """Return a field's terms, weighted so that the field counts the same however many words it has."""
     stems = dict.fromkeys(stem(word) for word in found if word)
     return {term: weight / math.sqrt(len(stems)) for term in stems}

@@ -37,6 +37,10 @@ class Topics:
     def having(self, topic: Phrase, tools: Iterable[Tool]) -> list[Tool]:
         return [tool for tool in tools if topic in self._subjects[tool].topics]
 
+    def is_a_thing(self, word: str) -> bool:
+        """Whether any tool acts on what this word names."""
+        return word in self._heads
+
     def _weights(self, tools: Sequence[Tool]) -> dict[Phrase, float]:
         weights: dict[Phrase, float] = defaultdict(float)
         for tool in tools:

@@ -1,5 +1,7 @@
 """General English for naming groups. Nothing here belongs to one product."""
 
+import re
+
 from toolcat.english.words import singular
 
 
@@ -30,10 +32,30 @@ CLAUSE_OPENERS = _words(
 
 WEAK_SUBJECTS = _words(
     """action api body content count date day entity input item name number object option output overview path process
-    property request resource response result server state status summary system text time title type url user
-    value"""
+    property request resource response result server state statistic status summary system text time title type
+    url user value"""
 )
 """Things that tools of any subject have. They name a group only where nothing else does."""
+
+MANY_MEANINGS = _words(
+    """balance block code directory entry environment event graph header key line link list log map record route search
+    set statistic"""
+)
+"""Words that two tools of one catalog often use in different senses."""
+
+FILLERS = _words("entity item object resource thing")
+"""Words that stand in for any thing."""
+
+CONTAINER_WORDS = (WEAK_SUBJECTS - {"statistic", "user"}) | _words(
+    "child definition element entry field line list record"
+)
+"""Parts that anything has. Alone, they tell a reader nothing about a group."""
+
+RARE_VERBS = _words(
+    """annotate assess click enforce expire explain hover ignore optimize prune rebase rebuild redeploy reload resize
+    restrict revert scaffold seek suggest trace withdraw"""
+)
+"""Verbs that are too rare for the lexicon's actions, and must not be taken for things."""
 
 ACTIVITIES = {
     "aggregate": "aggregation",
@@ -66,15 +88,16 @@ ACTIVITIES = {
 """The verbs that can be a subject, each with its noun."""
 
 ACRONYMS = _words(
-    """acl ai api cdn ci cidr cli cpu crm css csv dnd dns faq gpu html http iam ip json jwt llm mcp mfa nft ocr pdf
-    rbac rpc sdk seo sla sms sql ssh ssl sso svg tls ui uri url vm vpc vpn xml yaml"""
+    """acl ai api cdn ci cidr cli cpu crm css csv dnd dns faq gpu html http iam id ip json jwt llm mcp mfa nft ocr pdf
+    rbac rpc sdk seo sla sms sql ssh ssl sso svg tls tv ui uri url vm vpc vpn xml yaml"""
 )
 
 COUNTED = _words(
-    """account alert asset attachment bucket category chart comment commit contact dashboard database device dialog
-    document event field file folder form image invoice issue job key label link log message model note option order
-    page payment plan price project record report request route rule schema screenshot session snapshot table tag task
-    template ticket token transaction user version wallet webhook workflow workspace"""
+    """account address alert asset attachment block book bucket category chart check comment commit contact cost
+    dashboard database deposit device dialog document domain duplicate event feature field file folder form highlight
+    image invoice issue job key label link lock log message model note option order page payment plan plot price project
+    record report request route rule schedule schema screenshot session snapshot table tag task template test ticket
+    token transaction trigger user version wallet webhook workflow workspace"""
 )
 """Common things that have a plural, even where a catalog does not show it."""
 
@@ -86,8 +109,9 @@ _UNCOUNTED = _words(
 )
 _COUNTED_IN_ING = _words(
     "binding booking building drawing embedding finding heading holding listing mapping meeting ranking rating "
-    "recording setting string thing warning"
+    "recording setting standing string thing warning"
 )
+_ONE_SHORT_SYLLABLE = re.compile(r"(?:un|re(?=set|run)|sub|com(?=mit))?[^aeiou]+[aeiou][bdgmnpt]")
 _ADJECTIVE_ENDINGS = ("ed", "ly", "able", "ible", "ical", "ous", "ful", "less")
 _NOUNS_LIKE_ADJECTIVES = _words(
     "anomaly assembly breed cable deliverable embed family payable receivable reply speed supply table timetable "
@@ -95,7 +119,8 @@ _NOUNS_LIKE_ADJECTIVES = _words(
 )
 _ADJECTIVES = _words(
     """active aged auto back best common custom daily deep default done dynamic external free global horizontal hybrid
-    internal live local offline online open pending private public quick raw real remote upcoming vertical"""
+    internal live local offline online open pending popular private public quick raw real remote similar upcoming
+    vertical"""
 )
 
 
@@ -111,8 +136,15 @@ def is_uncounted(noun: str) -> bool:
     return noun in _UNCOUNTED or (noun.endswith("ing") and noun not in _COUNTED_IN_ING) or is_adjective(noun)
 
 
+def gerund(verb: str) -> str:
+    """Return a verb as the name of an activity: `prune` gives `pruning`, and `drag` gives `dragging`."""
+    if _ONE_SHORT_SYLLABLE.fullmatch(verb):
+        return verb + verb[-1] + "ing"
+    return (verb if verb.endswith("ee") else verb.removesuffix("e")) + "ing"
+
+
 def regular_plural(noun: str) -> str:
-    if singular(noun) != noun or noun.endswith("ics"):
+    if singular(noun) != noun or noun.endswith(("ics", "ies")):
         return noun
     if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy", "uy")):
         return noun[:-1] + "ies"

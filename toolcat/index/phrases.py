@@ -91,11 +91,18 @@ def clipped(sentence: str, most_words: int) -> str:
     sentence = _ASIDE.sub(lambda aside: aside[0] if _LIMIT.search(aside[0]) else "", sentence)
     if word_count(sentence) <= most_words:
         return sentence
-    ends = [joint.start() for joint in _JOINT.finditer(sentence) if _can_end_at(sentence, joint.start())]
+    joints = (_before_lead_in(sentence, joint.start()) for joint in _JOINT.finditer(sentence))
+    ends = [end for end in joints if _can_end_at(sentence, end)]
     if not ends:
         return sentence
     fitting = [end for end in ends if word_count(sentence[:end]) <= most_words]
     return _ended_at(sentence, fitting[-1] if fitting else ends[0])
+
+
+def _before_lead_in(sentence: str, end: int) -> int:
+    """Return an end, moved back before any words that promise the list which follows it."""
+    lead_in = _LIST_LEAD_IN.search(sentence[: end + 1])
+    return lead_in.start() if lead_in else end
 
 
 def _has_another_job(clause: str) -> bool:

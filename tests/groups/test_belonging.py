@@ -1,0 +1,97 @@
+import pytest
+
+from support import catalog_of, tool
+from toolcat.groups.naming import Namer
+from toolcat.groups.proposal import propose_groups
+from toolcat.groups.sets import Gathering
+from toolcat.groups.subjects import subjects_of
+
+
+def taking(name, description, *parameters):
+    schema = {"type": "object", "properties": {key: {"type": "string"} for key in parameters}}
+    return tool(name, description) | {"inputSchema": schema}
+
+
+def crud(*things):
+    verbs = ("get", "update", "create", "delete")
+    return [taking(f"{verb}_{thing}", f"{verb.title()} a {thing}.", thing) for thing in things for verb in verbs]
+
+
+def groups_with(*tools):
+    document = [*crud("invoice", "parcel", "webhook", "coupon", "courier"), *tools]
+    return {group.name: group for group in propose_groups(catalog_of(document))}
+
+
+def home_of(name, groups):
+    return next(group.name for group in groups.values() if name in [member.name for member in group.tools])
+
+
+def test_a_word_in_two_senses_makes_no_group():
+    groups = groups_with(
+        taking("get_feedback_link", "Offer a survey about this assistant.", "mood"),
+        taking("delete_chain_link", "Shorten a bicycle chain.", "bicycle"),
+    )
+    assert home_of("get_feedback_link", groups) == home_of("delete_chain_link", groups) == "Other"
+
+
+def test_the_same_word_makes_a_group_of_tools_that_are_alike():
+    groups = groups_with(
+        taking("get_short_link", "Look up the target address of a redirect.", "slug", "host"),
+        taking("delete_vanity_link", "Remove a redirect and its target address.", "slug", "host"),
+    )
+    assert len(groups["Links"].tools) == 2
+
+
+def test_a_shared_action_makes_no_group():
+    groups = groups_with(*(tool(f"search_{thing}", f"Search {thing}.") for thing in ("recipes", "tides", "moons")))
+    assert groups["Other"].description == "Moon search, recipe search and tide search."
+
+
+def test_a_command_joins_the_thing_that_it_takes():
+    groups = groups_with(taking("weigh", "Perform weighing on a scale.", "parcel", "unit"))
+    assert home_of("weigh", groups) == "Parcels"
+
+
+@pytest.mark.parametrize(
+    ("names", "title"),
+    [
+        (("insert_rows_or_columns", "delete_rows_or_columns"), "Rows and columns"),
+        (("search_code", "search_team_code", "search_shop_code"), "Code search"),
+        (
+            ("get_playlist", "delete_playlist", "get_shared_playlist", "delete_shared_playlist"),
+            "Playlists and shared playlists",
+        ),
+    ],
+)
+def test_a_name_covers_what_its_tools_share(names, title):
+    groups = groups_with(*(taking(name, name.replace("_", " ").capitalize(), "scope") for name in names))
+    assert {home_of(name, groups) for name in names} == {title}
+
+
+def test_the_parameters_of_a_path_in_a_name_are_no_subject():
+    names = [f"GET_shop-shop_id-season-season_number{tail}" for tail in ("", "-posters", "-sales")]
+    assert home_of(names[0], groups_with(*(tool(name, "Get the shop season.") for name in names))) == "Shop season"
+
+
+@pytest.mark.parametrize(
+    ("names", "description"),
+    [
+        (["parcel_withdraw"], ""),
+        (["get_invoice_parcels"], ""),
+        (["parcel_withdraw", "get_parcel_labels"], "Includes labels and withdrawing."),
+    ],
+)
+def test_a_description_says_only_what_the_name_does_not(names, description):
+    tools = [tool(name, name.replace("_", " ").capitalize()) for name in names]
+    assert groups_with(*tools)["Parcels"].description == description
+
+
+def test_a_container_word_is_no_description():
+    assert groups_with(tool("get_parcel_status", "Get the status of a parcel."))["Parcels"].description == ""
+
+
+def test_a_word_that_only_qualifies_two_things_is_named_with_both():
+    names = ("get_time_entries", "delete_time_entry", "get_time_zones", "update_time_zone")
+    tools = catalog_of([tool(name, "") for name in names]).tools
+    namer = Namer(tools, subjects_of(tools))
+    assert namer.gathered_names([Gathering(("time",), list(tools))])[0][0] == "Time entries and zones"
