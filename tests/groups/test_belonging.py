@@ -82,7 +82,7 @@ def test_the_parameters_of_a_path_in_a_name_are_no_subject():
     ],
 )
 def test_a_description_says_only_what_the_name_does_not(names, description):
-    tools = [tool(name, name.replace("_", " ").capitalize()) for name in names]
+    tools = [tool(name, "") for name in names]
     assert groups_with(*tools)["Parcels"].description == description
 
 
@@ -91,7 +91,7 @@ def test_a_container_word_is_no_description():
 
 
 def test_a_word_that_only_qualifies_two_things_is_named_with_both():
-    names = ("get_time_entries", "delete_time_entry", "get_time_zones", "update_time_zone")
+    names = ("get_time_entries", "delete_time_entry", "get_time_budgets", "update_time_budget")
     tools = catalog_of([tool(name, "") for name in names]).tools
     namer = Namer(tools, subjects_of(tools))
-    assert namer.gathered_names([Gathering(("time",), list(tools))])[0][0] == "Time entries and zones"
+    assert namer.gathered_names([Gathering(("time",), list(tools))])[0][0] == "time budgets and entries"

@@ -18,7 +18,7 @@ from toolcat.groups.services import gather_by_service
 from toolcat.groups.sets import LARGEST_LEAF, Gathering
 from toolcat.groups.stated import tag_description
 from toolcat.groups.subjects import IN_NAME, Subjects, known_words
-from toolcat.groups.vocabulary import WEAK_SUBJECTS
+from toolcat.groups.vocabulary import NEEDS_AN_OWNER
 from toolcat.model import Group, Tool
 
 _FEWEST_TO_DIVIDE = 12
@@ -175,7 +175,7 @@ def _pieces(title: str, parts: list[Gathering], shared: set[Phrase], namer: Name
     is_proper = prose.count(f" {title}") > prose.count(f" {singular(title.lower())}")
     modifier = singular(title) if title[1:].islower() and not is_proper else title
     topics = [part.topic for part in parts if part.topic]
-    borrowed = {topic for topic in topics if topic in shared or WEAK_SUBJECTS.issuperset(topic)}
+    borrowed = {topic for topic in topics if topic in shared or NEEDS_AN_OWNER.issuperset(topic)}
     leaves = []
     for names, part in zip(namer.gathered_names(parts, title), parts, strict=True):
         if not part.topic:

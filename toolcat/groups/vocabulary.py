@@ -51,6 +51,9 @@ CONTAINER_WORDS = (WEAK_SUBJECTS - {"statistic", "user"}) | _words(
 )
 """Parts that anything has. Alone, they tell a reader nothing about a group."""
 
+NEEDS_AN_OWNER = WEAK_SUBJECTS | _words("cache dependency policy run setting")
+"""Things that leave a reader asking whose they are."""
+
 RARE_VERBS = _words(
     """annotate assess click enforce expire explain hover ignore optimize prune rebase rebuild redeploy reload resize
     restrict revert scaffold seek suggest trace withdraw"""
