@@ -163,3 +163,12 @@ def test_a_piece_of_a_tag_is_qualified_where_another_tag_has_its_name():
         "Coupons": 1,
         **dict.fromkeys(("Couriers", "Shop coupons", "Tax IDs", "Tills"), 12),
     }
+
+
+def test_a_proper_name_of_two_words_keeps_its_capitals():
+    document = api(
+        ("get /kiwi_pay/domains", "kiwi_pay", "List kiwi pay domains."),
+        ("post /kiwi_pay/domains", "kiwi_pay", "Create a kiwi pay domain."),
+        ("get /users", "users", "List the users of wallets such as Kiwi Pay."),
+    )
+    assert list(grouped(document)) == ["Kiwi Pay domains", "Users"]

@@ -19,6 +19,7 @@ _HYPHENATED = re.compile(r"\b[a-z]+-[a-z]+\b")
 _LEADING_ACRONYM = re.compile(r"\b[A-Z]{2,5}(?=[A-Z][a-z]{2})")
 _UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{2,4}")
 _AFTER_STOP = re.compile(r"[.:!?] (\w+)")
+_PROPER_PAIR = re.compile(r"(?<=[a-z] )([A-Z][a-z]+) ([A-Z][a-z]+)\b")
 _SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
 _LONGEST_ACRONYM = 5
 _SHORTEST_PART = 4
@@ -34,7 +35,9 @@ class Spelling:
         self._hyphenated: dict[str, str] = {}
         self._prose: set[str] = set()
         self._short_before: dict[tuple[str, str], str] = {}
+        self._proper_pairs: set[tuple[str, str]] = set()
         for tool in tools:
+            self._proper_pairs.update(_PROPER_PAIR.findall(tool.description[:MOST_TEXT]))
             summary = summary_of(tool)[:MOST_TEXT]
             for form in _telling_forms(summary):
                 forms[form.lower()][form] += 1
@@ -60,7 +63,11 @@ class Spelling:
 
     def written(self, found: Sequence[str]) -> str:
         """Return words as the catalog spells them."""
-        return _SPACE_IN_CJK.sub("", " ".join(map(self._word, found)))
+        spelled = [self._word(word) for word in found]
+        for at, pair in enumerate(pairwise(found)):
+            if self._is_proper_pair(*pair):
+                spelled[at : at + 2] = [word.title() for word in pair]
+        return _SPACE_IN_CJK.sub("", " ".join(spelled))
 
     def things(self, phrase: Sequence[str]) -> str:
         """Return a phrase as the catalog spells it, in the plural if it is a thing that is counted."""
@@ -75,6 +82,12 @@ class Spelling:
     def is_proper(self, word: str) -> bool:
         """Whether a word has a capital even within a sentence."""
         return not self._word(word).islower()
+
+    def _is_proper_pair(self, first: str, second: str) -> bool:
+        """Whether two words are one proper name: some sentence gives both a capital, and neither is a common thing."""
+        if (first.title(), second.title()) not in self._proper_pairs:
+            return False
+        return not any(singular(word) in self._counted or is_uncounted(word) for word in (first, second))
 
     def _word(self, word: str) -> str:
         one = singular(word)
