@@ -57,7 +57,7 @@ kinds:
     help: "Remove it or use an equivalent; state the constraint in the description, and check it in the server."
     shared: "a schema keyword is not supported by {all_targets}"
   open-object:
-    message: "{where} lacks `additionalProperties: false`, which is not supported by {targets}"
+    message: "{where} lacks `additionalProperties: false`, which is required by {targets}"
     help: "Set it on every object, or send the tool without `strict`."
     shared: "an object without `additionalProperties: false` is not supported by {all_targets}"
   optional-property:

@@ -85,6 +85,13 @@ def test_a_size_is_accepted_only_as_recorded(toolcat, check, rule, settings, lis
     assert check("t.json", select=rule) == []
 
 
+def test_a_hidden_note_grows_in_silence(toolcat):
+    accept(toolcat, write("t.json", wide(3)))
+    arguments = ("check", "--baseline", "base.json", write("t.json", wide(4)))
+    assert toolcat(*arguments).err == ""
+    assert "1 finding has grown past" in toolcat(*arguments, "--notes").err
+
+
 def test_a_comparison_calls_a_change_of_size_neither_new_nor_fixed():
     settings = LintSettings(select=("too-many-tools",))
     smaller, larger = (lint(catalog_of(many(count)), settings) for count in (40, 50))

@@ -61,6 +61,14 @@ def test_baseline_audit_and_diff_see_verdicts(toolcat, shop, review):
     assert toolcat("check", "tools.json").status == 1
 
 
+def test_diff_says_when_a_verdict_has_only_lapsed(toolcat, shop, review):
+    review(pairs=[SURE])
+    write("old.json", shop)
+    assert toolcat("diff", "old.json", "tools.json").err == ""
+    write("tools.json", [tool("refund_payment", "Undo a sale."), *shop[1:]])
+    assert "does not cover `refund_payment`" in toolcat("diff", "old.json", "tools.json").err
+
+
 @pytest.mark.parametrize("pairs", [[], [("get_order", "fetch_order", "sure")]])
 def test_static_warning_stays_and_is_not_repeated(review, reported, pairs):
     write("tools.json", TWINS)

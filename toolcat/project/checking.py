@@ -1,7 +1,7 @@
 """`check` as a function: a workspace and flags in, findings out."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -20,7 +20,7 @@ from toolcat.linting.patterns import MatchingTime
 from toolcat.linting.reporters.findings import CheckResult
 from toolcat.linting.rules import Rule, find_rule, load_rules
 from toolcat.linting.running import chosen_rules, finds_pairs, lint
-from toolcat.model import Catalog, Finding
+from toolcat.model import Catalog, Finding, Severity
 from toolcat.project.catalogs import load_catalogs
 from toolcat.project.loading import Loaded
 from toolcat.project.settings import Settings
@@ -88,6 +88,8 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
     # What can be fixed is worked out beside the checks, unless a baseline may yet take most findings away.
     has_baseline = bool(flags.write_baseline or flags.baseline or settings.baseline)
     run = _lint_all(workspace, flags, loaded.catalogs, rules, None if has_baseline else planner.marked)
+    shows_notes = flags.notes or settings.fail_on == "note"
+    wanted_notes = frozenset(rules if shows_notes else (find_rule(rules, each).id for each in flags.select))
     result = CheckResult(
         tools=sum(len(catalog.tools) for catalog in loaded.catalogs),
         findings=[finding for findings in run.findings for finding in findings],
@@ -98,14 +100,12 @@ def check_loaded(workspace: Workspace, flags: CheckFlags, rules: Mapping[str, Ru
         raise_if_any(loaded.errors)
         written = _write_baseline(workspace, path, run, result.sources)
         # What is left unused in a new baseline belongs to files that this run did not read.
-        result = _apply_baseline(replace(workspace, warn=lambda _: None), path, written, run, result)
+        result = _apply_baseline(replace(workspace, warn=lambda _: None), path, written, run, result, wanted_notes)
     elif path := flags.baseline or (settings.baseline and workspace.configured_input(settings.baseline)):
-        result = _apply_baseline(workspace, path, read_baseline(path), run, result)
-    shows_notes = flags.notes or settings.fail_on == "note"
-    fixed_notes = frozenset(rules if shows_notes else (find_rule(rules, each).id for each in flags.select))
+        result = _apply_baseline(workspace, path, read_baseline(path), run, result, wanted_notes)
     marked = list(map(planner.marked, result.findings) if has_baseline else result.findings)
     findings = _with_remedies(workspace, loaded.catalogs, marked)
-    result = replace(result, findings=findings, fixed_notes=fixed_notes)
+    result = replace(result, findings=findings, fixed_notes=wanted_notes)
     return Checked(result, rules, settings, bool(loaded.catalogs), loaded.errors, planner)
 
 
@@ -168,14 +168,14 @@ def _lint_all(
             )
         )
         if any(map(finds_pairs, chosen_rules(rules, settings))):
-            _warn_of_unreviewed(workspace, catalog)
+            warn_of_unreviewed(workspace, catalog)
     renumbered = iter(with_repeats_renumbered([finding for findings in found for finding in findings]))
     by_catalog = [list(islice(renumbered, len(findings))) for findings in found]
     is_whole_project = not workspace.paths and not workspace.catalog_name
     return LintRun(catalogs, by_catalog, rule_ids, workspace.project.root, is_whole_project)
 
 
-def _warn_of_unreviewed(workspace: Workspace, catalog: Catalog) -> None:
+def warn_of_unreviewed(workspace: Workspace, catalog: Catalog) -> None:
     """Name the tools that a catalog's review no longer speaks for, so that a lapsed verdict is not taken for a fix."""
     if workspace.reviews.own_review(catalog):
         knowledge = workspace.reviews.knowledge_of(catalog)
@@ -207,13 +207,22 @@ def _has_other_catalogs(workspace: Workspace, run: LintRun) -> bool:
 
 
 def _apply_baseline(
-    workspace: Workspace, path: Path, baseline: Baseline, run: LintRun, result: CheckResult
+    workspace: Workspace,
+    path: Path,
+    baseline: Baseline,
+    run: LintRun,
+    result: CheckResult,
+    wanted_notes: Collection[str],
 ) -> CheckResult:
+    """Hold back the accepted findings. Of notes that grew, tell only for the rules in `wanted_notes`."""
     applied = AppliedBaseline(baseline, run)
     sifted = applied.sifted
     unneeded = [] if result.errors else _unneeded(workspace, path, applied)
-    if sifted.outgrown:
-        workspace.warn(f"{path}: past the size that it accepts: {_described(sifted.outgrown)}")
+    if outgrown := [
+        each for each in sifted.outgrown if each.severity is not Severity.NOTE or each.rule in wanted_notes
+    ]:
+        count = "1 finding has" if len(outgrown) == 1 else f"{len(outgrown):,} findings have"
+        workspace.warn(f"{path}: {count} grown past the size that it accepts ({_described(outgrown)})")
     if sifted.sizeless:
         advice = f"rewrite it with `toolcat check --write-baseline {path}`"
         workspace.warn(f"{path}: records no size for {_described(sifted.sizeless)}, so it accepts any growth; {advice}")

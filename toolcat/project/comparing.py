@@ -8,6 +8,7 @@ from toolcat.diff.growth import GrowthLimit, Overrun
 from toolcat.diff.matching import match_catalogs
 from toolcat.errors import raise_if_any
 from toolcat.model import Catalog
+from toolcat.project.checking import warn_of_unreviewed
 from toolcat.project.workspace import Workspace
 
 
@@ -40,6 +41,8 @@ def compare_with_ref(workspace: Workspace, ref: str, limit: GrowthLimit | None =
 
 def _compare(workspace: Workspace, pairs: list[tuple[Catalog, Catalog]], limit: GrowthLimit | None) -> DiffResult:
     """Compare the pairs. A limit that is given applies to their sum, in place of each catalog's configured one."""
+    for _, catalog in pairs:
+        warn_of_unreviewed(workspace, catalog)
     _, first_new = pairs[0]
     comparison = compare(pairs, workspace.settings, workspace.tokenizer(workspace.settings(first_new).encoding))
     if limit is None:

@@ -20,7 +20,7 @@ repos:
     rev: TOOLCAT_COMMIT
     hooks:
 {snapshot}      - id: toolcat
-      - id: toolcat-index"""
+      - id: toolcat-index  # writes toolcat-index.md; leave it out if you ship no index"""
 _GITHUB = """\
 name: toolcat
 on: [pull_request]

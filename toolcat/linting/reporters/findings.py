@@ -153,7 +153,9 @@ def finding_text(finding: Finding, regions: Regions, *, unabridged: bool = False
             if not has_one_excerpt and member.excerpt not in member.detail:
                 lines.append(_quote(shorten(member.excerpt, 180), "    "))
         if hidden := len(finding.members) - len(shown):
-            lines.append(dim(f"  and {hidden:,} more, which --all lists"))
+            # The message counts tools, and one tool may have the fault in several places.
+            more = "more places" if 0 < len(finding.tools) < len(finding.members) else "more"
+            lines.append(dim(f"  and {hidden:,} {more}, which --all lists"))
     if advice := " ".join(filter(None, (finding.help, finding.paste and finding.paste.instruction))):
         lines.append(wrap(advice, "        ", first="  help: ").replace("help:", bold("help:"), 1))
     if finding.paste:
