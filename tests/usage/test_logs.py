@@ -48,6 +48,13 @@ def test_under_two_weeks_is_thin(usage, last, thin):
     assert usage(log)["thin"] is thin
 
 
+def test_a_log_that_is_thin_in_both_ways_gets_one_caveat(usage):
+    found = usage([{"session": "a", "tool": "find", "ts": "2026-03-01"}])
+    assert found["caveats"] == [
+        "The log is thin evidence: it has 1 conversation (20 would do) and covers 1 day (14 would do)."
+    ]
+
+
 @pytest.mark.parametrize(
     ("logged", "meant"),
     [

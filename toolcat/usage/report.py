@@ -29,13 +29,10 @@ def usage_caveats(usage: Usage) -> list[str]:
     caveats = []
     if not usage.conversations:
         caveats.append("The log names no conversation, so it gives no tiers; add a `session_id` to each call.")
-    elif usage.conversations < ENOUGH_CONVERSATIONS:
-        few = plural(usage.conversations, "conversation")
-        caveats.append(f"The log is thin evidence: it has {few}, and tiers need {ENOUGH_CONVERSATIONS}.")
+    if shortfalls := _shortfalls(usage):
+        caveats.append(f"The log is thin evidence: it {' and '.join(shortfalls)}.")
     if usage.days is None:
         caveats.append(f"The log has no times; check that it covers at least {ENOUGH_DAYS} days.")
-    elif usage.days < ENOUGH_DAYS:
-        caveats.append(f"The log is thin evidence: it covers {plural(usage.days, 'day')}, under two weeks.")
     if usage.conversations and usage.calls_without_conversation:
         caveats.append(f"Tiers leave out {plural(usage.calls_without_conversation, 'call')} with no conversation.")
     if cut := usage.omissions.cut_files:
@@ -45,6 +42,15 @@ def usage_caveats(usage: Usage) -> list[str]:
     if usage.assumed_prefixes:
         caveats.append(f"Names that begin with {quoted(usage.assumed_prefixes)} are taken to be this catalog's.")
     return caveats
+
+
+def _shortfalls(usage: Usage) -> list[str]:
+    shortfalls = []
+    if 0 < usage.conversations < ENOUGH_CONVERSATIONS:
+        shortfalls.append(f"has {plural(usage.conversations, 'conversation')} ({ENOUGH_CONVERSATIONS} would do)")
+    if usage.days is not None and usage.days < ENOUGH_DAYS:
+        shortfalls.append(f"covers {plural(usage.days, 'day')} ({ENOUGH_DAYS} would do)")
+    return shortfalls
 
 
 def unknown_note(usage: Usage) -> str:
