@@ -97,6 +97,11 @@ def test_a_form_request_is_built_from_the_operation_alone(operation_of, request_
     assert request.data == b"note=on+time"
 
 
+def test_the_caller_may_give_the_base_url(operation_of, request_for):
+    request = request_for(operation_of("getOrder"), {"id": "1"}, "https://test.example.com/v2")
+    assert request.full_url == "https://test.example.com/v2/orders/1"
+
+
 def test_one_argument_may_be_the_whole_body(operation_of, request_for):
     request = request_for(operation_of("replaceItems"), {"id": "1", "body": ["pen"]})
     assert (request.method, request.full_url) == ("PUT", "https://bulk.example.com/orders/1")
