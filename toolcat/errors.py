@@ -59,7 +59,9 @@ def unknown(kind: str, word: str, known: Iterable[str]) -> str:
     from rapidfuzz import fuzz, process
 
     choices = sorted(known)
-    nearest = process.extractOne(word, choices, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=60)
+    # A far shorter name matches some part of nearly any long one by chance.
+    likely = [choice for choice in choices if 3 * len(choice) >= len(word) or choice.lower() in word.lower()]
+    nearest = process.extractOne(word, likely, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=60)
     if nearest:
         return f"unknown {kind} `{word}`; did you mean `{nearest[0]}`?"
     return f"unknown {kind} `{word}`" + (f"; choose from {', '.join(choices)}" if 0 < len(choices) <= 15 else "")

@@ -38,7 +38,9 @@ def tokens_text(
         f"({share(totals.summary, totals.full)} of full). {dim(f'Counted with {counts.encoding}.')}"
     )
     if inexact := [cost.tool for cost in counts.costs if not cost.tool.is_exact]:
-        blocks[-1] += f"\n~ Not exact: the definition of {plural(len(inexact), 'tool')} is not known in full."
+        has_gaps = any(tool.unknown for tool in inexact)
+        doubt = "is not known in full" if has_gaps else "may be spelled a little otherwise by its framework"
+        blocks[-1] += f"\n~ Not exact: the definition of {plural(len(inexact), 'tool')} {doubt}."
         if any(tool.module for tool in inexact):
             blocks[-1] += " A snapshot of the running server gives exact counts."
     for name, cost in counts.instructions.items():
