@@ -300,7 +300,7 @@ def real_tools(data):
 def seconds(command, cache, expected):
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
     start = time.perf_counter()
-    done = subprocess.run(command, stdout=subprocess.PIPE, env={**environment, "XDG_CACHE_HOME": cache})
+    done = subprocess.run(command, stdout=subprocess.PIPE, env={**environment, "TOOLCAT_CACHE_DIR": cache})
     elapsed = time.perf_counter() - start
     if done.returncode not in (0, 1) or not done.stdout:
         sys.exit(f"{command[0]} exited {done.returncode} with {len(done.stdout)} bytes of output")
@@ -310,7 +310,7 @@ def seconds(command, cache, expected):
 
 
 def speed(data, options):
-    """`toolcat check` over `tool-tax scan`, in turns, with nothing cached from the same input"""
+    """`toolcat check` over `tool-tax scan`, in turns; a first check of each input, or with --again a second"""
     tools, ratios = real_tools(data), {}
     inputs = {
         "117": data / "mcp/github-mcp.json",
@@ -324,7 +324,11 @@ def speed(data, options):
             with tempfile.TemporaryDirectory() as folder:
                 path = inputs[label] if isinstance(inputs[label], Path) else write_catalog(inputs[label], folder)
                 ours, peer = ["toolcat", "check", "--isolated"], ["tool-tax", "scan"]
-                seconds([*ours, data / "mcp/time.json", "--format", "json"], folder, 2)
+                if options.again:
+                    seconds([*ours, path, "--format", "json"], folder, expected)
+                else:
+                    # Another input warms all but the cached result.
+                    seconds([*ours, data / "mcp/time.json", "--format", "json"], folder, 2)
                 pairs.append(
                     [seconds([*command, path, "--format", "json"], folder, expected) for command in (ours, peer)]
                 )
@@ -340,6 +344,7 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path, help="the folder of catalogs, labels and queries")
     parser.add_argument("--semantic", action="store_true", help="for search")
+    parser.add_argument("--again", action="store_true", help="for speed: check input whose result is cached")
     parser.add_argument("--sizes", nargs="+", choices=["117", "1000", "9000", "openapi"], help="for speed")
     arguments = parser.parse_args()
     print(json.dumps(measures[arguments.measure](arguments.data, arguments)))

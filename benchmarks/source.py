@@ -49,10 +49,10 @@ def repeated(template: str, numbers: range) -> str:
     return "".join(template.replace("{n}", str(number)) for number in numbers)
 
 
-def write_repository(root: Path, language: dict[str, str], files: int, tools: int) -> None:
+def write_repository(root: Path, language: dict[str, str], files: int, tools: int, modules: int = MODULES) -> None:
     texts = {"server": language["server"]}
-    for module in range(MODULES):
-        texts[f"tools_{module}"] = language["imports"] + repeated(language["tool"], range(module, tools, MODULES))
+    for module in range(modules):
+        texts[f"tools_{module}"] = language["imports"] + repeated(language["tool"], range(module, tools, modules))
     other = language["other_imports"] + repeated(language["other"], range(FUNCTIONS_IN_A_FILE))
     texts |= {f"area_{number % 100}/part_{number}": other for number in range(files - len(texts))}
     for name, text in texts.items():
@@ -72,7 +72,7 @@ def seconds_to_check(root: Path, tools: int, *paths: str) -> float:
     times = []
     for _ in range(RUNS):
         start = time.perf_counter()
-        output = toolcat(root, "check", "--fail-on", "never", *paths)
+        output = toolcat(root, "check", "--no-cache", "--fail-on", "never", *paths)
         times.append(time.perf_counter() - start)
         if f"Checked {tools:,} tools" not in output:
             sys.exit(f"expected {tools} tools: {output.splitlines()[-1]}")
