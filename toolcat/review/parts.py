@@ -3,6 +3,7 @@
 The parts follow from the catalog and the saved review alone, so a later process can tell what an answer is to.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, combinations, zip_longest
 from typing import NamedTuple
@@ -51,7 +52,7 @@ def open_parts(catalog: Catalog, knowledge: Knowledge) -> list[Part]:
     for one, other in combinations(tools, 2):
         if one not in asked and other not in asked and not knowledge.were_compared(one, other):
             asked.add(other)
-    return [_part(catalog, tools, asked, set(tools), unnamed)] if asked else []
+    return [_part(catalog, tools, asked, unnamed)] if asked else []
 
 
 def _neighbourhoods(catalog: Catalog, tools: list[Tool], unnamed: list[Group], knowledge: Knowledge) -> list[Part]:
@@ -63,29 +64,36 @@ def _neighbourhoods(catalog: Catalog, tools: list[Tool], unnamed: list[Group], k
         return knowledge.was_asked_about(tool) and all(knowledge.were_compared(tool, each) for each in known_nearest)
 
     waiting = [tool for tool in tools if not is_settled(tool)]
+    batches = [waiting[start : start + MOST_ASKED] for start in range(0, len(waiting), MOST_ASKED)]
+    batch_of = {tool: number for number, batch in enumerate(batches) for tool in batch}
+    drawn: defaultdict[int, list[Tool]] = defaultdict(list)
+    for tool, near in neighbours.items():
+        if near and near[0] in batch_of:
+            drawn[batch_of[near[0]]].append(tool)
+    # A group is named in the first part that asks about one of its tools.
+    to_name: defaultdict[int, list[Group]] = defaultdict(list)
+    for group in unnamed:
+        if numbers := [batch_of[tool] for tool in group.tools if tool in batch_of]:
+            to_name[min(numbers)].append(group)
+    places = {tool: place for place, tool in enumerate(tools)}
     parts = []
-    for start in range(0, len(waiting), MOST_ASKED):
-        asked = waiting[start : start + MOST_ASKED]
-        listed = _with_neighbours(asked, neighbours)
-        groups = [group for group in unnamed if not set(asked).isdisjoint(group.tools)]
-        unnamed = [group for group in unnamed if group not in groups]
-        parts.append(_part(catalog, tools, set(asked), listed, groups))
+    for number, asked in enumerate(batches):
+        listed = sorted(_with_neighbours(asked, drawn[number], neighbours), key=places.__getitem__)
+        parts.append(_part(catalog, listed, set(asked), to_name[number]))
     return parts
 
 
-def _with_neighbours(asked: list[Tool], neighbours: Mapping[Tool, list[Tool]]) -> set[Tool]:
-    """Fill a prompt: the tools, the nearest to each, those to which one of them is nearest, then the next nearest."""
-    core = set(asked)
+def _with_neighbours(asked: list[Tool], drawn: list[Tool], neighbours: Mapping[Tool, list[Tool]]) -> list[Tool]:
+    """Fill a prompt: the tools, the nearest to each, those `drawn` to one as their nearest, then the next nearest."""
     nearest = (each for tool in asked for each in neighbours[tool][:1])
-    drawn = (tool for tool, near in neighbours.items() if not core.isdisjoint(near[:1]))
     by_rank = filter(None, chain.from_iterable(zip_longest(*(neighbours[tool] for tool in asked))))
-    return set(list(dict.fromkeys([*asked, *nearest, *drawn, *by_rank]))[:MOST_TOOLS])
+    return list(dict.fromkeys([*asked, *nearest, *drawn, *by_rank]))[:MOST_TOOLS]
 
 
-def _part(catalog: Catalog, ordered: list[Tool], asked: set[Tool], listed: set[Tool], groups: list[Group]) -> Part:
+def _part(catalog: Catalog, listed: list[Tool], asked: set[Tool], groups: list[Group]) -> Part:
     return Part(
         catalog,
-        [tool for tool in ordered if tool in asked],
-        [tool for tool in ordered if tool in listed and tool not in asked],
+        [tool for tool in listed if tool in asked],
+        [tool for tool in listed if tool not in asked],
         {f"g{number}": group for number, group in enumerate(groups, start=1)},
     )
