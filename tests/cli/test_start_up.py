@@ -19,7 +19,8 @@ HEAVY = {"sklearn", "scipy", "numpy", "jsonschema", "mcp", "onnxruntime", "yaml"
 
 
 def modules_loaded(*arguments):
-    done = subprocess.run([sys.executable, "-c", LISTING, *map(str, arguments)], capture_output=True, text=True)
+    command = [sys.executable, "-c", LISTING, *map(str, arguments)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     status, *modules = done.stderr.splitlines()[-1].split()
     assert status in "01", done.stderr
     return set(modules)
@@ -42,6 +43,16 @@ def test_configured_check_loads_nothing_heavy(toolcat, tmp_path):
 
 def test_only_an_invalid_schema_loads_its_explainer():
     assert modules_loaded("check", "--isolated", HELPDESK) & HEAVY == {"jsonschema"}
+
+
+@pytest.mark.parametrize("command", ["groups", "index --write", "audit", "serve"])
+def test_an_ordinary_catalog_needs_no_scikit_learn(toolcat, tmp_path, command):
+    things = ["order", "invoice", "customer", "refund", "coupon", "parcel", "review", "product", "basket", "supplier"]
+    verbs = ["get", "list", "create", "update", "delete", "export"]
+    write("t.json", [tool(f"{verb}_{thing}", f"{verb.title()} the {thing}.") for thing in things for verb in verbs])
+    server = 'servers.shop = { command = ["never-started"], snapshot = "t.json" }'
+    (tmp_path / "toolcat.toml").write_text(f'catalogs.shop.paths = ["t.json"]\n{server}')
+    assert modules_loaded(*command.split()).isdisjoint({"sklearn", "scipy"})
 
 
 def test_slow_work_shows_its_seconds_and_wipes_them(capsys, monkeypatch):
