@@ -3,21 +3,31 @@
 import os
 import re
 import unicodedata
-from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from toolcat.model import Catalog
 from toolcat.project.workspace import Workspace
 
 _LONGEST_LABEL = 40
+_discovered: WeakKeyDictionary[Workspace, list[str]] = WeakKeyDictionary()
+"""The names of all the catalogs in a workspace's repository, once they are known."""
 
 
 class CatalogFile(NamedTuple):
     path: Path
     contested: Path | None = None
     """The usual path, where the catalog cannot have it because another catalog's name gives the same one."""
+
+
+def load_for_files(workspace: Workspace) -> list[Catalog]:
+    """Return a workspace's catalogs. If they are all that there are, naming their files needs no second search."""
+    catalogs = workspace.load_whole()
+    if not workspace.paths and not workspace.catalog_name:
+        _discovered[workspace] = [catalog.name for catalog in catalogs]
+    return catalogs
 
 
 def groups_file_of(workspace: Workspace, catalog: Catalog) -> CatalogFile:
@@ -54,11 +64,12 @@ def _names_sharing(workspace: Workspace, setting: str) -> list[str]:
     return _discovered_names(workspace)
 
 
-@lru_cache(maxsize=1)
 def _discovered_names(workspace: Workspace) -> list[str]:
     """Return the name of every catalog in the repository, since `--catalog` must not change a catalog's file."""
-    everything = Workspace(workspace.project, warn=lambda notice: None)
-    return [catalog.name for catalog in everything.load(finds_source=False).catalogs]
+    if workspace not in _discovered:
+        everything = Workspace(workspace.project, warn=lambda notice: None)
+        _discovered[workspace] = [catalog.name for catalog in everything.load(finds_source=False).catalogs]
+    return _discovered[workspace]
 
 
 def _may_keep(usual: Path, name: str, names: list[str]) -> bool:

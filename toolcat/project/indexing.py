@@ -16,7 +16,7 @@ from toolcat.index.rendering import render_index
 from toolcat.index.report import hidden_line_warnings, pinned_note
 from toolcat.model import Catalog, Tool
 from toolcat.project.arranging import arrangement_of, warn_of_repeated_names
-from toolcat.project.catalog_files import index_path
+from toolcat.project.catalog_files import index_path, load_for_files
 from toolcat.project.vocabulary import team_synonyms
 from toolcat.project.workspace import Workspace, only_catalog
 from toolcat.tokens.tokenizer import Tokenizer
@@ -97,7 +97,7 @@ def write_indexes(workspace: Workspace, request: IndexRequest, typed_path: Path 
 
 def _outputs(workspace: Workspace, request: IndexRequest, typed_path: Path | None) -> list[tuple[Catalog, Output]]:
     """Return each catalog to index, with its file."""
-    catalogs = workspace.load_whole()
+    catalogs = load_for_files(workspace)
     if typed_path:
         return [(only_catalog(catalogs), Output(typed_path))]
     if request.groups_file or request.usage_path:
