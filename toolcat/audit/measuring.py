@@ -1,14 +1,17 @@
 """Everything that an audit measures about a catalog."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from toolcat.audit.pricing import MissRates, Pricer, Row
 from toolcat.audit.recommending import Recommendation, recommend
 from toolcat.audit.setups import Setup
-from toolcat.model import Catalog, Finding, Group, compact_json
+from toolcat.curate.slimming.catalog import Slimmed, slim_tools
+from toolcat.lazy import lazy
+from toolcat.model import Catalog, Finding, Group, Tool, compact_json
 from toolcat.tokens.counting import TokenCounts, ToolCost
+from toolcat.tokens.tokenizer import Tokenizer
 from toolcat.usage.tiers import Usage
 
 _COSTLY = 2
@@ -46,6 +49,20 @@ class Audit:
     @property
     def targets(self) -> tuple[str, ...]:
         return self.pricer.targets
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.pricer.library.tokenizer
+
+    @lazy
+    def slimmed(self) -> Slimmed:
+        return slim_tools(self.catalog.tools, self.tokenizer)
+
+    @lazy
+    def slim_forms(self) -> dict[Tool, Tool]:
+        """Each tool as `slim` would write it."""
+        pairs = zip(self.catalog.tools, self.slimmed.definitions, strict=True)
+        return {tool: replace(tool, definition=definition) for tool, definition in pairs}
 
     @property
     def costly(self) -> list[ToolCost]:

@@ -88,7 +88,7 @@ def _confusions(sets: Sequence[Finding], audit: Audit, invocation: Invocation) -
 
 
 def _parameter_text(findings: Sequence[Finding], audit: Audit, invocation: Invocation) -> Action:
-    flagged, tokenizer = _tool_ids(findings), audit.pricer.library.tokenizer
+    flagged, tokenizer = _tool_ids(findings), audit.tokenizer
     wanted = set(flagged)
     tools = [tool for tool in audit.catalog.tools if tool.id in wanted]
     before = sum(tokenizer.count_each(map(summary_line, tools)))

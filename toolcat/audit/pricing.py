@@ -52,12 +52,14 @@ class Pricer:
     def rows(self, misses: MissRates) -> list[Row]:
         """Return a row for each strategy. Hot tools are left out where none is known: tiers are never guessed."""
         most_used = self.usage.always if self.usage else []
-        search = self._search("search", "Search", self.route.search([]), misses.lexical)
+        plain = self.route.search([])
+        search = self._search("search", "Search", plain, misses.lexical)
         hot_rows = []
         if most_used:
             setup = self.route.search(most_used)
+            setup.directory.share_searches(plain.directory)
             hot_rows = [self._search("hot-and-search", "Hot tools and search", setup, misses.lexical)]
-        elif search.setup and search.setup.hot:
+        elif plain.hot:
             hot_rows = [replace(search, strategy="hot-and-search", title="Hot tools and search")]
             search = replace(search, is_shown=False)
         semantic = self._semantic(hot_rows[0] if hot_rows else search, misses.semantic)

@@ -1,7 +1,6 @@
 """The steps that make a catalog smaller. Each saving is measured by making the change and counting again."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from toolcat.audit import curating
 from toolcat.audit.actions import Action, Invocation
@@ -33,9 +32,8 @@ def batching_steps(audit: Audit, invocation: Invocation) -> Iterator[Action]:
 
 
 def _slimming(audit: Audit, invocation: Invocation) -> Iterator[Action]:
-    tools, tokenizer = audit.catalog.tools, audit.pricer.library.tokenizer
     flags = ("-o", "slim-tools.json", *invocation.counting)
-    slimmed = slim_tools(tools, tokenizer)
+    slimmed = audit.slimmed
     largest = max(slimmed.steps, key=lambda step: step.saved)
     effect = f"{slimmed.before:,} → {slimmed.after:,}, mostly {largest.title}"
     command = invocation.command("slim", *flags)
@@ -43,8 +41,7 @@ def _slimming(audit: Audit, invocation: Invocation) -> Iterator[Action]:
     repeats = any(finding.topic is Topic.REPEATED_SCHEMAS for finding in audit.findings)
     if repeats and not refusing_references(audit.targets):
         # `slim --hoist` hoists after its other steps, so their result is the place to start.
-        slim = [replace(tool, definition=each) for tool, each in zip(tools, slimmed.definitions, strict=True)]
-        hoisted = slim_tools(slim, tokenizer, hoist=True)
+        hoisted = slim_tools(list(audit.slim_forms.values()), audit.tokenizer, hoist=True)
         effect = f"{slimmed.after:,} after slimming → {hoisted.after:,}, if your client follows `$ref`"
         command = invocation.command("slim", "--hoist", *flags, *invocation.targets)
         yield Action("hoist", "Define repeated subschemas once", effect, command, slimmed.after - hoisted.after, "full")
@@ -63,8 +60,8 @@ def _unused(audit: Audit, invocation: Invocation) -> Iterator[Action]:
 
 
 def _hiding(audit: Audit, invocation: Invocation) -> Iterator[Action]:
-    costly, tokenizer = [cost.tool for cost in audit.costly], audit.pricer.library.tokenizer
-    if invocation.paster and (trimmed := curating.trims(costly, invocation.paster, tokenizer)):
+    costly = [cost.tool for cost in audit.costly]
+    if invocation.paster and (trimmed := curating.trims(costly, invocation.paster, audit.tokenizer)):
         paste = curating.hiding(trimmed, invocation.paster)
         if (paste.saves or 0) < _WORTH_HIDING * audit.counts.totals.full:
             return

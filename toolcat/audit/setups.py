@@ -13,8 +13,8 @@ from toolcat.index.markdown import render_markdown
 from toolcat.index.model import Detail, Index, IndexEntry
 from toolcat.index.settings import IndexSettings
 from toolcat.model import VISIBLE_FIELDS, Catalog, Json, Tool, compact_json
-from toolcat.runtime.conversation import Conversation
-from toolcat.runtime.loader import LoadedIndex
+from toolcat.runtime.conversation import MOST_LOADED, Conversation
+from toolcat.runtime.directory import Directory
 from toolcat.runtime.serving.offer import Offer
 from toolcat.runtime.serving.searching import Search
 from toolcat.search.vocabulary import Synonyms
@@ -38,6 +38,7 @@ class Setup(NamedTuple):
     tools_always_sent: int
     ids: dict[str, str]
     """The loader's id for each tool that it can load, by the tool's qualified name."""
+    directory: Directory
     start: Callable[[], Conversation]
     is_served: bool = False
     """Whether `serve` runs it. Definitions then come in replies, and the list of tools never changes."""
@@ -81,15 +82,15 @@ class LibraryRoute:
         index = build_index(
             self.catalog, arrangement, detail=detail, budget=budget, tokenizer=self.tokenizer, synonyms=self.synonyms
         )
-        loader = LoadedIndex(render_markdown(index), index)
+        prompt, directory = render_markdown(index), Directory(index)
 
         def start() -> Conversation:
             with warnings.catch_warnings(action="ignore"):
-                return loader.conversation(brief=True)
+                return Conversation(directory, "mcp", MOST_LOADED, brief=True)
 
         sent = start().tools()
-        tokens = self.tokenizer.count(loader.prompt) + _visible_tokens(sent, self.tokenizer)
-        return Setup(detail, loader.prompt, arrangement.pinned, tokens, len(sent), _ids(index.entries), start)
+        tokens = self.tokenizer.count(prompt) + _visible_tokens(sent, self.tokenizer)
+        return Setup(detail, prompt, arrangement.pinned, tokens, len(sent), _ids(index.entries), directory, start)
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ class ServeRoute:
         others = [tool for tool in self.catalog.distinct_tools if tool.qualified_name not in ids]
         tokens = _visible_tokens(offer.definitions, self.tokenizer) + sum(full_tokens(others, self.tokenizer))
         tools = len(offer.definitions) + len(others)
-        return Setup(detail, _index_text(offer), hot, tokens, tools, ids, lambda: Search(offer), is_served=True)
+        text = _index_text(offer)
+        return Setup(detail, text, hot, tokens, tools, ids, offer.directory, lambda: Search(offer), is_served=True)
 
 
 def _directory_details(catalog: Catalog, settings: IndexSettings) -> list[Detail]:

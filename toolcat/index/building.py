@@ -19,6 +19,7 @@ from toolcat.index.markdown import render_markdown, shorter_forms
 from toolcat.index.model import DETAILS, Detail, Index, IndexEntry, LoaderData, Section
 from toolcat.index.operations import operations_by_tool
 from toolcat.index.phrases import clipped, word_count
+from toolcat.lazy import once_per_catalog
 from toolcat.model import Catalog, Tool
 from toolcat.search.vocabulary import Synonyms
 from toolcat.tokens.tokenizer import Tokenizer
@@ -104,10 +105,17 @@ def _laid_out(
 def _pieces(catalog: Catalog, arrangement: Arrangement, synonyms: Synonyms) -> Pieces:
     """Return the pieces of each tool's line, with the owner's own lines in place of chosen ones."""
     saved = arrangement.boilerplate
-    pieces = line_pieces(catalog, None if saved is None else Boilerplate.from_saved(saved), synonyms)
+    boilerplate = None if saved is None else Boilerplate.from_saved(saved)
+    pieces = dict(_chosen_pieces(catalog, boilerplate, tuple(map(tuple, synonyms))))
     for tool, line in arrangement.lines.items():
         pieces[tool] = [Piece(printable(collapse(line)), Worth.OWNERS)] if line.strip() else []
     return pieces
+
+
+@once_per_catalog
+def _chosen_pieces(catalog: Catalog, boilerplate: Boilerplate | None, synonyms: Synonyms) -> Pieces:
+    """Return the pieces taken from the tools' own words, which all the indexes that an audit tries have in common."""
+    return line_pieces(catalog, boilerplate, synonyms)
 
 
 def _assemble(arrangement: Arrangement, pieces: Pieces, detail: Detail) -> Index:

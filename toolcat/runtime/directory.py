@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from toolcat.display.wording import shorten
@@ -15,15 +15,16 @@ from toolcat.english.summary import summary_of
 from toolcat.index.model import SEARCH_TOOL, Index, IndexEntry
 from toolcat.index.native import legal_names
 from toolcat.index.shapes import Shape, loss_warnings
-from toolcat.model import Group
+from toolcat.model import Group, Tool
 from toolcat.runtime.prompt_names import PromptNames
 
 if TYPE_CHECKING:
-    from toolcat.search.ranking import Searcher
+    from toolcat.search.vocabulary import Vocabulary
 
 _TARGETS = {"mcp": "mcp", "anthropic": "anthropic", "openai": "openai", "openai-chat": "openai"}
 """Whose limits on names apply to each shape."""
 _LONGEST_CHOICE = 160
+_MOST_SEARCHES_KEPT = 1024
 
 
 class Names:
@@ -81,11 +82,24 @@ class Directory:
         return shorten(summary[: spans[0][1]], _LONGEST_CHOICE) if spans else ""
 
     def search(self, query: str, limit: int) -> list[IndexEntry]:
-        return [self.entries[tool.id] for tool in self._searcher.search(query, limit)]
+        return [self.entries[tool.id] for tool in self._ranked(query, limit)]
+
+    def share_searches(self, other: Directory) -> None:
+        """Use another directory's searcher and what it has found, if this one would rank every query alike."""
+        if self._tools == other._tools and self._vocabulary() == other._vocabulary():
+            self._ranked = other._ranked
+
+    @property
+    def _tools(self) -> list[Tool]:
+        return [entry.tool for entry in self.entries.values()]
 
     @cached_property
-    def _searcher(self) -> Searcher:
+    def _ranked(self) -> Callable[[str, int], list[Tool]]:
         from toolcat.search.ranking import Searcher
+
+        return lru_cache(_MOST_SEARCHES_KEPT)(Searcher(self._tools, vocabulary=self._vocabulary()).search)
+
+    def _vocabulary(self) -> Vocabulary:
         from toolcat.search.vocabulary import Caption, Vocabulary, group_captions
 
         groups = (
@@ -95,5 +109,4 @@ class Directory:
         lines = [Caption(entry.line, [entry.tool]) for entry in self.entries.values() if entry.line]
         for_loader = self._index.for_loader
         captions = group_captions(groups, proposed=for_loader.groups_are_proposed) + lines
-        vocabulary = Vocabulary(for_loader.owners_lines, for_loader.synonyms, captions)
-        return Searcher([entry.tool for entry in self.entries.values()], vocabulary=vocabulary)
+        return Vocabulary(for_loader.owners_lines, for_loader.synonyms, captions)

@@ -1,8 +1,10 @@
 """Scores from shared words: BM25 over weighted fields, with credit for related words."""
 
 import math
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 from toolcat.english.words import content_stems
@@ -43,6 +45,15 @@ class NumberedCaption(NamedTuple):
     is_proposed: bool
 
 
+class _Matches(NamedTuple):
+    """What one term of a query finds."""
+
+    related: Mapping[str, float]
+    """The credit of each term that stands in for it."""
+    numbers: Sequence[int]
+    scores: Sequence[float]
+
+
 class LexicalIndex:
     def __init__(
         self, documents: Sequence[Document], captions: Sequence[NumberedCaption] = (), synonyms: Synonyms = ()
@@ -52,6 +63,7 @@ class LexicalIndex:
         self._captioned = _caption_postings(captions, self._postings, _caption_terms)
         self._related = RelatedTerms(self._postings)
         self._known_words = {*self._postings, *self._captioned}
+        self._known_matches: dict[str, _Matches] = {}
         self._name_terms = [content_stems(document.name) for document in documents]
         self._named: defaultdict[str, set[int]] = defaultdict(set)
         for number, document in enumerate(documents):
@@ -69,19 +81,30 @@ class LexicalIndex:
         scores: defaultdict[int, float] = defaultdict(float)
         asked: dict[str, float] = {}
         for term, weight in terms.items():
-            related = self._related.credits(term)
-            for number, score in self._term_scores(term, related).items():
+            matches = self._matches(term)
+            for number, score in zip(matches.numbers, matches.scores, strict=True):
                 scores[number] += weight * score
-            for other, credit in related.items():
+            for other, credit in matches.related.items():
                 asked[other] = max(asked.get(other, 0.0), min(weight * credit, 1.0))
         for number in {number for term in asked for number in self._named.get(term, ())}:
             scores[number] *= 1 + _WHOLE_NAME_GAIN * self._share_of_name(number, asked) ** 2
         return scores
 
+    def _matches(self, term: str) -> _Matches:
+        """Return what a term finds. That is kept only for the catalog's own words, so that memory stays bounded."""
+        if term in self._known_matches:
+            return self._known_matches[term]
+        related = self._related.credits(term)
+        scores = self._term_scores(term, related)
+        matches = _Matches(related, tuple(scores), array("d", scores.values()))
+        if term in self._known_words:
+            self._known_matches[term] = matches
+        return matches
+
     def _share_of_name(self, number: int, asked: Mapping[str, float]) -> float:
         """Return how much of a document's name a query asks for, given how much it asks for each term."""
         terms = self._name_terms[number]
-        return sum(asked.get(term, 0.0) for term in terms) / max(len(terms), 1)
+        return sum(map(asked.get, terms, repeat(0.0))) / (len(terms) or 1)
 
     def _stop_word_scores(self, query: str) -> dict[int, float]:
         """Score a query that has only stop words, such as "who am I". They say so little that all must match."""

@@ -56,7 +56,9 @@ class Searcher:
         if self._semantic and query.strip():
             scores = self._semantic.blend(query, scores)
         named = self._names.mentioned(query)
+        cutoff = min(heapq.nlargest(limit, scores.values()), default=0.0)
+        contenders = named | {number for number, score in scores.items() if score >= cutoff}
         best = heapq.nsmallest(
-            limit, named | scores.keys(), key=lambda number: (number not in named, -scores.get(number, 0.0), number)
+            limit, contenders, key=lambda number: (number not in named, -scores.get(number, 0.0), number)
         )
         return [self._tools[number] for number in best]

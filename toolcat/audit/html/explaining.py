@@ -57,12 +57,12 @@ class Explanation(NamedTuple):
 
 def explain_tools(audit: Audit, invocation: Invocation) -> list[Explanation]:
     """Return an explanation for each tool, in the order of the audit's counts."""
-    tokenizer, costs = Tokenizer(audit.counts.encoding), audit.counts.costs
+    tokenizer, costs = audit.tokenizer, audit.counts.costs
     # A `keep` would list all the other tools.
     paster = invocation.paster and replace(invocation.paster, may_keep=False)
     invocation = invocation._replace(paster=paster)
     parts = dict(zip((cost.tool for cost in costs), break_down(costs, tokenizer), strict=True))
-    savings = measure_savings(audit, costs[:MOST_IN_FULL], invocation, tokenizer)
+    savings = measure_savings(audit, costs[:MOST_IN_FULL], invocation)
     shares = _shares_of_findings(audit)
     regions = find_regions(audit.catalog.sources, _locations(parts, audit.findings))
 

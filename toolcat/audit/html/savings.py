@@ -34,16 +34,14 @@ class Saving(NamedTuple):
     paste: Paste | None = None
 
 
-def measure_savings(
-    audit: Audit, costs: Sequence[ToolCost], invocation: Invocation, tokenizer: Tokenizer
-) -> dict[Tool, list[Saving]]:
+def measure_savings(audit: Audit, costs: Sequence[ToolCost], invocation: Invocation) -> dict[Tool, list[Saving]]:
     """Return the worthwhile savings of some tools, which come costliest first. Those that lose nothing lead."""
     full = {cost.tool: cost.full for cost in costs if not cost.tool.is_skill}
     costly = [tool for tool in full if full[tool] >= _COSTLY][:_MOST_TRIED]
     found = [
-        *_slimming(audit, full, costly, invocation, tokenizer),
-        *_hiding(costly, invocation.paster, tokenizer),
-        *_shortening(full, invocation.paster, tokenizer),
+        *_slimming(audit, full, costly, invocation),
+        *_hiding(costly, invocation.paster, audit.tokenizer),
+        *_shortening(full, invocation.paster, audit.tokenizer),
     ]
     savings = defaultdict(list)
     for tool, saving in found:
@@ -66,26 +64,26 @@ def narrowed(invocation: Invocation, catalog: Catalog, tool: Tool) -> Invocation
 
 
 def _slimming(
-    audit: Audit, full: dict[Tool, int], costly: list[Tool], invocation: Invocation, tokenizer: Tokenizer
+    audit: Audit, full: dict[Tool, int], costly: list[Tool], invocation: Invocation
 ) -> Iterator[tuple[Tool, Saving]]:
     def command(tool: Tool, *flags: str) -> str:
         return narrowed(invocation, audit.catalog, tool).command("slim", *flags, "-o", "slim-tools.json")
 
-    slim = dict(zip(full, _slimmed(list(full), tokenizer), strict=True))
-    slim_tokens = dict(zip(full, full_tokens(slim.values(), tokenizer), strict=True))
+    slim = {tool: audit.slim_forms[tool] for tool in full}
+    slim_tokens = dict(zip(full, full_tokens(slim.values(), audit.tokenizer), strict=True))
     for tool, tokens in slim_tokens.items():
         if tokens < full[tool]:
             yield tool, Saving(full[tool] - tokens, "Slim it, which keeps its meaning.", command(tool))
     if refusing_references(audit.targets):
         return
-    hoisted = _slimmed([slim[tool] for tool in costly], tokenizer, hoist=True)
-    for tool, tokens in zip(costly, full_tokens(hoisted, tokenizer), strict=True):
+    hoisted = _hoisted([slim[tool] for tool in costly], audit.tokenizer)
+    for tool, tokens in zip(costly, full_tokens(hoisted, audit.tokenizer), strict=True):
         advice = "Write its repeated subschemas once, if your client follows `$ref`."
         yield tool, Saving(slim_tokens[tool] - tokens, advice, command(tool, "--hoist"))
 
 
-def _slimmed(tools: list[Tool], tokenizer: Tokenizer, *, hoist: bool = False) -> list[Tool]:
-    definitions = slim_tools(tools, tokenizer, hoist=hoist).definitions
+def _hoisted(tools: list[Tool], tokenizer: Tokenizer) -> list[Tool]:
+    definitions = slim_tools(tools, tokenizer, hoist=True).definitions
     return [replace(tool, definition=each) for tool, each in zip(tools, definitions, strict=True)]
 
 
