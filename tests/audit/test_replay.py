@@ -94,6 +94,16 @@ def test_serving_is_priced_by_what_serve_lists_and_replies(toolcat, tools):
     assert measured["definitions"] == 0 < measured["replies"]
 
 
+def test_serving_does_not_count_a_tool_that_only_an_app_sees(toolcat):
+    write_text("toolcat.toml", '[servers.city]\ncommand = ["city"]\nsnapshot = "city.json"\n')
+    *tools, last = made_tools(426)
+    always_sent = []
+    for listed in (tools, [*tools, last | {"_meta": {"ui": {"visibility": ["app"]}}}]):
+        write("city.json", {"serverInfo": {"name": "city"}, "tools": listed})
+        always_sent.append(chosen_row(audit_of(toolcat))["measured"]["always_sent"])
+    assert always_sent[0] == always_sent[1]
+
+
 def test_a_log_comes_before_queries_and_queries_before_the_catalog(toolcat):
     drawn = audit_of(toolcat, made_catalog(60))
     costly, cheap = drawn["tools"][:4], drawn["tools"][-5:]

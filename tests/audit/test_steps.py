@@ -17,7 +17,7 @@ USAGE = ("--usage", ROOT / "examples/helpdesk-usage.jsonl")
 EXPECTED = {
     "fix-errors": "grant_store_credit",
     "remove-unused": "Never used",
-    "hide": "build_comparison_report",
+    "hide": 'hide = ["full_history"]',
     "separate": "update_issue",
     "describe": "summary-missing",
     "batch": "Called in loops: get",
@@ -127,3 +127,12 @@ def test_many_paths_are_given_once_at_most_and_the_commands_still_run(toolcat, l
     script += steps_of(audit)["index"]["short_command"]
     subprocess.run(["sh", "-c", script], check=True, env=os.environ | {"PYTHON": sys.executable}, capture_output=True)
     assert library.load_index("toolcat-index.json").prompt == audit["index"]["text"]
+
+
+def test_an_api_is_slimmed_into_an_api(toolcat):
+    wordy = {"type": "string", "title": "Station Name Or Number", "description": "<p><b>Which</b> station.</p>" * 20}
+    parameter = {"name": "station_name_or_number", "in": "query", "schema": wordy}
+    operation = {"operationId": "find_dock", "summary": "Find a free dock.", "parameters": [parameter]}
+    write("api.json", {"openapi": "3.1.0", "info": {"title": "Docks"}, "paths": {"/docks": {"get": operation}}})
+    assert follow(toolcat, steps_of(audit_of(toolcat, "api.json"))["slim"]).status == 0
+    assert "/docks" in json.loads(Path("slim-api.json").read_text("utf-8"))["paths"]

@@ -10,7 +10,6 @@ from toolcat.display.wording import plural, quoted
 from toolcat.model import Topic
 from toolcat.targets.limits import refusing_references
 
-_MOST_LISTED = 10
 _WORTH_HIDING = 0.05
 """The share of the tokens that hiding must save, since it takes something from a tool that is in use."""
 
@@ -36,7 +35,10 @@ def _slimming(audit: Audit, invocation: Invocation) -> Iterator[Action]:
     slimmed = audit.slimmed
     largest = max(slimmed.steps, key=lambda step: step.saved)
     effect = f"{slimmed.before:,} → {slimmed.after:,}, mostly {largest.title}"
-    command = invocation.command("slim", *flags)
+    # A plain list of tools would lose how to make each request.
+    is_one_api = len(audit.catalog.homes) == 1 and all(tool.format == "openapi" for tool in audit.catalog.tools)
+    as_api = ("--format", "openapi", "-o", "slim-api.json", *invocation.counting)
+    command = invocation.command("slim", *(as_api if is_one_api else flags))
     yield Action("slim", "Slim the definitions", effect, command, slimmed.before - slimmed.after, "full")
     repeats = any(finding.topic is Topic.REPEATED_SCHEMAS for finding in audit.findings)
     if repeats and not refusing_references(audit.targets):
@@ -66,5 +68,5 @@ def _hiding(audit: Audit, invocation: Invocation) -> Iterator[Action]:
         if (paste.saves or 0) < _WORTH_HIDING * audit.counts.totals.full:
             return
         title = f"Hide the costliest optional parameters of {plural(len(trimmed), 'tool')}"
-        command = invocation.command("tokens", "--top", str(min(len(costly), _MOST_LISTED)), *invocation.counting)
+        command = invocation.command("audit", "--format", "markdown", *invocation.counting)
         yield Action("hide", title, quoted(tool.id for tool in trimmed), command, paste.saves, "full", paste)

@@ -125,7 +125,9 @@ class ServeRoute:
         ids = _ids(offer.directory.entries.values())
         listed = {tool.qualified_name for tool in offer.listed_tools.values()}
         hot = frozenset(tool for tool in self.catalog.distinct_tools if tool.qualified_name in listed)
-        others = [tool for tool in self.catalog.distinct_tools if tool.qualified_name not in ids]
+        others = [
+            tool for tool in self.catalog.distinct_tools if tool.qualified_name not in ids and not tool.is_app_only
+        ]
         tokens = _visible_tokens(offer.definitions, self.tokenizer) + sum(full_tokens(others, self.tokenizer))
         tools = len(offer.definitions) + len(others)
         text = _index_text(offer)

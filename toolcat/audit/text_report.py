@@ -43,7 +43,7 @@ def audit_text(audit: Json) -> str:
         blocks.append(wrap(usage_note(audit["usage"]), first="Usage: ").replace("Usage:", bold("Usage:"), 1))
     blocks.append(_actions(audit))
     if notes := likeliest_notes(audit, _MOST_NOTES):
-        sets = "; ".join(quoted(note["tools"], 2) for note in notes)
+        sets = "; ".join(quoted(note["tools"], 3) for note in notes)
         blocks.append(wrap(f"{LIKELIEST_NOTES}: {sets}."))
     blocks.append(f"{findings_tally(audit)}{baseline_note(audit)}. {dim('For all of it: --format html -o audit.html')}")
     return "\n\n".join(blocks) + "\n"
@@ -103,7 +103,7 @@ def _actions(audit: Json) -> str:
     actions = audit["actions"]
     if not actions:
         return NO_ACTIONS
-    lines = [f"{bold('Do first')}  {dim(overlap_note(audit))}" if overlap_note(audit) else bold("Do first")]
+    lines = [f"{bold('Do first.')} {dim(overlap_note(audit))}" if overlap_note(audit) else bold("Do first")]
     if audit["preamble"]:
         lines += ["   Name the files once:", dim(f"   $ {printable(audit['preamble'])}")]
     for number, action in enumerate(actions[:_MOST_ACTIONS], 1):

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 from toolcat.curate import hiding
 from toolcat.model import Tool, compact_json
+from toolcat.schema.keywords import walk_schema
+from toolcat.schema.parts import properties_of
 from toolcat.tokens.counting import full_tokens
 from toolcat.tokens.tokenizer import Tokenizer
 
 _MOST_HIDDEN = 3
 _MOST_MEASURED = 8
 _LEAST_SHARE = 0.1
+_SHARE_OF_A_PAYLOAD = 0.4
 
 
 class Trim(NamedTuple):
@@ -36,8 +39,17 @@ def costliest_optional(tool: Tool, tokenizer: Tokenizer) -> Trim:
     most = min(_MOST_HIDDEN, max(1, len(optional) // 3), len(tool.parameters) - 1)
     chosen: list[str] = []
     for left, name in sorted(zip(after, likeliest, strict=True))[:most]:
-        if tidied - left >= _LEAST_SHARE * tidied and can_hide(tool, [*chosen, name]):
+        share = (tidied - left) / tidied
+        if share >= _LEAST_SHARE and not _is_payload(tool, name, share) and can_hide(tool, [*chosen, name]):
             chosen.append(name)
     if not chosen:
         return Trim([], 0)
     return Trim(chosen, before - full_tokens([hiding.tool_without(tool, chosen)], tokenizer)[0])
+
+
+def _is_payload(tool: Tool, name: str, share: float) -> bool:
+    """Whether a parameter is a structure that is much of its tool. A call often needs it, though not `required`."""
+    schema = tool.parameters[name]
+    if share < _SHARE_OF_A_PAYLOAD or not isinstance(schema, dict):
+        return False
+    return any(properties_of(inner) or "$ref" in inner for _, inner in walk_schema(schema))

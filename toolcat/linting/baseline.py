@@ -3,14 +3,14 @@
 A finding is new where the baseline lacks one of its members, or has it at a lower severity or a smaller size.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from toolcat.linting.baseline_file import AcceptedFault, entries_of
 from toolcat.linting.findings import with_only
-from toolcat.model import Finding, Member, Severity
+from toolcat.model import Finding, Member, Severity, Size
 
 
 class CatalogFindings(NamedTuple):
@@ -59,6 +59,14 @@ def sift(catalogs: Sequence[CatalogFindings], entries: Sequence[AcceptedFault]) 
     return sifted
 
 
+class _Choices(NamedTuple):
+    """The entries for one fault. They are worked out once, since thousands of tools of one name would share them."""
+
+    sizes: dict[int, Size]
+    queue: deque[int]
+    """Those that may still accept it, in the order in which they are used."""
+
+
 class _Matcher:
     """Hands out entries to findings. Entries and catalogs go by their numbers, since two entries can be equal."""
 
@@ -69,6 +77,7 @@ class _Matcher:
         for number, entry in enumerate(entries):
             for fingerprint in entry.fingerprints:
                 self._by_fingerprint[fingerprint].add(number)
+        self._choices: dict[tuple[str, str, Severity, int], _Choices] = {}
         self.used_by: dict[int, int] = {}
         """The catalog that used each entry."""
         self.too_small: set[int] = set()
@@ -76,25 +85,31 @@ class _Matcher:
 
     def accept_member(self, member: Member, severity: Severity, catalog: int) -> bool:
         """Use up an entry for one tool's fault, and return whether there was one."""
-        numbers = self._by_fingerprint[member.fingerprint] | self._by_fingerprint[member.former_fingerprint]
-        numbers = {n for n in numbers if len(self._entries[n].fingerprints) == 1 and self._applies(n, catalog)}
-        sizes = {n: size for n in numbers if (size := self._entries[n].size)}
+        key = member.fingerprint, member.former_fingerprint, severity, catalog
+        if key not in self._choices:
+            self._choices[key] = self._choices_for(member, severity, catalog)
+        sizes, queue = self._choices[key]
         if member.size and sizes:
             # Where a size is recorded, a leftover entry without one must not accept growth.
             amounts = {n: size.amount for n, size in sizes.items() if size.unit == member.size.unit}
             self.too_small.update(n for n in amounts if amounts[n] < member.size.amount)
-            fitting = [n for n in amounts if amounts[n] >= member.size.amount]
-            choices = sorted(fitting, key=lambda n: (amounts[n], n))
-        else:
-            # The catalog's own entries go first, since those without a catalog may be needed by another.
-            choices = sorted(numbers, key=lambda n: (not self._entries[n].catalog, n))
-        for number in choices:
-            if number not in self.used_by and self._entries[number].severity.rank >= severity.rank:
+            fitting = [n for n in queue if n in amounts and amounts[n] >= member.size.amount]
+            queue = deque(sorted(fitting, key=lambda n: (amounts[n], n)))
+        while queue:
+            if (number := queue.popleft()) not in self.used_by:
                 self.used_by[number] = catalog
                 if member.size and not sizes:
                     self.sizeless.add(number)
                 return True
         return False
+
+    def _choices_for(self, member: Member, severity: Severity, catalog: int) -> _Choices:
+        numbers = self._by_fingerprint[member.fingerprint] | self._by_fingerprint[member.former_fingerprint]
+        numbers = {n for n in numbers if len(self._entries[n].fingerprints) == 1 and self._applies(n, catalog)}
+        sizes = {n: size for n in numbers if (size := self._entries[n].size)}
+        grave_enough = (n for n in numbers if self._entries[n].severity.rank >= severity.rank)
+        # The catalog's own entries go first, since those without a catalog may be needed by another.
+        return _Choices(sizes, deque(sorted(grave_enough, key=lambda n: (not self._entries[n].catalog, n))))
 
     def accept_cluster(self, finding: Finding, catalog: int) -> bool:
         """Return whether entries hold each pair of a cluster, or all of one that has no pairs."""

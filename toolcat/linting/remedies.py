@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from toolcat.curate.costly import can_hide, costliest_optional
+from toolcat.curate.opening import after_opening
 from toolcat.curate.pasting import Fields, Paster
 from toolcat.english.parameter_text import parameter_spans, without_spans
 from toolcat.english.summary import summary_of
@@ -30,6 +31,7 @@ _SUMMARY_RULES = frozenset(
     }
 )
 _COVERING_KINDS = ("umbrella-action", "umbrella-parameter", "batch")
+_LONGEST_PASTED_DESCRIPTION = 600
 _TEXT = "What it does, and when to use it."
 
 
@@ -53,6 +55,8 @@ def remedy(finding: Finding, is_foreign: Callable[[Tool], bool], paster: Paster,
     if (covered := covered_tools(finding)) and all(map(is_foreign, covered)):
         return paster.dropping(covered, purpose)
     if fields := _edits(finding, part, tokenizer):
+        if finding.topic is Topic.PARAMETERS_IN_SUMMARY and "summary" in fields:
+            purpose += " and a model can do without this text"
         return paster.editing({part.tool: fields}, purpose) if paster.can_edit(part.tool) else None
     is_worth_dropping = finding.severity is not Severity.NOTE or finding.rule == "deprecated-tool"
     if is_worth_dropping and len(paster.catalog.tools) > 1:
@@ -72,8 +76,7 @@ def _edits(finding: Finding, part: FaultyPart, tokenizer: Tokenizer) -> Fields:
     if finding.rule == "overlapping-tools":
         return {"summary": "What it does, and when to use the other instead."}
     if finding.topic is Topic.PARAMETERS_IN_SUMMARY:
-        summary = summary_of(tool)
-        return {"summary": without_spans(summary, parameter_spans(tool, summary)) or _TEXT}
+        return _without_parameter_text(tool)
     if finding.rule in _SUMMARY_RULES:
         return {"summary": _TEXT}
     if keys == ("description",):
@@ -85,3 +88,14 @@ def _edits(finding: Finding, part: FaultyPart, tokenizer: Tokenizer) -> Fields:
     if is_in_parameter and finding.severity is not Severity.NOTE and can_hide(tool, [str(keys[2])]):
         return {"hide": [str(keys[2])]}
     return {}
+
+
+def _without_parameter_text(tool: Tool) -> Fields:
+    """Return a description with that text in a later paragraph, or only a summary where it is too long to paste."""
+    summary = summary_of(tool)
+    spans = parameter_spans(tool, summary)
+    better = without_spans(summary, spans) or _TEXT
+    if len(tool.description) > _LONGEST_PASTED_DESCRIPTION or tool.stated_summary:
+        return {"summary": better}
+    moved = " ".join(summary[span.start : span.end] for span in spans)
+    return {"description": "\n\n".join(filter(None, (better, moved, after_opening(tool))))}
