@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from toolcat.english.words import singular
 from toolcat.groups.phrases import MOST_WORDS, Phrase
 from toolcat.groups.spelling import Spelling
 from toolcat.groups.subjects import IN_COMMAND, IN_NAME, Subject, known_words
 from toolcat.groups.topics import Topics
-from toolcat.groups.vocabulary import ACTIVITIES, MANY_MEANINGS, WEAK_SUBJECTS, is_adjective
+from toolcat.groups.vocabulary import ACTIVITIES, MANY_MEANINGS, NEEDS_AN_OWNER, WEAK_SUBJECTS, is_adjective
 
 _NEARLY_ALL = 0.8
 _MOST = 0.65
@@ -21,8 +22,10 @@ def fitted_name(topic: Phrase, members: Sequence[Subject], topics: Topics, spell
         _as_a_pair(topic, members, spelling),
         _as_longer_phrase(topic, members, spelling),
         _as_activity(topic, members, spelling),
-        _as_two_kinds(topic, members, topics, spelling),
+        _as_two_kinds(topic, members, spelling),
         _as_two_parts(topic, members, spelling),
+        _as_whole_term(topic, members, topics, spelling),
+        _as_shared_phrase(topic, members, spelling),
     ]
     return next((name for name in choices if name and len(name.split()) <= MOST_WORDS + 1), "")
 
@@ -55,13 +58,42 @@ def _as_longer_phrase(topic: Phrase, members: Sequence[Subject], spelling: Spell
         for each, count in users.items()
         if count >= _NEARLY_ALL * len(members) and topic in (each[: len(topic)], each[-len(topic) :])
     ]
-    if topic[0] in MANY_MEANINGS and len(topic) == 1 and not shared[1:]:
-        # Such a word needs its qualifier, even if only the summaries have it.
-        said = Counter(each for subject in members for each in subject.topics if each[1:] == topic)
-        common = (each for each, count in said.items() if count > _MOST * len(members))
-        shared += [each for each in common if all(each[:1] in subject.topics for subject in members)]
     longest = max(sorted(shared), key=len, default=topic)
     return spelling.things(longest) if longest != topic else ""
+
+
+def _as_whole_term(topic: Phrase, members: Sequence[Subject], topics: Topics, spelling: Spelling) -> str:
+    """`Unit tests` and `Service bindings`, where the summaries have one word only as half of a term."""
+    word, *others = topic
+    if others:
+        return ""
+    users = Counter(term for subject in members for term in _terms_with(word, subject))
+    speaking = sum(any(word in phrase for phrase in subject.mentioned) for subject in members)
+    openings = {phrase[:2] for subject in members for phrase in subject.mentioned}
+    for term in sorted(openings.intersection(users), key=lambda term: (-users[term], term)):
+        if users[term] <= max(1, _MOST * len(members)) or is_adjective(term[0]) or term[1] in WEAK_SUBJECTS - {word}:
+            continue
+        # A word of many meanings needs its qualifier more than others do.
+        if term[1] == word and word in MANY_MEANINGS and all(term[:1] in subject.topics for subject in members):
+            return spelling.things(term)
+        if users[term] >= _NEARLY_ALL * speaking and topics.is_their_own(term, members):
+            return spelling.things(term)
+    return ""
+
+
+def _terms_with(word: str, subject: Subject) -> set[Phrase]:
+    """Return the pairs of a summary's words that end in a word, or that open with it and are what the tool acts on."""
+    ending = {pair for phrase in subject.mentioned for pair in pairwise(phrase) if pair[1] == word}
+    return ending | {pair for phrase in subject.mentioned[:1] for pair in pairwise(phrase) if pair[0] == word}
+
+
+def _as_shared_phrase(topic: Phrase, members: Sequence[Subject], spelling: Spelling) -> str:
+    """`Library analytics`, where the topic says little and every name has a phrase that says more."""
+    if not NEEDS_AN_OWNER.issuperset(topic):
+        return ""
+    shared = set.intersection(*(set(_sure_topics(subject)) for subject in members))
+    best = max(sorted(each for each in shared if not NEEDS_AN_OWNER.issuperset(each)), key=len, default=())
+    return spelling.things(best) if best else ""
 
 
 def _as_activity(topic: Phrase, members: Sequence[Subject], spelling: Spelling) -> str:
@@ -77,7 +109,7 @@ def _as_activity(topic: Phrase, members: Sequence[Subject], spelling: Spelling) 
     return spelling.things((min(things), activity)) if things else ""
 
 
-def _as_two_kinds(topic: Phrase, members: Sequence[Subject], topics: Topics, spelling: Spelling) -> str:
+def _as_two_kinds(topic: Phrase, members: Sequence[Subject], spelling: Spelling) -> str:
     """`Sets and sorted sets`, where half the tools are for a special kind. An owner, as in `user sets`, is no kind."""
     kinds = Counter(
         next((each for each in _sure_topics(subject) if each[1:] == topic), topic)
@@ -88,11 +120,7 @@ def _as_two_kinds(topic: Phrase, members: Sequence[Subject], topics: Topics, spe
     if len(kinds) != 1 or not plain:
         return ""
     ((kind, count),) = kinds.items()
-    word = kind[0]
-    makes_a_kind = word.endswith("ed") or not (
-        is_adjective(word) or spelling.is_proper(word) or topics.is_a_thing(word)
-    )
-    if count < max(_FEWEST_OF_A_HALF, len(members) / 2) or not makes_a_kind:
+    if count < max(_FEWEST_OF_A_HALF, len(members) / 2) or not kind[0].endswith("ed"):
         return ""
     return f"{spelling.things(topic)} and {spelling.things(kind)}"
 

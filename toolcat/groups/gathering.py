@@ -62,6 +62,7 @@ def gather(tools: Sequence[Tool], subjects: Subjects, known: Iterable[str] = ())
     unlike = _join_by_likeness(found, [tool for tool in strays if tool not in strangers], subjects)
     strays = sorted([*unlike, *strangers.intersection(strays)], key=lambda tool: tool.name)
     strays = join_kin(found, _join_by_service(found, strays, subjects), kinship)
+    strays = _widen_to_strays(found, strays, subjects)
     _join_small_neighbours(found, subjects)
     found = [each for each in found if each.tools]
     _widen_topics(found, subjects, topics)
@@ -109,6 +110,25 @@ def _widen_topics(found: list[Gathering], subjects: Subjects, topics: Topics) ->
                 taken.add(wider)
                 each.topic = wider
                 break
+
+
+def _widen_to_strays(found: list[Gathering], strays: list[Tool], subjects: Subjects) -> list[Tool]:
+    """Give a small set the thing that all its tools speak of as its topic, where that takes in several strays."""
+    taken = {each.topic for each in found}
+    for each in found:
+        if not 0 < len(each.tools) <= _LARGEST_TO_JOIN:
+            continue
+        shared = set.intersection(*(set(subjects[tool].mentioned) for tool in each.tools))
+        vague = WEAK_SUBJECTS | known_words(subjects[each.tools[0]].service)
+        for thing in sorted(thing for thing in shared - taken if not vague.issuperset(thing)):
+            speaking = [tool for tool in strays if thing in subjects[tool].topics]
+            if 1 < len(speaking) <= _MOST_STRAYS:
+                each.topic, each.second = thing, each.topic
+                each.tools += speaking
+                taken.add(thing)
+                strays = [tool for tool in strays if tool not in speaking]
+                break
+    return strays
 
 
 def _join_small_neighbours(found: list[Gathering], subjects: Subjects) -> None:

@@ -12,7 +12,7 @@ from toolcat.groups.sets import Gathering
 from toolcat.groups.spelling import Spelling, capitalized
 from toolcat.groups.subjects import IN_COMMAND, IN_NAME, Subjects, known_words
 from toolcat.groups.topics import Topics
-from toolcat.groups.vocabulary import WEAK_SUBJECTS
+from toolcat.groups.vocabulary import CONTAINER_WORDS, WEAK_SUBJECTS
 from toolcat.model import Tool
 
 _WORDS_OF_FILES = frozenset({"api", "catalog", "json", "list", "mcp", "server", "tool", "tools"}) | STOP_WORDS
@@ -48,7 +48,9 @@ class Namer:
         names = []
         for each in found:
             own = self._names(each, topics) if each.topic else []
-            names.append(self._with_service(each.tools, own, " ".join([known, *usual])))
+            # `Types` says nothing without its prefix, even if every tool has that prefix.
+            needs_prefix = bool(each.topic) and CONTAINER_WORDS.issuperset(each.topic)
+            names.append(self._with_service(each.tools, own, known if needs_prefix else " ".join([known, *usual])))
         return names
 
     def broad_names(self, parts: Sequence[Sequence[Tool]], known: str = "") -> list[list[str]]:
@@ -75,7 +77,9 @@ class Namer:
         names = [self.spelling.things(topic)]
         rest = [tool for tool in tools if self._subjects[tool].topics.get(topic, 0) < IN_COMMAND]
         is_service = known_words(self._subjects[tools[0]].service).issuperset(topic)
-        if second and set(second).isdisjoint(topic) and not is_service and not WEAK_SUBJECTS.issuperset(second):
+        if CONTAINER_WORDS.issuperset(topic) and len(topics.having(second, tools)) * 2 > len(tools):
+            names.insert(0, self.spelling.things(second))
+        elif second and set(second).isdisjoint(topic) and not is_service and not WEAK_SUBJECTS.issuperset(second):
             both = f"{names[0]} and {self.spelling.things(second)}"
             is_needed = len(topics.having(second, rest)) > (1 - _ENOUGH_COVERED) * len(tools)
             names.insert(0 if is_needed and len(both.split()) <= MOST_WORDS + 1 else 1, both)

@@ -26,6 +26,7 @@ MOST_TEXT = 300
 MOST_WORDS = 3
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|['’]s\b|^[^\w\[(]+")
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)")
+_ITSELF = re.compile(r"^(?:(?:use|call) )?this (?:action|api|endpoint|function|method|operation) ")
 _TOKEN = re.compile(r"\w+(?:[/.]\w+)*|[^\w\s-]")
 _CAPITALIZED = re.compile(r"(?<=[a-z] )[A-Z][A-Za-z0-9]+")
 _LINKS = frozenset({"across", "along", "among", "around", "inside", "like", "near", "onto", "outside", "toward"})
@@ -87,6 +88,8 @@ def brands_of(tools: Sequence[Tool]) -> frozenset[str]:
     summaries = [summary_of(tool)[:MOST_TEXT] for tool in tools]
     users = Counter(word.lower() for summary in summaries for word in set(_CAPITALIZED.findall(summary)))
     common = {singular(word) for summary in summaries for word in re.findall(r"(?<= )[a-z]+(?=[ ,])", summary)}
+    # A thing that has a plural is no brand, though its author gives it a capital.
+    common.update(singular(word) for word in users if singular(word) != word and singular(word) in users)
     fewest = max(_FEWEST_OF_A_BRAND, _SHARE_OF_A_BRAND * len(tools))
     names = frozenset(word for word, count in users.items() if count >= fewest and singular(word) not in common)
     return names - ACRONYMS
@@ -94,7 +97,7 @@ def brands_of(tools: Sequence[Tool]) -> frozenset[str]:
 
 def _tokens(summary: str) -> list[str]:
     sentence = _SENTENCE_END.split(_ASIDE.sub("", summary[:MOST_TEXT]), maxsplit=1)[0]
-    return join_compounds(_TOKEN.findall(sentence.lower()), english())
+    return join_compounds(_TOKEN.findall(_ITSELF.sub("", sentence.lower())), english())
 
 
 def _continues_phrase(word: str, run: list[str], opener: str, following: str) -> bool:

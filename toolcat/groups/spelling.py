@@ -11,13 +11,14 @@ from toolcat.english.summary import summary_of
 from toolcat.english.words import CJK, singular, words
 from toolcat.groups.phrases import MOST_TEXT
 from toolcat.groups.routes import route_resources
-from toolcat.groups.vocabulary import ACRONYMS, COUNTED, is_uncounted, regular_plural
+from toolcat.groups.vocabulary import ACRONYMS, ACTIVITIES, COUNTED, is_uncounted, regular_plural
 from toolcat.model import Tool
 
 _WORD = re.compile(r"(?<![\w`./-])[A-Za-z][A-Za-z0-9]*(?![\w`/])")
+_CAPITALS_WITHIN = re.compile(r"(?<![\w`./-])[A-Z][a-z]*[A-Z][A-Za-z0-9]*(?![\w`/])")
 _HYPHENATED = re.compile(r"\b[a-z]+-[a-z]+\b")
 _LEADING_ACRONYM = re.compile(r"\b[A-Z]{2,5}(?=[A-Z][a-z]{2})")
-_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{2,4}")
+_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{2,4}|[a-z]{1,3}\d+")
 _AFTER_STOP = re.compile(r"[.:!?] (\w+)")
 _PROPER_PAIR = re.compile(r"(?<=[a-z] )([A-Z][a-z]+) ([A-Z][a-z]+)\b")
 _SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
@@ -32,6 +33,7 @@ class Spelling:
         lexicon = english()
         forms: dict[str, Counter[str]] = defaultdict(Counter)
         seen: set[str] = set()
+        elsewhere: set[str] = set()
         self._hyphenated: dict[str, str] = {}
         self._prose: set[str] = set()
         self._short_before: dict[tuple[str, str], str] = {}
@@ -41,15 +43,17 @@ class Spelling:
             summary = summary_of(tool)[:MOST_TEXT]
             for form in _telling_forms(summary):
                 forms[form.lower()][form] += 1
+            elsewhere.update(_CAPITALS_WITHIN.findall(tool.description[:MOST_TEXT]))
             self._prose.update(map(singular, _WORD.findall(summary.lower())))
             for first, second in pairwise(words(summary)):
-                if first in lexicon.abbreviations:
+                if first in lexicon.abbreviations or first.endswith(("ings", "series")):
                     self._short_before[lexicon.noun(first), lexicon.noun(second)] = first
             self._hyphenated |= {form.replace("-", ""): form for form in _HYPHENATED.findall(summary)}
             seen.update(join_compounds(words(f"{tool.name} {summary.partition(' ')[2]}"), lexicon))
             seen.update(word for resource in route_resources(tool) for word in resource)
         self._plurals = {singular(word): word for word in sorted(seen) if singular(word) != word}
-        self._forms = {word: self._usual(word, counts) for word, counts in forms.items()}
+        self._forms = {form.lower(): form for form in sorted(elsewhere) if singular(form.lower()) not in self._prose}
+        self._forms |= {word: self._usual(word, counts) for word, counts in forms.items()}
         self._counted = {*COUNTED, *counted, *map(lexicon.noun, self._plurals.values())}
         used = self._used = set(map(singular, seen))
         self._short = {
@@ -73,6 +77,8 @@ class Spelling:
         """Return a phrase as the catalog spells it, in the plural if it is a thing that is counted."""
         modifiers = [self._short_before.get(pair) or self._short.get(pair[0], pair[0]) for pair in pairwise(phrase)]
         head = self._short.get(phrase[-1], phrase[-1])
+        if not modifiers and head not in self._counted:
+            head = ACTIVITIES.get(head, head)
         is_written_plural = bool(modifiers) and head in self._plurals and head != "status"
         if phrase[-1] not in self._counted or not head.isascii() or (is_uncounted(head) and not is_written_plural):
             return self.written([*modifiers, head])
@@ -93,17 +99,19 @@ class Spelling:
         one = singular(word)
         if (spelled := english().spelled_out(one)) != one and one not in self._forms:
             return spelled + word[len(one) :]
-        if word not in self._forms and self._forms.get(word + "s", "").isupper():
+        if word not in self._forms and word not in ACRONYMS and self._forms.get(word + "s", "").isupper():
             return word.upper() + "S"  # The last letter of `TLS` makes no plural.
-        if word in ACRONYMS or (_UNSPEAKABLE.fullmatch(word) and word not in self._forms):
+        if word in ACRONYMS:
             return word.upper()
         if word == one + "s" and (
             one in ACRONYMS or (self._forms.get(one, "").isupper() and len(one) < _LONGEST_ACRONYM)
         ):
             return one.upper() + "s"
+        if _UNSPEAKABLE.fullmatch(word) and word not in self._forms:
+            return word.upper()
         form = self._forms.get(word) or self._hyphenated.get(word) or self._parted(word)
         # Long words in capitals are emphasis.
-        return word if form.isupper() and len(form) > _LONGEST_ACRONYM else form
+        return word if form.isupper() and form.isalpha() and len(form) > _LONGEST_ACRONYM else form
 
     def _parted(self, word: str) -> str:
         """Return a word that no prose has as the two of the catalog's words that it joins: `storage migration`."""

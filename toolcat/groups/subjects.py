@@ -3,15 +3,16 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from toolcat.english.lexicon import READING, english
-from toolcat.english.names import ParsedName, join_compounds, parse_names
+from toolcat.english.names import ParsedName, join_compounds
 from toolcat.english.summary import summary_of
 from toolcat.english.words import CJK, STOP_WORDS, singular, stem, words
 from toolcat.groups.phrases import MOST_TEXT, Mention, Phrase, brands_of, mentions_in, runs_of, trimmed
+from toolcat.groups.plain_names import plain_names
 from toolcat.groups.routes import VERSION, route_resources
 from toolcat.groups.vectors import Terms, summed
 from toolcat.groups.vocabulary import ACTIVITIES, EMPTY_MODIFIERS, FILLERS, RARE_VERBS
@@ -67,9 +68,9 @@ class _Usage(NamedTuple):
 
 
 def subjects_of(tools: Sequence[Tool]) -> dict[Tool, Subject]:
-    names = parse_names(tools)
     subjects: dict[Tool, Subject] = {}
     for own in tools_by_server(tools).values():
+        names = plain_names(own)
         usage = _usage(own, names)
         subjects |= {tool: _subject(tool, names[tool], usage) for tool in own}
     return subjects
@@ -114,11 +115,12 @@ def _written_words(text: str) -> list[str]:
     return [*join_compounds(words(text), english()), *re.findall(r"\w+", text.lower())]
 
 
-def _phrase(found: Iterable[str], brands: frozenset[str]) -> Phrase:
-    """Return the words that name a thing, without verbs and vague words such as `details`."""
+def _phrase(found: Iterable[str], brands: frozenset[str], counted: Set[str] = frozenset()) -> Phrase:
+    """Return the words that name a thing, without vague words such as `details`, and verbs that are not `counted`."""
     lexicon = english()
     kept = (word for word in found if _is_telling(word) and word not in EMPTY_MODIFIERS and word not in brands)
-    return trimmed([*dict.fromkeys(word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns)])
+    things = (word for word in kept if word not in lexicon.actions or word in lexicon.also_nouns or word in counted)
+    return trimmed([*dict.fromkeys(things)])
 
 
 def _resource(found: list[str]) -> Phrase:
@@ -211,7 +213,8 @@ def _verb_and_phrases(
     opening = _opening_word(summary)
     verb, objects = _verb_and_objects(tool, name, opening, usage)
     parts = [*_split_at_conjunction(objects, name), name.scope]
-    phrases = [phrase for part in parts if (phrase := _phrase(part, usage.brands))]
+    counted = {singular(word) for word in name.words[1:] if singular(word) != word}
+    phrases = [phrase for part in parts if (phrase := _phrase(part, usage.brands, counted))]
     if in_summary and (_is_command(phrases, name, opening, usage) or _is_filler(phrases, in_summary)):
         return verb or "".join(objects[:1]), []
     if not phrases and (clause := _CJK_RUN.search(f"{tool.name} {summary}")):

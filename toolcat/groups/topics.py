@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from toolcat.english.lexicon import english
 from toolcat.groups.phrases import Phrase
-from toolcat.groups.subjects import Subjects
+from toolcat.groups.subjects import Subject, Subjects
 from toolcat.groups.vocabulary import ACTIVITIES, WEAK_SUBJECTS
 from toolcat.model import Tool
 
@@ -37,9 +37,12 @@ class Topics:
     def having(self, topic: Phrase, tools: Iterable[Tool]) -> list[Tool]:
         return [tool for tool in tools if topic in self._subjects[tool].topics]
 
-    def is_a_thing(self, word: str) -> bool:
-        """Whether any tool acts on what this word names."""
-        return word in self._heads
+    def is_their_own(self, term: Phrase, members: Sequence[Subject]) -> bool:
+        """Whether these tools have most uses of each of a term's words, so that none is the whole server's word."""
+        return self._known.isdisjoint(term) and all(
+            sum(subject.topics.get((word,), 0) for subject in members) * 2 > self._everywhere.get((word,), 0)
+            for word in term
+        )
 
     def _weights(self, tools: Sequence[Tool]) -> dict[Phrase, float]:
         weights: dict[Phrase, float] = defaultdict(float)

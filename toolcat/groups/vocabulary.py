@@ -19,7 +19,9 @@ EMPTY_MODIFIERS = _words(
 )
 """Words before a noun that do not change its subject."""
 
-EMPTY_HEADS = _words("data detail exist id identifier info information metadata operation self tool way xy")
+EMPTY_HEADS = _words(
+    "data date day detail exist hour id identifier info information metadata month operation self tool way week xy year"
+)
 """Words that end a phrase and add nothing to it: `user details` are users."""
 
 QUANTITIES = _words("array collection count kind length list number range representation series set summary type")
@@ -51,7 +53,7 @@ CONTAINER_WORDS = (WEAK_SUBJECTS - {"statistic", "user"}) | _words(
 )
 """Parts that anything has. Alone, they tell a reader nothing about a group."""
 
-NEEDS_AN_OWNER = WEAK_SUBJECTS | _words("cache dependency policy run setting")
+NEEDS_AN_OWNER = WEAK_SUBJECTS | _words("cache dependency policy run setting usage")
 """Things that leave a reader asking whose they are."""
 
 RARE_VERBS = _words(
@@ -69,6 +71,7 @@ ACTIVITIES = {
     "connect": "connection",
     "convert": "conversion",
     "crawl": "crawling",
+    "debug": "debugging",
     "deploy": "deployment",
     "disconnect": "connection",
     "extract": "extraction",
@@ -91,24 +94,25 @@ ACTIVITIES = {
 """The verbs that can be a subject, each with its noun."""
 
 ACRONYMS = _words(
-    """acl ai api cdn ci cidr cli cpu crm css csv dnd dns faq gpu html http iam id ip json jwt llm mcp mfa nft ocr pdf
-    rbac rpc sdk seo sla sms sql ssh ssl sso svg tls tv ui uri url vm vpc vpn xml yaml"""
+    """acl ai api cdn ci cidr cli cpu crm css csv dnd dns evm faq gpu html http iam id ip json jwt llm mcp mfa nft ocr
+    pdf rbac rpc sdk seo sla sms sql ssh ssl sso svg tls tv ui uri url vm vpc vpn xml yaml"""
 )
 
 COUNTED = _words(
-    """account address alert asset attachment block book bucket category chart check comment commit contact cost
-    dashboard database deposit device dialog document domain duplicate event feature field file folder form highlight
-    image invoice issue job key label link lock log message model note option order page payment plan plot price project
-    record report request route rule schedule schema screenshot session snapshot table tag task template test ticket
-    token transaction trigger user version wallet webhook workflow workspace"""
+    """account address alert app application asset attachment backup balance block book box bucket category chart check
+    comment commit contact cost dashboard database deposit device dialog document domain duplicate event feature field
+    file fix folder form highlight image invoice issue job key label library link lock log map message model note option
+    order page pattern payment plan plot price project profile query record report request review route rule schedule
+    schema screenshot session snapshot subscription table tag task template test ticket token transaction trigger user
+    version wallet webhook workflow workspace"""
 )
 """Common things that have a plural, even where a catalog does not show it."""
 
 _UNCOUNTED = _words(
-    """access activity analysis audio auth authentication balance code compliance configuration content context data
-    documentation feedback health help history information inventory knowledge liquidity mail management media memory
-    metadata mouse music navigation performance presence progress quality research search security speech state status
-    storage support sync tax text time traffic usage validation verification weather web work"""
+    """access activity analysis audio auth availability authentication code compliance configuration content context
+    data documentation feedback guidance health help history information inventory knowledge liquidity mail management
+    media memory metadata mouse music navigation oauth performance presence progress quality research search security
+    speech state status storage support sync tax text time traffic usage validation verification weather web work"""
 )
 _COUNTED_IN_ING = _words(
     "binding booking building drawing embedding finding heading holding listing mapping meeting ranking rating "
@@ -117,13 +121,12 @@ _COUNTED_IN_ING = _words(
 _ONE_SHORT_SYLLABLE = re.compile(r"(?:un|re(?=set|run)|sub|com(?=mit))?[^aeiou]+[aeiou][bdgmnpt]")
 _ADJECTIVE_ENDINGS = ("ed", "ly", "able", "ible", "ical", "ous", "ful", "less")
 _NOUNS_LIKE_ADJECTIVES = _words(
-    "anomaly assembly breed cable deliverable embed family payable receivable reply speed supply table timetable "
-    "variable"
+    "anomaly assembly cable deliverable embed family payable receivable reply supply variable"
 )
 _ADJECTIVES = _words(
     """active aged auto back best common custom daily deep default done dynamic external free global horizontal hybrid
     internal live local offline online open pending popular private public quick raw real remote similar upcoming
-    vertical"""
+    vertical won"""
 )
 
 
@@ -131,7 +134,8 @@ def is_adjective(word: str) -> bool:
     """Whether a word can only describe a thing, as `visible` and `staged` do."""
     if word in _ADJECTIVES or word in EMPTY_MODIFIERS:
         return True
-    return len(word) > 4 and word.endswith(_ADJECTIVE_ENDINGS) and word not in _NOUNS_LIKE_ADJECTIVES
+    is_noun = word in _NOUNS_LIKE_ADJECTIVES or word.endswith(("eed", "table"))
+    return len(word) > 4 and word.endswith(_ADJECTIVE_ENDINGS) and not is_noun
 
 
 def is_uncounted(noun: str) -> bool:
@@ -151,6 +155,8 @@ def regular_plural(noun: str) -> str:
         return noun
     if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy", "uy")):
         return noun[:-1] + "ies"
+    if noun.endswith("trix"):
+        return noun[:-1] + "ces"
     if noun.endswith(("s", "x", "sh", "ch")):
         return noun + "es"
     return noun + "s"
