@@ -4,7 +4,8 @@ A section ends with its last entry, so cutting its span never takes the prose th
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from toolcat.display.wording import collapse
@@ -61,11 +62,16 @@ _NOT_ABOUT_INPUT = lazy_pattern(r"\b(?:return|output|response|result|example|err
 _HINTS = ("args", "argum", ":arg", "@arg", "param", "input", ":keyword")
 
 
-def parameter_sections(description: str, parameters: Collection[str] = ()) -> list[Section]:
+def parameter_sections(description: str, parameters: Collection[str] = ()) -> Sequence[Section]:
     """Return the sections in order, with spans in the description as written.
 
     Given a tool's `parameters`, a list of them is a section whatever the words of its heading.
     """
+    return _sections(description, frozenset(parameters))
+
+
+@lru_cache(maxsize=20_000)
+def _sections(description: str, parameters: frozenset[str]) -> Sequence[Section]:
     lowered = description.lower()
     if not (parameters and "\n" in description) and not any(map(lowered.__contains__, _HINTS)):
         return []

@@ -6,6 +6,7 @@ from itertools import chain, filterfalse
 
 from toolcat.confusion.never_together import NeverTogether
 from toolcat.errors import ToolcatError
+from toolcat.linting.batches import batches_of
 from toolcat.linting.checks.base import Hit, Options
 from toolcat.linting.checks.context import Context
 from toolcat.linting.checks.reviewed import Verdicts, reviewed_hits, without_overruled
@@ -69,7 +70,7 @@ def lint(
         found = (findings_of(rule, _hits(rule, context, options, settings, verdicts)) for rule in batch)
         return [finish(finding) if finish else finding for finding in chain.from_iterable(found)]
 
-    tasks = [partial(run, batch) for batch in _batches([rule for rule in chosen if rule.id in built_in_rules()])]
+    tasks = [partial(run, batch) for batch in batches_of([rule for rule in chosen if rule.id in built_in_rules()])]
     is_worth_sharing = with_workers and len(catalog.tools) >= _FEWEST_TOOLS_FOR_WORKERS
     results = share_out(tasks, shared=catalog.tools) if is_worth_sharing else [task() for task in tasks]
     findings = list(chain.from_iterable(results))
@@ -81,14 +82,6 @@ def lint(
             except ToolcatError as error:
                 raise ToolcatError(f"the rule `{rule.id}`: {error}") from None
     return sorted(findings, key=lambda finding: (-finding.severity.rank, finding.rule))
-
-
-def _batches(rules: list[Rule]) -> list[list[Rule]]:
-    """Return the rules in batches that share no costly work, the slowest first."""
-    pairing = list(filter(finds_pairs, rules))
-    counting = [rule for rule in rules if rule.check.needs_full_tokens]
-    alone = [[rule] for rule in rules if rule not in pairing and rule not in counting]
-    return [batch for batch in (pairing, counting, *alone) if batch]
 
 
 def _hits(

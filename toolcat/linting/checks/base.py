@@ -87,8 +87,6 @@ class Check:
     """Each option that it takes, with its default. A rule's value must be of the same type."""
     topic: Topic
     budget: Budget | None
-    needs_full_tokens: bool
-    """Whether it reads `Context.full_tokens`. Such checks run in one process, so that tools are counted once."""
     skips_exempt_tools: bool
     """Whether to run it without the exempt tools. A check whose clusters have no `among` needs this."""
     fixer: Fixer | None = None
@@ -101,7 +99,6 @@ def check(
     options: Options | None = None,
     topic: Topic = Topic.OTHER,
     budget: Budget | None = None,
-    needs_full_tokens: bool = False,
     skips_exempt_tools: bool = False,
     fixer: Fixer | None = None,
 ) -> Callable[[CheckFunction], Check]:
@@ -115,7 +112,6 @@ def check(
             options or {},
             topic,
             budget,
-            needs_full_tokens,
             skips_exempt_tools,
             fixer,
         )

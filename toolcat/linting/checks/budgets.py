@@ -19,7 +19,6 @@ _FEWEST_CHARACTERS_A_TOKEN = 2
     placeholders=("tokens", "limit", "costliest"),
     options={"max_tokens": 0, "advised_tokens": 0},
     budget=Budget("tool-tokens", "max_tokens"),
-    needs_full_tokens=True,
 )
 def tool_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tokens"], options["advised_tokens"])
@@ -43,7 +42,6 @@ def tool_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     placeholders=("tokens", "limit", "costliest"),
     options={"max_tokens": 0, "advised_tokens": 0},
     budget=Budget("catalog-tokens", "max_tokens"),
-    needs_full_tokens=True,
 )
 def catalog_token_budget(context: Context, options: Options) -> Iterator[Hit]:
     kind, limit = _limit(options["max_tokens"], options["advised_tokens"])
@@ -76,7 +74,6 @@ def too_many_tools(context: Context, options: Options) -> Iterator[Hit]:
     placeholders=("before", "after", "saving"),
     options={"min_tokens": 0, "min_saving": 0, "min_percent": 0},
     topic=Topic.REPEATED_SCHEMAS,
-    needs_full_tokens=True,
 )
 def repeated_subschemas(context: Context, options: Options) -> Iterator[Hit]:
     hoister = Hoister()
