@@ -25,6 +25,11 @@ def test_run_together_words_and_a_common_ending_name_no_group(name):
     assert sizes(usual("ferry", "harbour", "voyage", name=name)) == {"Ferries": 4, "Harbours": 4, "Voyages": 4}
 
 
+def test_a_common_ending_that_the_summaries_have_is_the_subject():
+    kinds = ("area", "bar", "column", "funnel", "line", "pie", "radar", "scatter")
+    assert sizes([tool(f"draw_{kind}_chart", f"Draw a {kind} chart.") for kind in kinds]) == {"Charts": 8}
+
+
 def test_one_compound_word_is_not_taken_apart():
     tools = usual("ferry", "harbour") + about("setlist", "setlist", summary="")
     assert sizes(tools) == {"Setlists": 4, "Ferries": 4, "Harbours": 4}
@@ -36,6 +41,7 @@ def test_one_compound_word_is_not_taken_apart():
         ("voy", "voyage", "Voyages"),
         ("vg", "voyage", "Voyages"),
         ("cp", "cargo plan", "Cargo plans"),
+        ("passengermanifest", "passenger manifest", "Passenger manifests"),
         ("binding", "service binding", "Service bindings"),
         ("wiki", "wiki page", "Wiki pages"),
         ("SeaBreeze", "SeaBreeze", "SeaBreeze"),

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from itertools import pairwise
 
 from toolcat.english.lexicon import READING, english
 from toolcat.english.names import ParsedName, parse_names
@@ -19,6 +20,9 @@ _MIXED_CASE = re.compile(r"(?<![\w`])[A-Z][a-z]+\d*[A-Z][A-Za-z]*(?![\w`])")
 _SMALL_WORDS = frozenset({"a", "an", "by", "id", "in", "of", "to"})
 _FEWEST_RUN_TOGETHER = 4
 _LONGEST_PART = 20
+_LONGEST_WORD = 14
+_COST_OF_A_WORD = 2
+"""In unknown letters. Without it, `an` would be found in every unknown word."""
 _LONGEST_ABBREVIATION = 5
 _FEWEST_WITH_AN_ENDING = 8
 _NEARLY_ALL = 0.9
@@ -40,52 +44,48 @@ def plain_names(tools: Sequence[Tool]) -> dict[Tool, ParsedName]:
 
 
 def _taken_apart(tools: Sequence[Tool]) -> _Names:
-    """Return each name's words. Where a server has a habit of running a verb and its object together, they part."""
+    """Return each name's words, with those parted that are run together."""
     verbs = tuple(english().actions)
-    runs = {run.lower() for tool in tools for run in _LONG_RUN.findall(tool.name) if run.lower().startswith(verbs)}
-    parts: dict[str, list[str]] = {}
-    if len(runs) >= _FEWEST_RUN_TOGETHER:
-        prose = {singular(word) for tool in tools for word in words(tool.description[:MOST_TEXT]) if len(word) > 2}
-        known = {*prose, *verbs, *_SMALL_WORDS, *COUNTED, *EMPTY_MODIFIERS, "all"}
-        parts = {run: _parts_of(run, known) for run in runs if singular(run) not in prose}
-        parts = {run: found for run, found in parts.items() if found[0] in verbs and singular(found[-1]) in known}
-    if len(parts) < _FEWEST_RUN_TOGETHER:
-        return {tool: list(words(tool.name)) for tool in tools}
+    runs = {run.lower() for tool in tools for run in _LONG_RUN.findall(tool.name)}
+    prose = {singular(word) for tool in tools for word in words(tool.description[:MOST_TEXT]) if len(word) > 2}
+    known = {*prose, *verbs, *_SMALL_WORDS, *COUNTED, *EMPTY_MODIFIERS, "all"}
+    doubted = (
+        run for run in runs if singular(run) not in prose and (len(run) > _LONGEST_WORD or run.startswith(verbs))
+    )
+    parts = {run: _parts_of(run, known) for run in doubted}
+    # `checklist` is a word, unless the server has a habit of running a verb and its object together.
+    if sum(found[0] in verbs and singular(found[-1]) in known for found in parts.values()) < _FEWEST_RUN_TOGETHER:
+        parts = {
+            run: found for run, found in parts.items() if len(run) > _LONGEST_WORD and singular(found[-1]) in known
+        }
 
     def parted(run: re.Match[str]) -> str:
-        text = run[0].lower()
-        return "_" + "_".join(_parts_of(text, known)) if text in runs else run[0]
+        found = parts.get(run[0].lower())
+        return "_".join(["", *found]) if found else run[0]
 
-    return {tool: list(words(_LONG_RUN.sub(parted, tool.name))) for tool in tools}
+    return {tool: words(_LONG_RUN.sub(parted, tool.name)) for tool in tools}
 
 
 def _parts_of(run: str, known: Set[str]) -> list[str]:
-    """Return a run of letters as words, with as few letters as possible outside known words, and then as few words."""
-    best: list[tuple[int, int, list[str]]] = [(0, 0, [])]
+    """Return a run of letters as few words, with few letters outside the known ones."""
+    best: list[tuple[int, list[str]]] = [(0, [])]
     for end in range(1, len(run) + 1):
         choices = []
         for start in range(max(0, end - _LONGEST_PART), end):
-            unknown, count, found = best[start]
+            cost, found = best[start]
             part = run[start:end]
-            missed = 0 if part in known or singular(part) in known else len(part)
-            # Each word costs as much as two unknown letters, so that `an` is not found in every unknown word.
-            choices.append((unknown + missed + 2, count + 1, [*found, part]))
-        best.append(min(choices))
-    return best[-1][2]
+            unknown = 0 if part in known or singular(part) in known else len(part)
+            choices.append((cost + unknown + _COST_OF_A_WORD, [*found, part]))
+        best.append(min(choices, key=lambda choice: (choice[0], len(choice[1]))))
+    return best[-1][1]
 
 
 def _with_proper_names_whole(names: _Names) -> _Names:
     """Return the names with `SharePoint` as one word, where the prose writes it so and never as two."""
     prose = " ".join(tool.description[:MOST_TEXT] for tool in names)
-    spaced = prose.lower()
-    proper = {tuple(words(form)) for form in set(_MIXED_CASE.findall(prose))}
-    pairs = {pair for pair in proper if len(pair) == 2 and " ".join(pair) not in spaced}
-    # `ListBuckets` and `PivotTable` are common words in the spelling of code.
-    pairs = {
-        (first, last)
-        for first, last in pairs
-        if english().actions.get(first) not in READING and singular(last) not in COUNTED
-    }
+    pairs = {pair for form in set(_MIXED_CASE.findall(prose)) if _is_proper_pair(pair := tuple(words(form)))}
+    if pairs:
+        pairs.difference_update(pairwise(_WORD.findall(prose.lower())))
     joined: _Names = {}
     for tool, found in names.items():
         kept = joined[tool] = found[:1]
@@ -97,9 +97,17 @@ def _with_proper_names_whole(names: _Names) -> _Names:
     return joined
 
 
+def _is_proper_pair(parts: Phrase) -> bool:
+    """Whether two words make a name. `ListBuckets` and `PivotTable` are only common words in the spelling of code."""
+    return len(parts) == 2 and english().actions.get(parts[0]) not in READING and singular(parts[1]) not in COUNTED
+
+
 def _without_endings(names: _Names) -> _Names:
     """Return the names without a last word that nearly all have, or that only marks a variant: `list_teams_keys`."""
-    endings = Counter(found[-1] for found in names.values() if len(found) > 2)
+    # An ending that the summaries have too is the server's subject.
+    endings = Counter(
+        found[-1] for tool, found in names.items() if len(found) > 2 and singular(found[-1]) not in _summary_words(tool)
+    )
     fewest = max(_FEWEST_WITH_AN_ENDING, _NEARLY_ALL * len(names))
     whole = {tuple(found) for found in names.values()}
 
