@@ -19,9 +19,9 @@ from score import graded, visible
 SERVERS = 30
 
 
-def sampled_servers(data: Path) -> list[dict]:
+def sampled_servers(data: Path, split: str) -> list[dict]:
     with (data / "wild.jsonl").open(encoding="utf-8") as lines:
-        servers = [server for server in map(json.loads, lines) if server["split"] == "check"]
+        servers = [server for server in map(json.loads, lines) if server["split"] == split]
     return random.Random(0).sample(servers, SERVERS)
 
 
@@ -63,5 +63,6 @@ if __name__ == "__main__":
     parser.add_argument("step", choices=steps)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--split", choices=["check", "fit"], default="check", help="tune the prompt on `fit` alone")
     arguments = parser.parse_args()
-    steps[arguments.step](sampled_servers(arguments.data), arguments.folder)
+    steps[arguments.step](sampled_servers(arguments.data, arguments.split), arguments.folder)

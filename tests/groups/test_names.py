@@ -6,6 +6,7 @@ import pytest
 from support import HELPDESK, catalog_of, tool
 from toolcat.groups.phrases import mentions_in
 from toolcat.groups.proposal import propose_groups
+from toolcat.groups.spelling import Spelling
 
 STORE = {
     "hset": "Set a field in a hash with an optional expiration time.",
@@ -120,6 +121,7 @@ def test_an_ordinary_catalog_is_grouped_without_the_slow_libraries():
     script = f"""
 import sys
 from toolcat.groups.proposal import propose_groups
+from toolcat.groups.spelling import Spelling
 from toolcat.project.loading import load_paths
 assert len(propose_groups(load_paths([{str(HELPDESK)!r}]).catalogs[0])) > 5
 assert not {{"sklearn", "scipy"}} & set(sys.modules)
@@ -172,3 +174,8 @@ def test_a_proper_name_of_two_words_keeps_its_capitals():
         ("get /users", "users", "List the users of wallets such as Kiwi Pay."),
     )
     assert list(grouped(document)) == ["Kiwi Pay domains", "Users"]
+
+
+def test_a_word_that_is_both_prefix_and_subject_is_said_once():
+    tools = catalog_of([tool("DNS_getDNSRecords", "List the DNS records of a zone.")]).tools
+    assert Spelling(tools, {"record"}).things(("dns", "dns", "record")) == "DNS records"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from toolcat.english.lexicon import english
 from toolcat.english.names import join_compounds
@@ -75,6 +75,8 @@ class Spelling:
 
     def things(self, phrase: Sequence[str]) -> str:
         """Return a phrase as the catalog spells it, in the plural if it is a thing that is counted."""
+        # A name's prefix may also open its subject, as in `DNS_getDNSRecords`.
+        phrase = [word for word, _ in groupby(phrase)]
         modifiers = [self._short_before.get(pair) or self._short.get(pair[0], pair[0]) for pair in pairwise(phrase)]
         head = self._short.get(phrase[-1], phrase[-1])
         if not modifiers and head not in self._counted:
