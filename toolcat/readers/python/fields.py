@@ -110,7 +110,11 @@ def _unquoted(text: str, scope: Scope) -> Value:
         return ANYTHING
     for node in ast.walk(statement):
         ast.copy_location(node, site.node)
-    return expressions.evaluate(statement.value, scope)
+    try:
+        return expressions.evaluate(statement.value, scope)
+    except RecursionError:
+        # Newer Pythons parse deeper types than can be followed.
+        return ANYTHING
 
 
 def alternatives(annotation: Value, scope: Scope, depth: int = 0) -> Iterator[Value]:
