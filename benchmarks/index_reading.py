@@ -1,4 +1,4 @@
-"""Prepares indexes for a fresh reader to judge, and scores the groups that a reader picks for requests.
+"""Prepares indexes for a reader to judge, and scores the groups that a reader picks for requests.
 
 Usage:
   python benchmarks/index_reading.py prepare FOLDER CATALOG... [--seed N]

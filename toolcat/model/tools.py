@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from toolcat.lazy import lazy
 from toolcat.model.places import Edit, Location, Origin, SourceText
 from toolcat.model.values import (
     VISIBLE_FIELDS,
@@ -138,17 +137,17 @@ class Tool:
         """An identity that outlives moving the file or adding a server."""
         return self.qualified_name if self.server.declared else self.name
 
-    @lazy
+    @property
     def description(self) -> str:
         description = self.definition.get("description")
         return description if isinstance(description, str) else ""
 
-    @lazy
+    @property
     def input_schema(self) -> Mapping[str, Json]:
         schema = self.definition.get("inputSchema")
         return schema if isinstance(schema, dict) else {}
 
-    @lazy
+    @property
     def parameters(self) -> Mapping[str, Json]:
         properties = self.input_schema.get("properties")
         return properties if isinstance(properties, dict) else {}
