@@ -78,6 +78,7 @@ except KeyError as error:
 
 def test_ctrl_c_amid_a_fork_is_not_lost():
     program = """
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it ignored.
 os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))
 try:
     workers.share_out([int, int])
