@@ -9,7 +9,7 @@ import pytest
 from audited import audit_of, chosen_row, follow, json_lines, made_catalog, made_tools, rows_of, steps_of
 
 import toolcat as library
-from support import HELPDESK, ROOT, write, write_text
+from support import HELPDESK, ROOT, tool, write, write_text
 from toolcat.model import compact_json
 from toolcat.project.configuration import find_project
 from toolcat.project.serving import offer_of
@@ -117,6 +117,15 @@ def test_a_log_comes_before_queries_and_queries_before_the_catalog(toolcat):
     assert loaded[0] < loaded[1]
     # Of a search, a call and the answer, the last two turns hold the one definition.
     assert loaded[2] == round(fmean(each["full"] for each in costly) * 2 / 3)
+
+
+def test_a_replay_counts_the_calls_that_the_tiers_count(toolcat):
+    reader = tool("Read", "Show a note from the notebook.")
+    write("tools.json", {"serverInfo": {"name": "city"}, "tools": [*made_tools(40), reader]})
+    uses = [{"type": "tool_use", "id": name, "name": name, "input": {}} for name in ("Read", "mcp__city__Read")]
+    record = {"type": "assistant", "sessionId": "a", "message": {"role": "assistant", "content": uses}}
+    audit = audit_of(toolcat, "--usage", write_text("log.txt", json_lines([record])), "tools.json")
+    assert audit["replay"]["calls"] == audit["usage"]["calls"] == 1
 
 
 def test_a_log_without_conversations_weighs_the_draw(toolcat):

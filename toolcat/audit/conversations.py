@@ -15,7 +15,7 @@ from toolcat.search.queries import Query
 from toolcat.tokens.counting import TokenCounts
 from toolcat.usage.logged_names import LoggedNames
 from toolcat.usage.logs import read_calls
-from toolcat.usage.tiers import Usage
+from toolcat.usage.tiers import Usage, tool_called
 
 _CONVERSATIONS = 60
 """How many are drawn. Of a log's conversations, about twice as many are kept."""
@@ -71,7 +71,7 @@ def _logged(path: str, usage: Usage, catalog: Catalog) -> list[list[Need]]:
     called: dict[str, list[Need]] = defaultdict(list)
     for call in read_calls(path):
         is_picked = call.conversation and crc32(call.conversation.encode(errors="replace")) % one_in == 0
-        if is_picked and (tool := names.find(call.tool, call.server)) and len(called[call.conversation]) < _MOST_CALLS:
+        if is_picked and (tool := tool_called(call, names.find)) and len(called[call.conversation]) < _MOST_CALLS:
             called[call.conversation].append(_need(tool))
     return list(called.values())
 

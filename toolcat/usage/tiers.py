@@ -144,7 +144,7 @@ def read_usage(path: str, catalog: Catalog) -> Usage:
     unknown_calls = built_in_calls = without_conversation = 0
     omissions = Omissions()
     for call in read_calls(path, omissions):
-        if tool := _tool_called(call, find):
+        if tool := tool_called(call, find):
             calls[tool] += 1
             if not call.conversation:
                 without_conversation += 1
@@ -182,7 +182,8 @@ def read_usage(path: str, catalog: Catalog) -> Usage:
     )
 
 
-def _tool_called(call: Call, find: Callable[[str, str], Tool | None]) -> Tool | None:
+def tool_called(call: Call, find: Callable[[str, str], Tool | None]) -> Tool | None:
+    """Return the catalog's tool that a call was to. `find` takes a logged name and server."""
     if call.is_built_in:
         return None
     # A catalog may have a `call_tool` of its own.
